@@ -1,0 +1,86 @@
+"""`linlab audit`: trials over assignments and seeds, and what they add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from autograder.authoring.trials import Kind, Trial, run_trials
+from autograder.course.layout import Course
+from autograder.course.master import has_master
+from autograder.errors import LinlabError
+from autograder.processes import usable_cores, worker_pool
+
+AT_LEAST = 3  # alternatives, and mistakes, for each exercise
+KINDS: tuple[Kind, ...] = ("right", "lazy", "mistake")
+
+
+def lessons_of(course: Course, assignment: str | None) -> list[str]:
+    if assignment and not has_master(course, course.require(assignment)):
+        raise LinlabError(f"{assignment} has its tests in cells, so there are no hidden tests to audit.")
+    return [assignment] if assignment else [name for name in course.assignments() if has_master(course, name)]
+
+
+def audit_course(
+    course: Course, names: list[str], seeds: int, only: str | None, jobs: int | None, confined: bool
+) -> Iterator[list[Trial]]:
+    run = partial(run_trials, course, only=only, confined=confined)
+    tasks = [name for name in names for _ in range(seeds)], list(range(seeds)) * len(names)
+    jobs = min(jobs or usable_cores(), len(names) * seeds)
+    if jobs <= 1:
+        yield from map(run, *tasks)
+    else:
+        with worker_pool(jobs) as pool:
+            yield from pool.map(run, *tasks)
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
+
+    def add(self, trials: list[Trial]) -> None:
+        for trial in trials:
+            self._trials[trial.assignment, trial.exercise].append(trial)
+
+    @property
+    def breaches(self) -> list[str]:
+        return [breach for trials in self._trials.values() for breach in _breaches(trials)]
+
+    def rows(self) -> Iterator[list[object]]:
+        for key, trials in self._trials.items():
+            slowest = max(trial.cpu_seconds for trial in trials if trial.kind == "right")
+            counts = [len(_names(trials, kind)) for kind in KINDS]
+            yield [*key, *counts, f"{slowest:.1f} s", len(_breaches(trials)) or "none"]
+
+    def notes(self) -> Iterator[str]:
+        for (_, exercise), trials in self._trials.items():
+            needed = {trial.caught_by[0] for trial in trials if len(trial.caught_by) == 1}
+            if spare := [test for test in trials[0].tests if test not in needed]:
+                yield f"{exercise}: catches nothing that the other tests miss: {', '.join(spare)}"
+
+    def totals(self, seeds: int) -> str:
+        trials = [trial for group in self._trials.values() for trial in group]
+        right, lazy, wrong = (sum(trial.kind == kind for trial in trials) for kind in KINDS)
+        return (
+            f"{len(self._trials)} exercises, {seeds} seed{'s' * (seeds > 1)}: {right} right, {lazy} lazy and "
+            f"{wrong} mistaken answers graded; {len(self.breaches)} breaches."
+        )
+
+
+def _names(trials: list[Trial], kind: Kind) -> set[str]:
+    return {trial.name for trial in trials if trial.kind == kind}
+
+
+def _breaches(trials: list[Trial]) -> list[str]:
+    subject = f"{trials[0].assignment}, {trials[0].exercise}"
+    counts = {"alternatives": len(_names(trials, "right")) - 1, "mistakes": len(_names(trials, "mistake"))}
+    lines = [
+        f"{subject}: {file}.py has {n}, and needs {AT_LEAST}." for file, n in counts.items() if n < AT_LEAST
+    ]
+    failed: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if trial.breach:
+            failed[trial.name].append(trial)
+    for name, group in failed.items():
+        seeds = ", ".join(str(trial.seed) for trial in group)
+        lines.append(f"{subject}, seed {seeds}: `{name}` {group[0].breach}")
+    return lines

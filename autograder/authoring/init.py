@@ -1,0 +1,57 @@
+"""`linlab init`: a private copy of the course for one term."""
+
+import secrets
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from string import Template
+
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.files import read_tree, write_file
+from autograder.gradebook.assignments import record_assignment
+from autograder.gradebook.database import connect, copy_without_students
+
+PACKAGE = Path(__file__).resolve().parents[1]
+TEMPLATES = PACKAGE / "authoring" / "templates"
+# A wheel carries the course inside the package; in a checkout it lies beside it.
+ORIGINAL = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+
+def from_template(template: str, **values: str) -> str:
+    return Template((TEMPLATES / f"{template}.txt").read_text(encoding="utf-8")).safe_substitute(values)
+
+
+def create_course(root: Path, only: Collection[str] | None = None, seed: str | None = None) -> Course:
+    """A course with no students, and with every assignment or `only` some."""
+    root = root.resolve()
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise LinlabError(f"{root} is not an empty folder. Name a new or empty one.")
+    known = sorted(folder.name for folder in (ORIGINAL / "assignments").glob("[!.]*/"))
+    if unknown := sorted(set(only or ()) - set(known)):
+        raise LinlabError(f"There is no assignment {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    root.mkdir(parents=True, exist_ok=True)
+    try:
+        return _fill(root, known if only is None else only, seed or secrets.token_hex(16))
+    except BaseException:
+        # It was empty, and half a course would make the next try refuse it.
+        for path in root.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise
+
+
+def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
+    for part in ("source", "assignments", "solutions"):
+        # On a shared machine, students must not be able to read the tests and solutions.
+        (root / part).mkdir(mode=0o755 if part == "assignments" else 0o700)
+        for name in assignments:
+            for file, content in read_tree(ORIGINAL / part / name).items():
+                write_file(root / part / name / file, content)
+    write_file(root / "nbgrader_config.py", from_template("nbgrader_config.py"))
+    write_file(root / "course.toml", from_template("course.toml", seed=seed))
+    course = Course.open(root)
+    copy_without_students(ORIGINAL / "gradebook.db", course.gradebook)
+    with connect(course) as db:
+        for name in assignments:
+            record_assignment(course, db, name)
+    return course

@@ -1,0 +1,66 @@
+"""Grading hand-ins one after another with one warm grader. A fault comes back as a value."""
+
+import traceback
+from dataclasses import dataclass
+from typing import Self
+
+from autograder.errors import LinlabError
+from autograder.grader.plan import Graded, Grader, Plan, open_grader, start_server
+from autograder.intake.handin import HandIn, read_folder
+from autograder.sandbox.client import ForkServer
+
+
+@dataclass(frozen=True)
+class Done:
+    student: str
+    hand_in: str = ""  # the digest of what was graded
+    graded: Graded | None = None
+    fault: str = ""  # why it is ungraded, which is never the student's doing
+
+
+class Worker:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._open: tuple[ForkServer, Grader] | None = None
+
+    def grade_folder(self, student: str) -> Done:
+        try:
+            hand_in = read_folder(self.plan.course.submitted(student, self.plan.assignment))
+        except OSError as error:
+            return Done(student, fault=str(error))
+        return self.grade(student, hand_in)
+
+    def grade(self, student: str, hand_in: HandIn) -> Done:
+        grader = self._grader()
+        try:
+            return Done(student, hand_in.digest, grader.grade(hand_in))
+        except Exception as error:
+            self.close()  # the next hand-in starts afresh
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            known = isinstance(error, LinlabError | OSError)
+            return Done(
+                student, fault=str(error) if known else f"{error!r} in {place.name}, line {place.lineno}"
+            )
+
+    def _grader(self) -> Grader:
+        if self._open is None:
+            server = start_server(self.plan.course, self.plan.assignment, self.plan.confined)
+            try:
+                self._open = server, open_grader(self.plan, server)
+                server.wait_until_ready()
+            except BaseException:
+                self._open = None
+                server.close()
+                raise
+        return self._open[1]
+
+    def close(self) -> None:
+        if self._open:
+            (server, _), self._open = self._open, None
+            server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""The `linlab` command. It only parses and prints, and imports the engine when a command runs."""

@@ -1,0 +1,30 @@
+"""The commands, in the order of a term, and the one place where a failure becomes a line of text."""
+
+import os
+import sys
+
+import typer
+
+from autograder.cli import authoring, grading, pages, term
+from autograder.errors import LinlabError
+from autograder.processes import ONE_THREAD
+
+app = typer.Typer(
+    help="An auto-graded course on linear models. Run these in the course folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (authoring, grading, term, pages):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    try:
+        app()
+    except LinlabError as error:
+        sys.exit(f"linlab: {error}")
+    except OSError as error:
+        sys.exit(f"linlab: {error}. Nothing stored was lost; mend the cause and run the command again.")

@@ -1,0 +1,68 @@
+"""init, new, build and audit."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.console import (
+    AnyAssignment,
+    Jobs,
+    confine_if_possible,
+    here,
+    say,
+    show_table,
+    warn,
+    with_progress,
+)
+from autograder.errors import LinlabError
+
+app = typer.Typer()
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make a private course for one term, with a fresh secret seed."""
+    from autograder.authoring.init import create_course
+
+    course = create_course(folder)
+    say(f"Made a course with {len(course.assignments())} assignments in {course.root}.")
+    say("Keep it private: it holds the solutions. Change to it, and read course.toml.")
+
+
+@app.command()
+def build(assignment: AnyAssignment = None) -> None:
+    """Generate the source, released and solved notebooks."""
+    from autograder.authoring.build import build
+
+    course = here()
+    for name in [assignment] if assignment else course.assignments():
+        changed = build(course, name)
+        say(f"{name}: {f'{len(changed)} files written' if changed else 'up to date'}")
+
+
+@app.command()
+def audit(
+    assignment: AnyAssignment = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Seeds to try, starting with the course's own.")] = 1,
+    only: Annotated[str | None, typer.Option(metavar="EXERCISE", help="Only this exercise.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Prove the hidden tests on right, lazy and mistaken answers."""
+    from autograder.authoring.audit import Tally, audit_course, lessons_of
+
+    course = here()
+    names, tally = lessons_of(course, assignment), Tally()
+    runs = audit_course(course, names, seeds, only, jobs, confine_if_possible())
+    for trials in with_progress(runs, len(names) * seeds, "Auditing"):
+        tally.add(trials)
+    show_table(
+        ["Assignment", "Exercise", "Right", "Lazy", "Mistakes", "Slowest right", "Breaches"], tally.rows()
+    )
+    for line in tally.notes():
+        say(line)
+    for breach in tally.breaches:
+        warn(breach)
+    say(tally.totals(seeds))
+    if tally.breaches:
+        raise LinlabError("The audit found breaches. Mend the tests or the answers named above.")

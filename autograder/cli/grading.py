@@ -1,0 +1,128 @@
+"""grade and score."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.console import (
+    Assignment,
+    Jobs,
+    here,
+    say,
+    show_table,
+    warn,
+    warn_if_public,
+    with_progress,
+)
+from autograder.errors import LinlabError
+
+if TYPE_CHECKING:
+    from autograder.batch.run import Outcome
+    from autograder.batch.worker import Done
+    from autograder.result import Result
+
+app = typer.Typer()
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code unconfined.")]
+
+
+@app.command()
+def grade(
+    assignment: Assignment,
+    jobs: Jobs = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Only this student.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change; store nothing.")
+    ] = False,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Grade what is new or out of date in submitted/, into gradebook.db."""
+    from autograder.batch.run import grade_class
+
+    course = here()
+
+    def runner(students: list[str]) -> Iterator["Done"]:
+        from autograder.batch.local import grade_here
+        from autograder.grader.plan import make_plan
+        from autograder.processes import usable_cores
+
+        if not dry_run:
+            warn_if_public(course)
+        plan = make_plan(course, assignment, confined=not no_sandbox)
+        return with_progress(grade_here(plan, students, jobs or usable_cores()), len(students), "Grading")
+
+    _show_outcome(assignment, grade_class(course, assignment, runner, student, dry_run), dry_run)
+
+
+def _show_outcome(assignment: str, outcome: "Outcome", dry_run: bool) -> None:
+    moved = [c for c in outcome.changes if c.before != c.after and (dry_run or c.before is not None)]
+    if moved:
+        show_table(
+            ["Student", "Before", "After", "Change"],
+            (
+                (
+                    c.student,
+                    c.before,
+                    "unreadable" if c.after is None else c.after,
+                    _change(c.before, c.after),
+                )
+                for c in moved
+            ),
+        )
+    if outcome.backup:
+        say(f"The gradebook was backed up to {outcome.backup}.")
+    unreadable = sum(change.after is None for change in outcome.changes)
+    if dry_run:
+        say(f"{len(moved)} of {len(outcome.changes)} out-of-date scores would change. Nothing was stored.")
+    elif outcome.changes or outcome.up_to_date:
+        say(
+            f"{assignment}: {len(outcome.changes) - unreadable} graded, {unreadable} unreadable, "
+            f"{outcome.up_to_date} already up to date. See `linlab status {assignment}`."
+        )
+    elif not outcome.faults:
+        say(f"Nobody has handed in {assignment} yet. See `linlab collect --help`.")
+    for student, fault in sorted(outcome.faults.items()):
+        warn(f"{student}: {fault}")
+    if outcome.faults:
+        raise LinlabError(
+            f"{len(outcome.faults)} left ungraded by a fault of the grader, not of the students. "
+            "Mend the cause above and run the command again."
+        )
+
+
+def _change(before: float | None, after: float | None) -> str:
+    return "" if before is None or after is None else f"{round(after - before, 4):+g}"
+
+
+@app.command()
+def score(
+    assignment: Assignment,
+    files: Annotated[list[Path], typer.Argument(help="Notebooks or .py files.", show_default=False)],
+    only: Annotated[str | None, typer.Option(metavar="EXERCISE", help="Only this exercise.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON list.")] = False,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Grade files, storing no grade."""
+    from autograder.grader.score import score_files
+
+    results = zip(files, score_files(here(), assignment, files, only, not no_sandbox), strict=True)
+    if as_json:
+        print(json.dumps([result.summary(str(file)) for file, result in results], indent=1))
+    else:
+        for file, result in results:
+            _show_result(file, result)
+
+
+def _show_result(file: Path, result: "Result") -> None:
+    if result.status == "unreadable":
+        say(f"{file} is unreadable: {result.reason.removeprefix(f'{file.name}: ')}.")
+        return
+    say(f"{file}: {result.points:g} of {result.max_points:g} automatic points")
+    show_table(
+        ["Exercise", "Status", "Points", "Why"],
+        ((e.name, e.status, f"{e.points:g}/{e.max_points:g}", e.message) for e in result.exercises),
+    )
+    for note in (*result.repairs, *result.stopped):
+        say(f"Note: {note}")

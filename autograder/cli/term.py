@@ -1,0 +1,5 @@
+"""roster, release, collect, status, feedback and export."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The course folder: its paths, its settings and its built assignments."""

@@ -1,0 +1,85 @@
+"""The one owner of the paths in a course folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.settings import Settings, read_settings
+from autograder.errors import LinlabError
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        root = root.resolve()
+        if not (root / "course.toml").is_file():
+            raise LinlabError(
+                f"{root} is not a course: it has no course.toml. "
+                "Change to a course folder, or make one with `linlab init DIR`."
+            )
+        return cls(root, read_settings(root / "course.toml"))
+
+    def assignments(self) -> list[str]:
+        folders = (self.root / "source").glob("[!._]*/")
+        return sorted(
+            f.name for f in folders if self.master_script(f.name).exists() or any(f.glob("*.ipynb"))
+        )
+
+    def require(self, assignment: str) -> str:
+        known = self.assignments()
+        if assignment not in known:
+            raise LinlabError(f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}.")
+        return assignment
+
+    def students_who_submitted(self, assignment: str) -> list[str]:
+        folders = (self.root / "submitted").glob("[!.]*/")
+        return sorted(f.name for f in folders if self.submitted(f.name, assignment).is_dir())
+
+    @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    @property
+    def state(self) -> Path:
+        """Caches and locks; deleting it loses nothing."""
+        return self.root / ".linlab"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def exchange(self) -> Path:
+        return self.root / "exchange"
+
+    @property
+    def outbox(self) -> Path:
+        """Files for the instructor to upload or read."""
+        return self.root / "outbox"
+
+    def source(self, assignment: str) -> Path:
+        return self.root / "source" / assignment
+
+    def private(self, assignment: str) -> Path:
+        return self.source(assignment) / "private"
+
+    def master_script(self, assignment: str) -> Path:
+        return self.private(assignment) / "notebook.py"
+
+    def released(self, assignment: str) -> Path:
+        return self.root / "assignments" / assignment
+
+    def solved(self, assignment: str) -> Path:
+        return self.root / "solutions" / assignment
+
+    def submitted(self, student: str, assignment: str) -> Path:
+        return self.root / "submitted" / student / assignment
+
+    def autograded(self, student: str, assignment: str) -> Path:
+        return self.root / "autograded" / student / assignment
+
+    def feedback(self, student: str, assignment: str) -> Path:
+        return self.root / "feedback" / student / assignment

@@ -1,0 +1,108 @@
+"""A built assignment, read back from its notebooks as plain JSON: importing nbformat costs seconds."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from autograder.chunks import bound_names
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.files import digest
+
+Json = dict[str, Any]
+# `given` code runs in the sandbox; `shown` code (figures, data) and visible checks do not.
+Role = Literal["text", "identity", "given", "shown", "answer", "check", "written"]
+
+
+def text_of(cell: Json) -> str:
+    return "".join(cell["source"])
+
+
+def dump_notebook(notebook: Json) -> str:
+    """The text that Jupyter would save, so that opening a notebook leaves no difference."""
+    cells = [cell | {"source": text_of(cell).splitlines(keepends=True)} for cell in notebook["cells"]]
+    return json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    points: float
+    section: str  # the heading of the lesson that teaches it
+    helpers: tuple[str, ...]
+    bans: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MasterCell:
+    role: Role
+    name: str  # of its exercise or written question
+    released: Json
+    solution: str
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.released)
+
+
+@dataclass(frozen=True)
+class Master:
+    name: str
+    title: str
+    cells: tuple[MasterCell, ...]
+    exercises: dict[str, Exercise]
+    off_limits: tuple[str, ...]
+    notebook: Json  # as released
+
+    @property
+    def max_points(self) -> float:
+        return sum(exercise.points for exercise in self.exercises.values())
+
+    def having(self, *roles: Role) -> list[MasterCell]:
+        return [cell for cell in self.cells if cell.role in roles]
+
+    def model_solution(self) -> list[str]:
+        return [cell.solution for cell in self.having("given", "answer")]
+
+    def given_names(self) -> frozenset[str]:
+        return frozenset(name for cell in self.having("given") for name in bound_names(cell.text))
+
+
+def has_master(course: Course, assignment: str) -> bool:
+    """False for a plain nbgrader assignment, whose tests are in its cells."""
+    return course.master_script(assignment).is_file()
+
+
+def master_digest(course: Course, assignment: str) -> str:
+    """Of the files that the notebooks are built from."""
+    paths = [course.master_script(assignment), *sorted(course.private(assignment).glob("*.toml"))]
+    return digest(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
+
+
+def load_master(course: Course, assignment: str) -> Master:
+    rebuild = f"Run `linlab build {assignment}`."
+    try:
+        source, released = (
+            json.loads((folder / f"{assignment}.ipynb").read_bytes())
+            for folder in (course.source(assignment), course.released(assignment))
+        )
+        if source["metadata"]["linlab"]["built_from"] != master_digest(course, assignment):
+            raise LinlabError(f"The master of {assignment} has changed since it was built. {rebuild}")
+        return assemble_master(source, released)
+    except (FileNotFoundError, ValueError, KeyError):
+        raise LinlabError(f"The notebooks of {assignment} are missing or damaged. {rebuild}") from None
+
+
+def assemble_master(source: Json, released: Json) -> Master:
+    cells, exercises = [], {}
+    for full, blank in zip(source["cells"], released["cells"], strict=True):
+        tags = full["metadata"]["linlab"]
+        name = tags.get("name", "")
+        cells.append(MasterCell(tags["role"], name, blank, text_of(full)))
+        if tags["role"] == "answer":
+            helpers, bans = tuple(tags["helpers"]), tuple(tags["bans"])
+            exercises[name] = Exercise(name, tags["points"], tags["section"], helpers, bans)
+    about = source["metadata"]["linlab"]
+    off_limits = tuple(about["off_limits"])
+    return Master(about["assignment"], about["title"], tuple(cells), exercises, off_limits, released)

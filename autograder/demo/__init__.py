@@ -1,0 +1,1 @@
+"""A simulated class, and the term that `linlab demo` takes it through."""

@@ -1,0 +1,50 @@
+"""File operations that must survive a kill or a full disk."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+DEBRIS = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".hypothesis", ".git"}
+
+
+def write_file(path: Path, content: str | bytes) -> bool:
+    """Replace `path` in one step, unless it already holds `content`. Say whether it changed."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def walk_files(folder: Path) -> Iterator[Path]:
+    """The regular files under `folder`, in a fixed order. Links are left out: they can point anywhere."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - DEBRIS)
+        for name in sorted(names):
+            path = Path(parent, name)
+            if name not in DEBRIS and not name.startswith("._") and not path.is_symlink() and path.is_file():
+                yield path
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in walk_files(folder)}
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    summary = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="replace") if isinstance(part, str) else part
+        summary.update(b"%d:" % len(data))
+        summary.update(data)
+    return summary.hexdigest()[:32]
+
+
+def digest_files(files: dict[str, bytes]) -> str:
+    return digest(part for name in sorted(files) for part in (name, files[name]))

@@ -1,0 +1,1 @@
+"""nbgrader's gradebook.db, read and written in bulk."""

@@ -1,0 +1,121 @@
+"""Keeping the gradebook's record of an assignment equal to its notebooks, even after hand-ins exist."""
+
+import json
+import sqlite3
+
+from autograder.course.layout import Course
+from autograder.course.master import Json, text_of
+from autograder.errors import LinlabError
+from autograder.gradebook.database import back_up, row_id, transaction
+
+_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
+_FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
+
+
+def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None:
+    """Record the released notebooks. A cell keeps its marks for as long as it keeps its id."""
+    paths = sorted(course.released(name).glob("*.ipynb"))
+    if not paths:
+        raise LinlabError(f"{name} has not been built. Run `linlab build {name}`.")
+    notebooks = {path.stem: json.loads(path.read_bytes()) for path in paths}
+    wanted = {
+        (notebook, tags["grade_id"], kind)
+        for notebook, content in notebooks.items()
+        for cell in content["cells"]
+        if (tags := cell["metadata"].get("nbgrader"))
+        for kind, flag in _FLAGS.items()
+        if tags.get(flag)
+    }
+    rows = db.execute(
+        """SELECT n.name, c.name, c.type, c.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
+           JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ?""",
+        (name,),
+    )
+    gone = [row[3] for row in rows if row[:3] not in wanted]
+    if any(db.execute("SELECT 1 FROM grade WHERE cell_id = ?", (cell,)).fetchone() for cell in gone):
+        back_up(course, db)
+    with transaction(db):
+        for cell in gone:
+            for table in ("grade", "comment"):
+                db.execute(f"DELETE FROM {table} WHERE cell_id = ?", (cell,))
+            for table in (*_TABLES.values(), "base_cell"):
+                db.execute(f"DELETE FROM {table} WHERE id = ?", (cell,))
+        _put(db, "course", {"id": course.settings.course_id}, {})
+        assignment = _put(db, "assignment", {"name": name}, {"course_id": course.settings.course_id})
+        for notebook, content in notebooks.items():
+            _record_notebook(db, assignment, notebook, content)
+        for (old,) in db.execute(
+            """SELECT id FROM notebook WHERE assignment_id = ?
+               AND name NOT IN (SELECT value FROM json_each(?))""",
+            (assignment, json.dumps(list(notebooks))),
+        ).fetchall():
+            for table in ("source_cell", "submitted_notebook"):
+                db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
+            db.execute("DELETE FROM notebook WHERE id = ?", (old,))
+        add_missing_rows(db, assignment)
+
+
+def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content: Json) -> None:
+    kernel = json.dumps(content["metadata"].get("kernelspec", {}), sort_keys=True)
+    notebook = _put(db, "notebook", {"assignment_id": assignment, "name": name}, {"kernelspec": kernel})
+    sources = []
+    for cell in content["cells"]:
+        tags = cell["metadata"].get("nbgrader", {})
+        if "grade_id" not in tags:
+            continue
+        key = {"notebook_id": notebook, "name": tags["grade_id"]}
+        for kind, flag in _FLAGS.items():
+            if tags.get(flag):
+                scored = {"max_score": tags.get("points"), "cell_type": cell["cell_type"]}
+                cell_id = _put(db, "base_cell", key | {"type": kind}, {})
+                _put(db, _TABLES[kind], {"id": cell_id}, {} if flag == "solution" else scored)
+        locked = not tags.get("solution") and bool(tags.get("grade") or tags.get("locked"))
+        source = {"cell_type": cell["cell_type"], "locked": locked, "source": text_of(cell)}
+        sources.append(_put(db, "source_cell", key, source | {"checksum": tags.get("checksum")}))
+    db.execute(
+        "DELETE FROM source_cell WHERE notebook_id = ? AND id NOT IN (SELECT value FROM json_each(?))",
+        (notebook, json.dumps(sources)),
+    )
+
+
+def _put(db: sqlite3.Connection, table: str, key: dict[str, str], values: Json) -> str:
+    """Insert or update a row, touching the file only if it differs, and return its id."""
+    where = " AND ".join(f"{column} = ?" for column in key)
+    row = db.execute(
+        f"SELECT {', '.join(['id', *values])} FROM {table} WHERE {where}", [*key.values()]
+    ).fetchone()
+    if row is None:
+        new = {"id": row_id(table, *key.values())} | key | values
+        db.execute(
+            f"INSERT INTO {table} ({', '.join(new)}) VALUES ({', '.join('?' * len(new))})", [*new.values()]
+        )
+        return str(new["id"])
+    if row[1:] != tuple(values.values()):
+        changes = ", ".join(f"{column} = ?" for column in values)
+        db.execute(f"UPDATE {table} SET {changes} WHERE id = ?", [*values.values(), row[0]])
+    return str(row[0])
+
+
+def add_missing_rows(db: sqlite3.Connection, assignment_id: str, student: str | None = None) -> None:
+    """Give submissions the notebook, grade and comment rows that formgrader expects."""
+    db.create_function("row_id", 2, row_id, deterministic=True)
+    chosen = "s.assignment_id = ?" + ("" if student is None else " AND s.student_id = ?")
+    values = [assignment_id] if student is None else [assignment_id, student]
+    db.execute(
+        f"""INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
+            SELECT row_id(s.id, n.id), s.id, n.id, 0 FROM submitted_assignment s
+            JOIN notebook n ON n.assignment_id = s.assignment_id WHERE {chosen}""",
+        values,
+    )
+    cells = f"""FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
+                JOIN base_cell c ON c.notebook_id = n.notebook_id WHERE {chosen}"""
+    db.execute(
+        f"""INSERT OR IGNORE INTO grade (id, notebook_id, cell_id, needs_manual_grade)
+            SELECT row_id(n.id, c.id), n.id, c.id, 1 {cells} AND c.type != 'SolutionCell'""",
+        values,
+    )
+    db.execute(
+        f"""INSERT OR IGNORE INTO comment (id, notebook_id, cell_id)
+            SELECT row_id(n.id, c.id), n.id, c.id {cells} AND c.type != 'GradeCell'""",
+        values,
+    )

@@ -1,0 +1,99 @@
+"""Opening gradebook.db.
+
+nbgrader's tables are used as they are, through sqlite3: its own API costs seconds to import and commits
+once per cell. Linlab adds one table, so that a result and its scores change in one transaction.
+"""
+
+import os
+import sqlite3
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from unittest import mock
+
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+
+RESULTS_TABLE = """
+CREATE TABLE IF NOT EXISTS linlab_result (
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL,
+    hand_in TEXT NOT NULL,
+    graded_with TEXT NOT NULL,
+    result TEXT NOT NULL,
+    PRIMARY KEY (assignment, student)
+)"""
+# nbgrader's unique indexes start with the other column, so without these every look-up scans the class.
+INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
+
+
+def row_id(*names: str) -> str:
+    """An id in nbgrader's form that depends only on what it names, so that runs are reproducible."""
+    return uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(names)).hex
+
+
+@contextmanager
+def connect(course: Course) -> Iterator[sqlite3.Connection]:
+    """A connection in autocommit mode; wrap changes in `transaction`."""
+    if not course.gradebook.exists():
+        _create(course)
+    try:
+        with closing(sqlite3.connect(course.gradebook, timeout=120, isolation_level=None)) as db:
+            db.execute(RESULTS_TABLE)
+            for table, column in INDEXES.items():
+                db.execute(f"CREATE INDEX IF NOT EXISTS linlab_{table} ON {table} ({column})")
+            yield db
+    except sqlite3.Error as error:
+        raise LinlabError(
+            f"{course.gradebook.name} could not be used: {error}. "
+            "What was stored before is unchanged; mend the cause and run the command again."
+        ) from error
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def back_up(course: Course, db: sqlite3.Connection) -> Path:
+    path = course.backups / f"gradebook-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.db"
+    course.backups.mkdir(exist_ok=True)
+    _copy(db, path)
+    return path
+
+
+def copy_without_students(original: Path, path: Path) -> None:
+    kept = {"alembic_version"}
+    with closing(sqlite3.connect(f"{original.as_uri()}?mode=ro", uri=True)) as db:
+        _copy(db, path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            if table not in kept:
+                db.execute(f'DELETE FROM "{table}"')
+        db.execute("VACUUM")
+
+
+def _copy(db: sqlite3.Connection, path: Path) -> None:
+    draft = path.with_suffix(".tmp")
+    try:
+        with closing(sqlite3.connect(draft)) as copy:
+            db.backup(copy)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _create(course: Course) -> None:
+    from nbgrader.api import Gradebook
+
+    draft = course.root / f".gradebook.{os.getpid()}.tmp"
+    # nbgrader runs `alembic` from PATH to stamp a new database.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    with mock.patch.dict(os.environ, PATH=path):
+        Gradebook(f"sqlite:///{draft}", course.settings.course_id).close()
+    draft.replace(course.gradebook)

@@ -1,0 +1,102 @@
+"""Storing results and their scores. Manual marks and comments are never overwritten."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from autograder.errors import LinlabError
+from autograder.gradebook.assignments import add_missing_rows
+from autograder.gradebook.database import row_id
+from autograder.result import Result
+
+# A result names a cell by its grade id, and by "notebook/grade id" where there are several notebooks.
+CELL_NAME = """CASE WHEN (SELECT count(*) FROM notebook o WHERE o.assignment_id = s.assignment_id) > 1
+    THEN (SELECT name FROM notebook WHERE id = c.notebook_id) || '/' || c.name ELSE c.name END"""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a result was made from. It is out of date when either part differs."""
+
+    hand_in: str
+    graded_with: str
+
+
+def stamps(db: sqlite3.Connection, assignment: str) -> dict[str, Stamp]:
+    rows = db.execute(
+        """SELECT student, hand_in, graded_with FROM linlab_result r WHERE assignment = ? AND EXISTS (
+               SELECT 1 FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
+               WHERE a.name = r.assignment AND s.student_id = r.student)""",
+        (assignment,),
+    )
+    return {student: Stamp(hand_in, graded_with) for student, hand_in, graded_with in rows}
+
+
+def load_result(db: sqlite3.Connection, assignment: str, student: str) -> Result | None:
+    query = "SELECT result FROM linlab_result WHERE assignment = ? AND student = ?"
+    row = db.execute(query, (assignment, student)).fetchone()
+    try:
+        return Result.model_validate_json(row[0]) if row else None
+    except ValidationError:
+        raise LinlabError(f"The result of {student} was stored by a newer Linlab. Upgrade Linlab.") from None
+
+
+def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: Stamp) -> None:
+    """Store one result. Call it inside a transaction."""
+    previous = load_result(db, result.assignment, student)
+    seen = previous.digests if previous else {}
+    if result.status == "unreadable":
+        # Remember which answers the marks were given to, for when a readable copy arrives.
+        result = result.model_copy(update={"digests": seen})
+    (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", (result.assignment,)).fetchone()
+    db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (student,))
+    db.execute(
+        "INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id) VALUES (?, ?, ?)",
+        (row_id(assignment, student), assignment, student),
+    )
+    add_missing_rows(db, assignment, student)
+    _store_scores(db, assignment, student, result, seen)
+    db.execute(
+        "INSERT OR REPLACE INTO linlab_result VALUES (?, ?, ?, ?, ?)",
+        (result.assignment, student, stamp.hand_in, stamp.graded_with, result.model_dump_json()),
+    )
+
+
+def _store_scores(
+    db: sqlite3.Connection, assignment: str, student: str, result: Result, seen: dict[str, str]
+) -> None:
+    scores = {name: 0.0 for name, text in result.written.items() if not text}
+    scores |= {exercise.name: exercise.points for exercise in result.exercises}
+    rows = db.execute(
+        f"""SELECT g.id, n.id, c.name, {CELL_NAME}, g.manual_score, g.needs_manual_grade
+            FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
+            JOIN grade g ON g.notebook_id = n.id JOIN base_cell c ON c.id = g.cell_id
+            WHERE s.assignment_id = ? AND s.student_id = ?""",
+        (assignment, student),
+    ).fetchall()
+    for grade, notebook, grade_id, name, manual, pending in rows:
+        changed = manual is not None and name in seen and seen[name] != result.digests.get(name)
+        needs_marker = name not in scores if manual is None else bool(pending or changed)
+        db.execute(
+            "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE id = ?",
+            (scores.get(name), needs_marker, grade),
+        )
+        if changed or result.status == "unreadable":
+            db.execute("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
+        if name in result.written:
+            db.execute(
+                """UPDATE comment SET auto_comment = ? WHERE notebook_id = ?
+                   AND (SELECT name FROM base_cell WHERE id = cell_id) = ?""",
+                (None if result.written[name] else "No response.", notebook, grade_id),
+            )
+
+
+def store_times(db: sqlite3.Connection, assignment: str, times: dict[str, datetime | None]) -> None:
+    """Record hand-in times as nbgrader keeps them: in UTC, with no zone."""
+    db.executemany(
+        """UPDATE submitted_assignment SET timestamp = ?1 WHERE student_id = ?2 AND timestamp IS NOT ?1
+           AND assignment_id = (SELECT id FROM assignment WHERE name = ?3)""",
+        [(time and f"{time:%Y-%m-%d %H:%M:%S.%f}", student, assignment) for student, time in times.items()],
+    )

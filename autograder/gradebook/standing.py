@@ -1,0 +1,123 @@
+"""Where each student stands on an assignment. The status, the pages and the export all read this."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from autograder.course.layout import Course
+from autograder.gradebook.results import CELL_NAME, load_result, stamps
+from autograder.intake.handin import handed_in_at, read_folder
+from autograder.result import Result
+
+# `ungraded`: there is a hand-in, but no stored result was made from it.
+State = Literal["missing", "ungraded", "unreadable", "graded"]
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None
+    lms_user_id: str | None = None
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, [self.first_name, self.last_name])) or self.id
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One scored cell, as formgrader has it."""
+
+    max_points: float
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    pending: bool  # unmarked, or marked before the answer changed
+    comment: str
+
+    @property
+    def points(self) -> float:
+        return ((self.auto or 0.0) if self.manual is None else self.manual) + (self.extra or 0.0)
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: Student
+    state: State
+    result: Result | None
+    marks: dict[str, Mark]
+    max_points: float
+    handed_in: datetime | None
+
+    @property
+    def earned(self) -> float | None:
+        """Automatic and manual points, before any penalty; None unless the hand-in is graded."""
+        return round(sum(mark.points for mark in self.marks.values()), 4) if self.state == "graded" else None
+
+    @property
+    def penalty(self) -> float:
+        return 0.0
+
+    @property
+    def score(self) -> float | None:
+        return None if self.earned is None else round(self.earned - self.penalty, 4)
+
+
+def students(db: sqlite3.Connection) -> dict[str, Student]:
+    rows = db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+    return {row[0]: Student(*row) for row in rows}
+
+
+def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterator[Standing]:
+    """Everyone on the roster or with a hand-in, by id, one at a time so that memory stays flat."""
+    known, graded = students(db), stamps(db, assignment)
+    submitted = set(course.students_who_submitted(assignment))
+    most = max_points(db, assignment)
+    for student in sorted(submitted | set(known)):
+        folder = course.submitted(student, assignment)
+        stamp = graded.get(student)
+        current = stamp and (student not in submitted or stamp.hand_in == read_folder(folder).digest)
+        result = load_result(db, assignment, student) if current else None
+        state: State = result.status if result else "ungraded" if student in submitted else "missing"
+        marks = _marks(db, assignment, student)
+        yield Standing(known.get(student, Student(student)), state, result, marks, most, handed_in_at(folder))
+
+
+def max_points(db: sqlite3.Connection, assignment: str) -> float:
+    (total,) = db.execute(
+        """SELECT total(coalesce(g.max_score, t.max_score)) FROM base_cell c
+           JOIN notebook n ON n.id = c.notebook_id JOIN assignment a ON a.id = n.assignment_id
+           LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id WHERE a.name = ?""",
+        (assignment,),
+    ).fetchone()
+    return float(total)
+
+
+def _marks(db: sqlite3.Connection, assignment: str, student: str) -> dict[str, Mark]:
+    submission = """FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
+        JOIN submitted_notebook n ON n.assignment_id = s.id"""
+    chosen = "WHERE a.name = ? AND s.student_id = ?"
+    # Formgrader puts an exercise's comment box on its answer cell, and its points on its check cell.
+    comments = {
+        name.removesuffix("-answer"): text
+        for name, text in db.execute(
+            f"""SELECT {CELL_NAME}, m.manual_comment {submission} JOIN comment m ON m.notebook_id = n.id
+                JOIN base_cell c ON c.id = m.cell_id {chosen} AND m.manual_comment != ''""",
+            (assignment, student),
+        )
+    }
+    rows = db.execute(
+        f"""SELECT {CELL_NAME}, coalesce(k.max_score, t.max_score), g.auto_score, g.manual_score,
+            g.extra_credit, g.needs_manual_grade {submission} JOIN grade g ON g.notebook_id = n.id
+            JOIN base_cell c ON c.id = g.cell_id LEFT JOIN grade_cells k ON k.id = c.id
+            LEFT JOIN task_cells t ON t.id = c.id {chosen} ORDER BY c.rowid""",
+        (assignment, student),
+    )
+    return {
+        name: Mark(most, auto, manual, extra, bool(pending), comments.get(name, ""))
+        for name, most, auto, manual, extra, pending in rows
+    }

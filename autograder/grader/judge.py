@@ -1,0 +1,144 @@
+"""Judging a program exercise by exercise, so that one mistake costs once."""
+
+import ast
+import contextlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from autograder import chunks
+from autograder.course.layout import Course
+from autograder.course.master import Master
+from autograder.grader.diagnose import Diagnosis
+from autograder.grader.examples import Drawn
+from autograder.grader.replay import Failure, replay
+from autograder.grader.rubric import Attempt, Rubric, load_rubrics
+from autograder.grader.session import Program, Session
+from autograder.grader.verdict import never_ran, verdict
+from autograder.result import ExerciseResult
+from autograder.sandbox.client import ForkServer
+from autograder.sandbox.watch import Stopped
+
+
+@dataclass(frozen=True)
+class Judged:
+    result: ExerciseResult
+    attempt: Attempt
+    replaceable: bool  # a real try at the exercise, which cannot be relied on as a helper
+    cpu_seconds: float = 0.0
+
+
+class Judge:
+    def __init__(self, course: Course, master: Master, drawn: Drawn, server: ForkServer) -> None:
+        self.master, self._server = master, server
+        self._follow_through = course.settings.follow_through
+        self.rubrics = load_rubrics(course, master, drawn)
+
+    def judge(self, program: Program, only: str | None = None) -> list[ExerciseResult]:
+        judged: dict[str, Judged] = {}
+        with Session(self._server, self.master, program) as session:
+            names = [only] if only else list(self.rubrics)
+            results = [self._judged(name, session, judged).result for name in names]
+        errors = [error for _, error in program.problems]
+        errors += [f.error for j in judged.values() for f in j.attempt.failures.values() if f and f.error]
+        for error in errors:
+            if "PermissionError" in error.kinds:
+                program.note_stop(
+                    f"The sandbox refused an action: {error} ({program.line_at(error.frames)})."
+                )
+        return results
+
+    def judge_alone(self, program: Program, name: str, diagnose: bool = True) -> Judged:
+        """One exercise, with the program's own helpers."""
+        with Session(self._server, self.master, program) as session:
+            return self._run(self.rubrics[name], session, diagnose)
+
+    def _judged(self, name: str, session: Session, judged: dict[str, Judged]) -> Judged:
+        if name not in judged:
+            judged[name] = self._with_follow_through(self.rubrics[name], session, judged)
+            failure = judged[name].attempt.first_failure
+            if failure and failure.stop:
+                session.program.note_stop(f"{name} {failure.stop.reason}.")
+        return judged[name]
+
+    def _with_follow_through(self, rubric: Rubric, session: Session, judged: dict[str, Judged]) -> Judged:
+        helpers = rubric.exercise.helpers if self._follow_through else ()
+        # Behind a helper that is known to run away, try the right helper first and spare the wait.
+        stuck = any(judged[name].result.status == "timeout" for name in helpers if name in judged)
+        own = None if stuck else self._run(rubric, session)
+        if own and (own.attempt.is_perfect or never_ran(rubric.exercise.name, own.attempt)):
+            return own
+        broken = [name for name in helpers if self._judged(name, session, judged).replaceable]
+        if not broken:
+            return own or self._run(rubric, session)
+        with Session(self._server, self.master, session.program) as second:
+            second.replace(broken)
+            helped = self._run(rubric, second)
+        used = tuple(name for name in broken if name in second.forwarded)
+        if not used:
+            return own or helped
+        if not helped.attempt.is_perfect:
+            own = own or self._run(rubric, session)
+            if own.result.points > helped.result.points:
+                return own
+        note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
+        message = f"{helped.result.message} {note}".strip()
+        result = helped.result.model_copy(update={"replaced": used, "message": message})
+        return replace(helped, result=result, replaceable=helped.replaceable or helped.attempt.is_perfect)
+
+    def _run(self, rubric: Rubric, session: Session, diagnose: bool = True) -> Judged:
+        name, diagnosis = rubric.exercise.name, Diagnosis()
+        # Absurd results may overflow in a test's own arithmetic, which is no news.
+        with np.errstate(all="ignore"):
+            try:
+                session.begin()
+                attempt = rubric.attempt(session)
+            except Stopped as stop:
+                attempt = Attempt({rubric.tests[0].id: Failure(stop.reason, [], 0, stop=stop)})
+            cpu_seconds = session.cpu_used
+            if diagnose and not attempt.is_perfect:
+                diagnostician = rubric.diagnostician
+                failure = attempt.first_failure
+                if not (attempt.banned or never_ran(name, attempt) or (failure and failure.stop)):
+                    # The points are settled. What follows only improves the report, and may be cut short.
+                    with contextlib.suppress(Stopped):
+                        session.begin()
+                        diagnosis = diagnostician.diagnose(session)
+                        _shrink(rubric, attempt, session)
+            result = verdict(rubric, attempt, session.program, diagnosis)
+        tried = result.status not in ("passed", "missing") and not diagnosis.lazy
+        return Judged(
+            result, attempt, tried and _uses_its_arguments(name, session.program, attempt), cpu_seconds
+        )
+
+
+def _shrink(rubric: Rubric, attempt: Attempt, session: Session) -> None:
+    for test in rubric.tests:
+        if failure := attempt.failures.get(test.id):
+            smaller = [example for example in rubric.drawn[test.id][1] if len(example) < failure.size]
+            found = replay(test, smaller, session).failure
+            if found and found.stop:
+                return
+            if found and bool(found.error) == bool(failure.error):
+                attempt.failures[test.id] = found
+
+
+def _uses_its_arguments(name: str, program: Program, attempt: Attempt) -> bool:
+    """False for a placeholder such as `pass` or `return None`. Code that does not parse or end was a try."""
+    failure = attempt.first_failure
+    if (failure and failure.stop) or any(name in names for names, _ in program.problems):
+        return True
+    definitions = [
+        node
+        for cell in program.cells
+        if f"def {name}" in cell.text
+        for chunk in chunks.split(cell.text)
+        if (tree := chunks.parse(chunk.text))
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef) and node.name == name
+    ]
+    real = [node for node in definitions if not chunks.is_stub(node)]
+    if not real:
+        return not definitions or not (failure and failure.history and failure.history[-1][1].value is None)
+    arguments = {node.arg for node in ast.walk(real[-1].args) if isinstance(node, ast.arg)}
+    return any(isinstance(node, ast.Name) and node.id in arguments for node in ast.walk(real[-1]))

@@ -1,0 +1,247 @@
+"""Mistakes that any exercise can have, needing no catalogue. Each must explain every wrong result."""
+
+import inspect
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograder.grader.calls import Call, Reply
+from autograder.grader.compare import SAME, distance, leaves, normalise
+
+Named = tuple[str, str] | None  # the mistake's name and its hint
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a function did on one input."""
+
+    raw: Any
+    value: Any
+    error: str | None
+    changed: tuple[int, ...]
+    overflowed: bool
+
+    @classmethod
+    def of(cls, reply: Reply, canonical: Callable[[Any], Any] | None) -> "Seen":
+        try:
+            value = normalise(canonical(reply.value) if canonical and not reply.error else reply.value)
+        except Exception:
+            value = normalise(reply.value)
+        return cls(reply.value, value, reply.error and reply.error.kinds[0], reply.changed, reply.overflowed)
+
+    @property
+    def broke_down(self) -> bool:
+        finite = all(np.isfinite(leaf).all() for leaf in leaves(self.value) if isinstance(leaf, np.ndarray))
+        return bool(self.error) or self.overflowed or not finite
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signature: inspect.Signature
+    calls: list[Call]
+    seen: list[Seen]
+    right: list[Seen]
+    model: Callable[[Call], Seen]
+
+    @cached_property
+    def cases(self) -> list[tuple[Call, Seen, Seen]]:
+        """The inputs on which the model solution returns a value."""
+        return [case for case in zip(self.calls, self.seen, self.right, strict=True) if not case[2].error]
+
+    @cached_property
+    def wrong(self) -> list[tuple[Call, Seen, Seen]]:
+        return [case for case in self.cases if case[1].error or distance(case[1].value, case[2].value) > SAME]
+
+    def explained_by(self, guess: Callable[[Call, Seen], Any]) -> bool:
+        """Whether `guess`, given a call and the right result, predicts all that the student returned."""
+        return bool(self.wrong) and all(
+            not seen.error and distance(seen.value, guess(call, right)) <= SAME
+            for call, seen, right in itertools.chain(self.wrong[:1], self.cases)
+        )
+
+
+def recognise(evidence: Evidence, values_are_comparable: bool) -> Named:
+    by_value = (
+        (_order, _factor, _shape, _truncation, _ignored_argument, _overflow) if values_are_comparable else ()
+    )
+    return next(filter(None, (rule(evidence) for rule in (_no_return, *by_value, _changed_argument))), None)
+
+
+def is_lazy(evidence: Evidence) -> bool:
+    """Whether it returns constants, or one of its arguments, on every input."""
+    results = [(call, seen.value) for call, seen, _ in evidence.cases if not seen.error]
+    numbers = {
+        float(number)
+        for _, value in results
+        for leaf in leaves(value)
+        if isinstance(leaf, np.ndarray)
+        for number in np.unique(np.nan_to_num(leaf))[:3]
+    }
+    same = all(distance(value, results[0][1]) == 0 for _, value in results)
+    echoes = all(
+        any(distance(value, normalise(given)) == 0 for given in call.values) for call, value in results
+    )
+    return same or echoes or len(numbers) == 1
+
+
+def _no_return(evidence: Evidence) -> Named:
+    if evidence.explained_by(lambda call, right: None):
+        return "missing_return", "Your function returns None. End it with `return` and the result."
+    return None
+
+
+def _order(evidence: Evidence) -> Named:
+    sizes = {len(right.raw) if isinstance(right.raw, tuple) else 0 for _, _, right in evidence.cases}
+    for order in itertools.permutations(range(sizes.pop() if len(sizes) == 1 and max(sizes) <= 5 else 0)):
+
+        def reordered(_: Call, right: Seen, order: tuple[int, ...] = order) -> Any:
+            return normalise([right.raw[i] for i in order])
+
+        if order and evidence.explained_by(reordered):
+            return "wrong_order", "The values are right, but in another order. Compare with the docstring."
+    return None
+
+
+def _factor(evidence: Evidence) -> Named:
+    """The parts of the result that are wrong are all the same multiple of the right ones."""
+    ratios: list[tuple[float, int, int]] = []
+    for call, seen, right in evidence.wrong:
+        mine, theirs = leaves(seen.value), leaves(right.value)
+        if seen.error or len(mine) != len(theirs):
+            return None
+        for part, (a, b) in enumerate(zip(mine, theirs, strict=True)):
+            if distance(a, b) > SAME:
+                if not (
+                    isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape and b.any()
+                ):
+                    return None
+                ratio = float(np.vdot(b, a) / np.vdot(b, b))
+                if not ratio or distance(a, np.asarray(ratio * b)) > SAME:
+                    return None
+                ratios.append((ratio, _rows(call), part))
+    if len(ratios) < 3:
+        return None
+    parts = {part for _, _, part in ratios}
+    for power in (0, 1, -1):
+        factor = ratios[0][0] / ratios[0][1] ** power
+
+        def scaled(call: Call, right: Seen, by: float = factor, power: int = power) -> list[Any]:
+            ratio = by * _rows(call) ** power
+            return [
+                np.asarray(ratio * x) if i in parts and isinstance(x, np.ndarray) else x
+                for i, x in enumerate(leaves(right.value))
+            ]
+
+        if all(
+            distance(leaves(seen.value), scaled(call, right)) <= SAME for call, seen, right in evidence.cases
+        ):
+            whole = len(parts) == len(leaves(evidence.wrong[0][2].value))
+            subject = "Your result" if whole else "Part of your result"
+            if power == 0 and abs(factor + 1) < SAME:
+                return "sign_flipped", f"{subject} has the right size and the wrong sign."
+            times = f"{factor:.4g}" + {0: "", 1: " × N", -1: " / N"}[power]
+            rows = (
+                ", where N is the number of rows. Is it a sum or a mean?"
+                if power
+                else ". Check your constants."
+            )
+            return (
+                "constant_factor",
+                f"{subject} is always {times.removeprefix('1 × ')} times the right one{rows}",
+            )
+    return None
+
+
+def _rows(call: Call) -> int:
+    return next((len(v) or 1 for v in call.values if isinstance(v, np.ndarray) and v.ndim), 1)
+
+
+def _shape(evidence: Evidence) -> Named:
+    def flat(value: Any, order: Any = "C") -> list[Any]:
+        return [leaf.ravel(order) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves(value)]
+
+    for order in "CF":
+        if evidence.wrong and all(
+            not seen.error and distance(flat(seen.value, order), flat(right.value)) <= SAME
+            for _, seen, right in evidence.wrong
+        ):
+            _, seen, right = evidence.wrong[-1]
+            for a, b in zip(leaves(seen.value), leaves(right.value), strict=True):
+                if np.shape(a) != np.shape(b):
+                    wanted = f"shape {np.shape(b)}" if np.shape(b) else "a single number"
+                    return (
+                        "wrong_shape",
+                        f"The numbers are right, but come in shape {a.shape} instead of {wanted}.",
+                    )
+    return None
+
+
+def _truncation(evidence: Evidence) -> Named:
+    def cut(a: Any, b: Any) -> bool:
+        if distance(a, b) <= SAME:
+            return True
+        if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape):
+            return False
+        near = b + np.array([-1e-9, 1e-9]).reshape(2, *[1] * b.ndim)
+        return any(bool((a == method(near)).any(axis=0).all()) for method in (np.trunc, np.floor))
+
+    pairs = [(leaves(seen.value), leaves(right.value)) for _, seen, right in evidence.wrong]
+    if pairs and not is_lazy(evidence) and all(len(a) == len(b) and all(map(cut, a, b)) for a, b in pairs):
+        return "integer_truncation", (
+            "Your result has lost its fractions. An array of ints stays one when you store floats in it, "
+            "and `//` rounds down. Convert with `np.asarray(..., dtype=float)`."
+        )
+    return None
+
+
+def _ignored_argument(evidence: Evidence) -> Named:
+    for name, parameter in evidence.signature.parameters.items():
+
+        def at_default(call: Call, right: Seen, name: str = name) -> Any:
+            arguments = evidence.signature.bind(*call.args, **call.kwargs).arguments
+            if name not in arguments:
+                return right.value
+            return evidence.model(
+                Call(call.name, (), {k: v for k, v in arguments.items() if k != name})
+            ).value
+
+        if parameter.default is not parameter.empty and evidence.explained_by(at_default):
+            return (
+                "ignored_argument",
+                f"Your function behaves as if `{name}` were always {parameter.default!r}.",
+            )
+    return None
+
+
+def _overflow(evidence: Evidence) -> Named:
+    overflows = any(seen.overflowed and not right.overflowed for _, seen, right in evidence.cases)
+    if (
+        overflows
+        and all(seen.broke_down for _, seen, _ in evidence.wrong)
+        and len(evidence.wrong) < len(evidence.cases)
+    ):
+        return "overflow", (
+            "Your formula is right for moderate inputs, but overflows for large ones. "
+            "Rearrange it so that no step has to hold a huge number."
+        )
+    return None
+
+
+def _changed_argument(evidence: Evidence) -> Named:
+    for call, seen, _ in evidence.cases:
+        if seen.changed:
+            name = argument_name(evidence.signature, call, seen.changed[0])
+            return "changed_argument", (
+                f"Your function changes the caller's `{name}`. "
+                "`a += b` and `a[i] = b` write into the array itself: work on a copy."
+            )
+    return None
+
+
+def argument_name(signature: inspect.Signature, call: Call, position: int) -> str:
+    names = [*list(signature.parameters)[: len(call.args)], *call.kwargs]
+    return names[position] if 0 <= position < len(names) else "argument"

@@ -1,0 +1,70 @@
+"""All that a worker needs to grade an assignment, settled once by the parent process."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from autograder.course.layout import Course
+from autograder.course.master import has_master, load_master
+from autograder.files import digest, digest_files, read_tree
+from autograder.grader.examples import Drawn, examples_for
+from autograder.intake.choose import Sibling, siblings_of
+from autograder.intake.handin import HandIn
+from autograder.result import Result
+from autograder.sandbox.client import ForkServer
+
+
+@dataclass(frozen=True)
+class Plan:
+    course: Course
+    assignment: str
+    confined: bool
+    drawn: Drawn = field(default_factory=dict)
+    siblings: tuple[Sibling, ...] = ()
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    notebooks: dict[str, str]  # for formgrader, by file name
+
+
+class Grader(Protocol):
+    def grade(self, hand_in: HandIn, only: str | None = None) -> Graded: ...
+
+
+def make_plan(course: Course, assignment: str, confined: bool) -> Plan:
+    if not has_master(course, course.require(assignment)):
+        return Plan(course, assignment, confined)
+    load_master(course, assignment)  # refuses a stale build before any work is done
+    return Plan(
+        course, assignment, confined, examples_for(course, assignment), siblings_of(course, assignment)
+    )
+
+
+def start_server(course: Course, assignment: str, confined: bool) -> ForkServer:
+    return ForkServer(course.root, course.released(assignment), course.settings.limits, confined)
+
+
+def open_grader(plan: Plan, server: ForkServer) -> Grader:
+    from autograder.grader.lesson import LessonGrader
+
+    return LessonGrader(plan, server)
+
+
+@cache
+def engine_digest() -> str:
+    """Of the code that decides a grade."""
+    package = Path(__file__).parents[1]
+    files = [package / "chunks.py", package / "result.py"]
+    files += [
+        path for part in ("intake", "sandbox", "testing", "grader") for path in (package / part).rglob("*.py")
+    ]
+    return digest(path.read_bytes() for path in sorted(files))
+
+
+def grading_digest(course: Course, assignment: str) -> str:
+    """Of everything but the hand-in that a result depends on. Deadlines are not part of it."""
+    rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through"})
+    return digest([engine_digest(), rules, digest_files(read_tree(course.source(assignment)))])

@@ -1,0 +1,106 @@
+"""One exercise's tests, and the points that a run of them earns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.course.layout import Course
+from autograder.course.master import Exercise, Master
+from autograder.errors import GraderFault, LinlabError
+from autograder.grader.calls import Call, Callee, Local, Reply
+from autograder.grader.catalogue import Catalogue, model_namespace, read_catalogue
+from autograder.grader.diagnose import Diagnostician
+from autograder.grader.examples import Drawn
+from autograder.grader.replay import Failure, History, replay
+from autograder.grader.suite import Property, collect, explain
+
+UNCHANGED_SHARE = 0.15  # of an exercise's points, for leaving the arguments as they were
+
+
+@dataclass
+class Attempt:
+    """What one function did on an exercise's tests. A test that was never reached has no entry."""
+
+    failures: dict[str, Failure | None] = field(default_factory=dict)
+    changed: tuple[Call, Reply] | None = None
+    banned: str | None = None
+    points: float = 0.0
+
+    @property
+    def first_failure(self) -> Failure | None:
+        failures = [failure for failure in self.failures.values() if failure]
+        return next((failure for failure in failures if failure.stop), failures[0] if failures else None)
+
+    @property
+    def is_perfect(self) -> bool:
+        return not (self.first_failure or self.changed or self.banned)
+
+
+@dataclass
+class Rubric:
+    exercise: Exercise
+    tests: list[Property]
+    drawn: Drawn
+    model: dict[str, Any]
+    mistakes: Catalogue
+    off_limits: tuple[str, ...]
+    folder: Path
+
+    def attempt(self, callee: Callee) -> Attempt:
+        attempt = Attempt()
+        for test in self.tests:
+            outcome = replay(test, self.drawn[test.id][0], callee)
+            attempt.failures[test.id] = outcome.failure
+            for call, reply in outcome.history:
+                if reply.changed and not attempt.changed:
+                    attempt.changed = call, reply
+                attempt.banned = attempt.banned or next(filter(self._is_banned, reply.banned), None)
+            if attempt.banned or (outcome.failure and outcome.failure.stop):
+                break
+        attempt.points = self._points(attempt)
+        return attempt
+
+    def _is_banned(self, function: str) -> bool:
+        return function in self.exercise.bans or function.partition(".")[0] in self.off_limits
+
+    def _points(self, attempt: Attempt) -> float:
+        if attempt.is_perfect:
+            return self.exercise.points
+        passed = [test for test in self.tests if attempt.failures.get(test.id, True) is None]
+        if attempt.banned or all(test.side for test in passed):
+            return 0.0
+        share = sum(test.weight for test in passed) / sum(test.weight for test in self.tests)
+        points = self.exercise.points * share * (1 - UNCHANGED_SHARE if attempt.changed else 1)
+        return max(0.0, min(round(points, 2), round(self.exercise.points - 0.01, 4)))
+
+    def prove_model(self) -> list[History]:
+        """Make sure that the model solution passes, so that a failure is the student's own."""
+        histories = []
+        for test in self.tests:
+            outcome = replay(test, self.drawn[test.id][0], Local(self.model))
+            if failure := outcome.failure:
+                cause = explain(failure.raised, self.folder) if failure.raised else failure.message
+                raise GraderFault(f"The model solution fails {test.id}, so one of them is wrong: {cause}")
+            histories.append(outcome.history)
+        return histories
+
+    @cached_property
+    def diagnostician(self) -> Diagnostician:
+        return Diagnostician(self.exercise.name, self.prove_model(), self.model, self.mistakes)
+
+
+def load_rubrics(course: Course, master: Master, drawn: Drawn) -> dict[str, Rubric]:
+    folder = course.private(master.name)
+    tests, model = collect(folder), model_namespace(master)
+    mistakes = read_catalogue(folder / "mistakes.py", master, model)
+    for test in tests:
+        if test.exercise not in master.exercises:
+            raise LinlabError(f"{test.place}: there is no exercise {test.exercise!r} in the master.")
+    rubrics = {}
+    for name, exercise in master.exercises.items():
+        own = [test for test in tests if test.exercise == name]
+        if all(test.side for test in own):
+            raise LinlabError(f'{name} has no test. Add one marked @exercise("{name}") in {folder}.')
+        rubrics[name] = Rubric(exercise, own, drawn, model, mistakes, master.off_limits, folder)
+    return rubrics

@@ -1,0 +1,158 @@
+"""Putting an attempt into the words that the student reads."""
+
+import re
+
+from autograder.grader.calls import Call, Error, Local, Reply
+from autograder.grader.diagnose import Diagnosis
+from autograder.grader.patterns import Seen, argument_name
+from autograder.grader.render import is_pasteable, render_call, render_value
+from autograder.grader.replay import Failure
+from autograder.grader.rubric import Attempt, Rubric
+from autograder.grader.session import Program
+from autograder.result import Check, ExerciseResult, Status
+
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+
+
+def verdict(rubric: Rubric, attempt: Attempt, program: Program, diagnosis: Diagnosis) -> ExerciseResult:
+    exercise = rubric.exercise
+    checks = [_check(rubric, test.title, attempt, test.id) for test in rubric.tests]
+    if attempt.changed:
+        call, reply = attempt.changed
+        name = argument_name(rubric.diagnostician.signature, call, reply.changed[0])
+        title, message = "The arguments are left as they were.", f"The call changed `{name}`."
+        checks.append(Check(title=title, passed=False, message=message, call=render_call(call)))
+    status, message, line = _headline(rubric, attempt, program, checks)
+    if attempt.banned:
+        diagnosis = Diagnosis("banned_call", "Write that step yourself, as the lesson shows.")
+    return ExerciseResult(
+        name=exercise.name,
+        status=status,
+        points=attempt.points,
+        max_points=exercise.points,
+        mistake=diagnosis.mistake,
+        hint=diagnosis.hint,
+        message=" ".join(filter(None, [message, diagnosis.hint])),
+        line=line,
+        checks=() if attempt.banned or never_ran(exercise.name, attempt) else tuple(checks),
+        behaviour=diagnosis.behaviour,
+    )
+
+
+def never_ran(name: str, attempt: Attempt) -> bool:
+    """Whether the function is undefined, or still only its stub."""
+    error = attempt.first_failure.error if attempt.first_failure else None
+    return error is not None and attempt.points == 0 and _absent(error) == name
+
+
+def _absent(error: Error) -> str | None:
+    """The name that this error finds undefined or unwritten."""
+    if "NotImplementedError" in error.kinds and error.frames:
+        return error.frames[-1].function
+    found = _UNDEFINED.match(error.message) if "NameError" in error.kinds else None
+    return found[1] if found else None
+
+
+def _headline(
+    rubric: Rubric, attempt: Attempt, program: Program, checks: list[Check]
+) -> tuple[Status, str, str]:
+    name, failure = rubric.exercise.name, attempt.first_failure
+    if attempt.banned:
+        return "failed", f"{name} calls {attempt.banned}, which this exercise does not allow.", ""
+    if attempt.is_perfect:
+        return "passed", "", ""
+    if failure and failure.stop:
+        advice = " Look for a loop that never ends." if failure.stop.timeout else ""
+        return "timeout" if failure.stop.timeout else "error", f"{name} {failure.stop.reason}.{advice}", ""
+    if failure and failure.error:
+        return _explain_error(name, failure.error, program, never_ran(name, attempt))
+    failed = next(check for check in checks if not check.passed)
+    return "failed", f"This does not hold: {failed.title} {failed.message}".strip(), ""
+
+
+def _explain_error(name: str, error: Error, program: Program, unwritten: bool) -> tuple[Status, str, str]:
+    absent = _absent(error)
+    cause = next((why for names, why in reversed(program.problems) if absent in names), None)
+    if cause:
+        subject = name if absent == name else f"{name} needs {absent}, which"
+        message, line = f"{subject} could not be defined: {cause}", program.line_at(cause.frames)
+    elif unwritten:
+        leftover = program.line_at(error.frames)
+        state = "still reaches `raise NotImplementedError()`" if leftover else "is not defined"
+        return "missing", f"{name} is not written yet: it {state}.", leftover
+    elif absent and "NotImplementedError" in error.kinds:
+        message, line = f"{name} calls {absent}, which is not written yet", program.line_at(error.frames)
+    elif "MemoryError" in error.kinds:
+        message, line = f"{name} asked for more memory than the limit: {error}", program.line_at(error.frames)
+    else:
+        message, line = f"{name} raised {error}", program.line_at(error.frames)
+    return "error", f"{message.rstrip('.')}{f' ({line})' if line else ''}.", line
+
+
+def _check(rubric: Rubric, title: str, attempt: Attempt, test: str) -> Check:
+    if test not in attempt.failures:
+        return Check(title=title, passed=False, message="Not tried, as the function had to be stopped.")
+    if (failure := attempt.failures[test]) is None:
+        return Check(title=title, passed=True)
+    call, reply = _telling_call(rubric, failure)
+    message = (
+        f"it {failure.message}"
+        if failure.stop
+        else f"it raised {failure.message}"
+        if failure.error
+        else failure.message
+    )
+    message = _sentence(message)
+    if call is None:
+        return Check(title=title, passed=False, message=message)
+    if not is_pasteable(call):
+        message += " The input is too large to print; the call below has the same size."
+        return Check(title=title, passed=False, message=message, call=render_call(call))
+    right = Local(rubric.model).call(call)
+    return Check(
+        title=title,
+        passed=False,
+        message=message,
+        call=render_call(call),
+        got=_outcome(reply),
+        expected=_outcome(right, True),
+    )
+
+
+def _sentence(message: str) -> str:
+    """Capitalised, unless it starts with the name of a variable."""
+    if message.partition(" ")[0] in (
+        "the",
+        "it",
+        "a",
+        "an",
+        "your",
+        "there",
+        "this",
+        "some",
+        "one",
+        "two",
+        "no",
+    ):
+        message = message[0].upper() + message[1:]
+    return message if not message or message.endswith((".", "?", "!")) else f"{message}."
+
+
+def _telling_call(rubric: Rubric, failure: Failure) -> tuple[Call | None, Reply | None]:
+    """Of a failing example's calls, the first whose result is not the model solution's."""
+    if failure.stop or not failure.history:
+        return failure.pending, None
+    if not failure.error:
+        for call, reply in failure.history[:-1]:
+            if rubric.diagnostician.differs(call, Seen.of(reply, rubric.mistakes.compared_by.get(call.name))):
+                return call, reply
+    return failure.history[-1]
+
+
+def _outcome(reply: Reply | None, is_model: bool = False) -> str:
+    if reply is None:
+        return ""
+    if reply.error:
+        return f"a {reply.error.kinds[0]}" if is_model else str(reply.error)
+    warned = "" if is_model else "".join(f"\nWarning: {warning}" for warning in reply.warnings[:2])
+    return render_value(reply.value) + warned

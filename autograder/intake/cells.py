@@ -1,0 +1,93 @@
+"""Reading the cells of a file that claims to be a notebook, trusting nothing about its form."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from importlib.util import decode_source
+from typing import Any
+
+from autograder.errors import Unreadable
+
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+_NOT_NOTEBOOKS = {
+    b"%PDF": "it is a PDF, not a notebook",
+    b"PK\x03\x04": "it is a zip archive or an office document, not a notebook",
+    b"<": "it is a web page, not a notebook",
+}
+
+Pictures = dict[str, dict[str, str]]  # by name, then by media type, as a notebook's attachments are
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int  # its place in the hand-in, from 1
+    is_code: bool
+    text: str
+    id: str = ""
+    grade_id: str = ""
+    pictures: Pictures = field(default_factory=dict)
+
+
+def read_cells(name: str, content: bytes) -> list[Cell]:
+    """The cells of a notebook, or a .py file as one cell. Outputs are dropped, but for pictures."""
+    start = content[:1000].lstrip()
+    if not content.strip():
+        raise Unreadable("it is empty")
+    for signature, cause in _NOT_NOTEBOOKS.items():
+        if start.startswith(signature):
+            raise Unreadable(cause)
+    if name.lower().endswith(".py") and not start.startswith(b"{"):
+        try:
+            return [Cell(1, True, _text(decode_source(content)))]
+        except (SyntaxError, ValueError):
+            raise Unreadable("it is not Python source in UTF-8") from None
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        if start.startswith(b"{"):
+            raise Unreadable(f"it is cut short or damaged ({error})") from None
+        raise Unreadable("it is not a notebook") from None
+    cells = _field(notebook, "cells")
+    if not isinstance(cells, list):
+        raise Unreadable("it is JSON, but not a notebook of format 4")
+    return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
+
+
+def _cell(number: int, cell: dict[str, Any]) -> Cell:
+    return Cell(
+        number,
+        is_code=cell.get("cell_type") == "code",
+        text=_text(cell.get("source")),
+        id=_text(cell.get("id") or _field(cell, "metadata", "id")),
+        grade_id=_text(_field(cell, "metadata", "nbgrader", "grade_id")),
+        pictures=_pictures(number, cell),
+    )
+
+
+def _pictures(number: int, cell: dict[str, Any]) -> Pictures:
+    attachments, outputs = cell.get("attachments"), cell.get("outputs")
+    bundles = dict(attachments) if isinstance(attachments, dict) else {}
+    for index, output in enumerate(outputs if isinstance(outputs, list) else []):
+        bundles[f"output-{number}-{index}"] = _field(output, "data")
+    return {
+        _text(name): {kind: data}
+        for name, bundle in bundles.items()
+        for kind in PICTURES
+        if _BASE64.fullmatch(data := _text(_field(bundle, kind)))
+    }
+
+
+def _field(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    if not isinstance(value, str):
+        return ""
+    # JSON can carry half a surrogate pair, which nothing downstream can store.
+    return value.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

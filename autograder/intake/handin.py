@@ -1,0 +1,57 @@
+"""The files of one hand-in, read once and never changed."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from autograder.files import digest, digest_files, walk_files
+
+MAX_NOTEBOOK_MB = 100
+MAX_HAND_IN_MB = 250
+TIMESTAMP = "timestamp.txt"
+SECRET = "submission_secret.txt"
+
+
+@dataclass(frozen=True)
+class HandIn:
+    files: dict[str, bytes]
+    refused: dict[str, str]  # files that were not read, with the reason
+
+    @cached_property
+    def digest(self) -> str:
+        return digest([digest_files(self.files), *self.refused, *self.refused.values()])
+
+
+def read_folder(folder: Path) -> HandIn:
+    paths = {path.relative_to(folder).as_posix(): path for path in walk_files(folder)}
+    return read_files({name: path for name, path in paths.items() if name not in (TIMESTAMP, SECRET)})
+
+
+def read_files(paths: dict[str, Path]) -> HandIn:
+    files, refused = {}, {}
+    room = MAX_HAND_IN_MB << 20
+    # Notebooks first, so that a pile of data files cannot crowd them out.
+    for name, path in sorted(paths.items(), key=lambda item: not item[0].lower().endswith(".ipynb")):
+        size = path.stat().st_size
+        if size > MAX_NOTEBOOK_MB << 20:
+            refused[name] = (
+                f"it has {size >> 20} MB, and the limit is {MAX_NOTEBOOK_MB} MB "
+                "(clear its outputs and save it again)"
+            )
+        elif size > room:
+            refused[name] = f"the hand-in passes the limit of {MAX_HAND_IN_MB} MB in all"
+        else:
+            files[name] = path.read_bytes()
+            room -= size
+    return HandIn(files, refused)
+
+
+def handed_in_at(folder: Path) -> datetime | None:
+    """The time in nbgrader's timestamp.txt, in UTC; None where it is unknown."""
+    try:
+        text = (folder / TIMESTAMP).read_text(errors="replace").strip()
+        time = datetime.fromisoformat(text.removesuffix("UTC").strip().replace(" +", "+").replace(" -", "-"))
+    except (FileNotFoundError, ValueError):
+        return None
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""Where students' code runs. `client` is the trusted side; `server` and its imports run inside."""

@@ -1,0 +1,199 @@
+"""The trusted side: starting sandboxes, and hearing from them within limits."""
+
+import json
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from os import environ
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.course.settings import Limits
+from autograder.errors import GraderFault, LinlabError
+from autograder.processes import ONE_THREAD
+from autograder.sandbox import wire
+from autograder.sandbox.watch import TICK, Stopped, Watch, remove_scratch
+
+# Matplotlib keeps its font list under the home folder; the others decide which libraries load, and how.
+_KEPT = ("HOME", "MPLCONFIGDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+# The package's folder may be a checkout of the course, so it is on the path only during the import.
+_BOOT = """
+import json, sys
+setup = json.loads(input())
+sys.path[:] = [*dict.fromkeys(sys.path[:3] + setup["libraries"])]
+sys.path.insert(0, setup["package"])
+from autograder.sandbox.server import main
+del sys.path[0]
+main(setup)
+"""
+
+
+class NoConfinement(LinlabError):
+    """This machine cannot confine a sandbox."""
+
+
+class ForkServer:
+    def __init__(self, course: Path, released: Path, limits: Limits, confined: bool) -> None:
+        """Start warming up in the background; the first sandbox waits for it."""
+        self.released, self.limits, self.confined = released, limits, confined
+        self.scratch_root = Path(tempfile.mkdtemp(prefix="linlab-sandbox-")).resolve()
+        self._control, theirs = socket.socketpair()
+        self._replies = self._control.makefile("rb")
+        self._ready = False
+        setup = limits.model_dump() | {
+            "control": theirs.fileno(),
+            "course": str(course),
+            "released": str(released),
+            "scratch_root": str(self.scratch_root),
+            "confined": confined,
+            "libraries": [path for path in sys.path if path.endswith("-packages")],
+            "package": str(Path(__file__).parents[2]),
+        }
+        kept = {name: environ[name] for name in _KEPT if name in environ}
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-P", "-X", "utf8", "-c", _BOOT],
+                env=kept | ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg", "PATH": "/usr/bin:/bin"},
+                cwd=self.scratch_root,
+                stdin=subprocess.PIPE,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        assert self._process.stdin
+        with self._process.stdin as stdin:
+            stdin.write(json.dumps(setup).encode() + b"\n")
+
+    def wait_until_ready(self) -> None:
+        if not self._ready and (cause := self._reply()["refused"]):
+            raise NoConfinement(
+                f"Students' code cannot be confined here: {cause}. "
+                "Grade on a machine that can, or pass --no-sandbox if you trust every submission."
+            )
+        self._ready = True
+
+    def request(self, message: dict[str, Any], *descriptors: int) -> dict[str, Any]:
+        self.wait_until_ready()
+        try:
+            socket.send_fds(self._control, [json.dumps(message).encode()], descriptors)
+            return self._reply()
+        except OSError as error:
+            raise GraderFault(f"The sandbox server stopped: {error}") from error
+
+    def _reply(self) -> dict[str, Any]:
+        if not (line := self._replies.readline()):
+            self._log.seek(0)
+            last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise GraderFault(f"The sandbox server stopped: {last or 'it was killed'}")
+        return dict(json.loads(line))
+
+    def close(self) -> None:
+        self._replies.close()
+        self._control.close()
+        self._process.wait()
+        self._log.close()
+        remove_scratch(self.scratch_root)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Sandbox:
+    """One confined process, whose working folder holds the released files and `files`."""
+
+    def __init__(self, server: ForkServer, files: dict[str, bytes]) -> None:
+        self._server = server
+        self._scratch = Path(tempfile.mkdtemp(dir=server.scratch_root))
+        released = {path.name: path for path in server.released.iterdir()}
+        for name, path in released.items():
+            (self._scratch / name).symlink_to(path)
+        for name, content in files.items():
+            if Path(name).parts[0] not in released:
+                (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._scratch / name).write_bytes(content)
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._pid: int | None = server.request({"fork": str(self._scratch)}, theirs.fileno())["pid"]
+        self._socket.setblocking(False)
+        self._poll = select.poll()
+        self._buffer = bytearray()
+        self.watch = Watch(self._pid, self._scratch, server.limits)
+        try:
+            self.receive()
+        except Stopped as stop:
+            self.close()
+            raise GraderFault(f"A sandbox could not start: it {stop.reason}.") from None
+
+    def send(self, *message: Any) -> None:
+        data = memoryview(wire.frame(list(message)))
+        while data:
+            try:
+                data = data[self._socket.send(data) :]
+            except BlockingIOError:
+                self._wait(select.POLLOUT)
+            except ConnectionError:
+                raise self._ended() from None
+
+    def receive(self) -> list[Any]:
+        (size,) = wire.HEADER.unpack(self._read(wire.HEADER.size))
+        if size > self._server.limits.output_mb << 20:
+            raise Stopped(f"returned more than the limit of {self._server.limits.output_mb} MB")
+        try:
+            message = wire.unpack(self._read(size))
+        except wire.Malformed:
+            message = None
+        if not (isinstance(message, list) and message and isinstance(message[0], str)):
+            raise Stopped.garbled()
+        self.watch.check()
+        return message
+
+    def _read(self, size: int) -> bytes:
+        while len(self._buffer) < size:
+            self._wait(select.POLLIN)
+            try:
+                data = self._socket.recv(1 << 16)
+            except ConnectionError:
+                data = b""
+            if not data:
+                raise self._ended()
+            self._buffer += data
+        data = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        return data
+
+    def _wait(self, event: int) -> None:
+        self._poll.register(self._socket, event)
+        # Waking on the clock's own ticks samples a series of short sleeps as fairly as one long one.
+        while not self._poll.poll(1000 * (TICK - time.monotonic() % TICK)):
+            self.watch.sample_idleness()
+            self.watch.check()
+        self.watch.check()
+
+    def _ended(self) -> Stopped:
+        if not self.watch.has_exited():
+            return Stopped.garbled()
+        code = self.close()
+        # A confined process can send no signal, so these came from the machine, perhaps short of memory.
+        if self._server.confined and -code in (signal.SIGKILL, signal.SIGTERM):
+            raise GraderFault("A sandbox was killed from outside; the machine may be short of memory.")
+        how = f"exit code {code}" if code >= 0 else signal.strsignal(-code)
+        return Stopped(f"ended the Python process ({how})")
+
+    def close(self) -> int:
+        if self._pid is None:
+            return 0
+        pid, self._pid = self._pid, None
+        try:
+            return int(self._server.request({"reap": pid})["exit"])
+        finally:
+            self._socket.close()
+            remove_scratch(self._scratch)

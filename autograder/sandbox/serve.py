@@ -1,0 +1,80 @@
+"""The sandbox's side of the conversation. Nothing that it says is trusted.
+
+-> ["ready"]                                     once confined, before any student's code
+<- ["load", cells, skip, definitions_only, off_limits, watched]
+-> ["at", cell, step] ... ["loaded", problems]
+<- ["call", name, packed arguments, keywords]
+-> ["ask", function number or helper name, packed (args, kwargs)]  <- ["answer", packed]  or  ["refuse", why]
+-> ["done", *what `invoke` reports]
+<- ["get", name]                                 -> ["done", ...] with the variable's value
+<- ["forward", names]                            from now on these helpers are answered from outside
+"""
+
+import functools
+import io
+import os
+import sys
+from typing import Any
+
+from autograder.sandbox import bans, wire
+from autograder.sandbox.invoke import invoke
+from autograder.sandbox.program import new_namespace, run_cells
+
+
+class Discard(io.TextIOBase):
+    """Prints cost no system call and no memory."""
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+class Channel:
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._reader = os.fdopen(descriptor, "rb", 1 << 16)
+
+    def send(self, *message: Any) -> None:
+        data = memoryview(wire.frame(list(message)))
+        while data:
+            data = data[os.write(self._descriptor, data) :]
+
+    def receive(self) -> Any:
+        (size,) = wire.HEADER.unpack(self._reader.read(wire.HEADER.size))
+        return wire.unpack(self._reader.read(size))
+
+    def ask(self, target: int | str, /, *args: Any, **kwargs: Any) -> Any:
+        self.send("ask", target, wire.pack([list(args), kwargs]))
+        kind, body = self.receive()
+        if kind == "refuse":
+            raise ValueError(body)
+        return wire.unpack(body)
+
+
+def serve(descriptor: int) -> None:
+    channel = Channel(descriptor)
+    namespace = new_namespace()
+    sys.stdout = sys.stderr = Discard()
+
+    def callback(number: int) -> Any:
+        return lambda *args, **kwargs: channel.ask(number, *args, **kwargs)
+
+    channel.send("ready")
+    while True:
+        match channel.receive():
+            case ["load", cells, skip, definitions_only, off_limits, watched]:
+                guard = bans.Guard(off_limits, watched)
+                progress = functools.partial(channel.send, "at")
+                channel.send("loaded", run_cells(cells, namespace, set(skip), definitions_only, progress))
+            case ["call", name, arguments, keywords]:
+                with guard:
+                    report = invoke(namespace, name, arguments, keywords, callback)
+                channel.send("done", *report, sorted(guard.called))
+            case ["get", name]:
+                found = {name: functools.partial(namespace.get, name)} if name in namespace else {}
+                channel.send("done", *invoke(found, name, [], [], callback), [])
+            case ["forward", names]:
+                for name in names:
+                    outside = functools.partial(channel.ask, name)
+                    # Redirecting the function itself also catches aliases and default arguments.
+                    if not bans.redirect(namespace.get(name), outside):
+                        namespace[name] = outside

@@ -1,0 +1,121 @@
+"""Holding a sandbox to its limits from outside, where its code cannot interfere."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+
+from autograder.course.settings import Limits
+from autograder.errors import GraderFault
+
+TICK = 0.05
+MAX_THREADS = 64
+BLOCK = 4096  # what even an empty file costs
+
+
+class Stopped(BaseException):
+    """The student's code ran away or ended its process. Not an Exception, so that no test can swallow it."""
+
+    def __init__(self, reason: str, timeout: bool = False) -> None:
+        self.reason, self.timeout = reason, timeout
+
+    @classmethod
+    def garbled(cls) -> "Stopped":
+        return cls("sent the grader a reply that is malformed or too large")
+
+
+class Watch:
+    """Counts CPU time and time spent asleep, but not waiting for a core: a busy machine changes no grade."""
+
+    def __init__(self, pid: int, scratch: Path, limits: Limits) -> None:
+        try:
+            self._process = psutil.Process(pid)
+        except psutil.Error as error:
+            raise GraderFault(f"A sandbox vanished: {error}") from error
+        self._scratch, self._limits = scratch, limits
+        self._cpu = self._cpu_at_start = self._idle = self._charged = self._idle_at_start = 0.0
+        self._next_check = time.monotonic() + TICK
+
+    def restart(self) -> None:
+        """Begin a new allowance of time."""
+        self._cpu_at_start, self._idle_at_start = self._cpu + self._charged, self._idle
+
+    @property
+    def cpu_used(self) -> float:
+        """Of the current allowance, to within a tick."""
+        return self._cpu + self._charged - self._cpu_at_start
+
+    def has_used(self, allowances: float) -> bool:
+        """Whether the sandbox's whole life has taken more than so many allowances."""
+        limits = self._limits
+        return self._cpu > allowances * limits.cpu_seconds or self._idle > allowances * limits.wall_seconds
+
+    def charge(self, seconds: float) -> None:
+        """Count work that was done outside at the sandbox's request."""
+        self._charged += seconds
+
+    def sample_idleness(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            if self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+                self._idle += TICK
+
+    def check(self) -> None:
+        if (now := time.monotonic()) < self._next_check:
+            return
+        self._next_check = now + TICK
+        limits = self._limits
+        with contextlib.suppress(psutil.Error):
+            self._cpu = sum(self._process.cpu_times()[:2])
+            if self._process.num_threads() > MAX_THREADS:
+                raise Stopped(f"started more than {MAX_THREADS} threads")
+        if self.cpu_used > limits.cpu_seconds:
+            raise Stopped(f"was still running after {limits.cpu_seconds:g} s of CPU time", timeout=True)
+        if self._idle - self._idle_at_start > limits.wall_seconds:
+            raise Stopped(f"slept or waited for more than {limits.wall_seconds:g} s", timeout=True)
+        if self._scratch_is_full():
+            raise Stopped(f"wrote more than {limits.scratch_mb} MB of files")
+
+    def _scratch_is_full(self) -> bool:
+        room = self._limits.scratch_mb << 20
+        # A deleted file takes up space for as long as it is open.
+        with contextlib.suppress(OSError):
+            for entry in Path(f"/proc/{self._process.pid}/fd").iterdir():
+                with contextlib.suppress(OSError):
+                    room -= info.st_size if (info := entry.stat()).st_nlink == 0 else 0
+        folders = [str(self._scratch)]
+        while folders and room >= 0:
+            try:
+                with os.scandir(folders.pop()) as entries:
+                    for item in entries:
+                        room -= max(BLOCK, item.stat(follow_symlinks=False).st_size)
+                        if item.is_dir(follow_symlinks=False):
+                            folders.append(item.path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return True  # a folder too deep or too private to measure could hide anything
+        return room < 0
+
+    def has_exited(self) -> bool:
+        """Asked once its channel has closed, which happens a moment before a process is gone."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for _ in range(1000):
+                if self._process.status() == psutil.STATUS_ZOMBIE:
+                    return True
+                time.sleep(0.002)
+            return False
+        return True
+
+
+def remove_scratch(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except FileNotFoundError:
+        return
+    except (OSError, RecursionError):
+        subprocess.run(["chmod", "-R", "u+rwx", folder], check=False, capture_output=True)
+        subprocess.run(["rm", "-rf", folder], check=False, capture_output=True)

@@ -1,0 +1,72 @@
+"""Reading and comparing what a student's function returned. Each failure is a sentence for the student."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Shape = tuple[int | None, ...]
+
+
+def as_array(value: Any, shape: Shape, what: str = "the result") -> Array:
+    """`value` as floats, from any container. None in `shape` stands for any length."""
+    if value is None:
+        raise AssertionError(f"{what} is None")
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise AssertionError(f"{what} is not a rectangular array of numbers") from None
+    if array.dtype.kind not in "biuf":
+        raise AssertionError(f"{what} is not made of real numbers")
+    if array.shape != shape and (
+        array.ndim != len(shape) or any(b not in (None, a) for a, b in zip(array.shape, shape, strict=True))
+    ):
+        wanted = f"an array of shape {shape}".replace("None", "n") if shape else "a single number"
+        column = "a column " if array.ndim == 2 and array.shape[1] == 1 and len(shape) == 1 else "an array "
+        found = f"{column}of shape {array.shape}" if array.ndim else "a single number"
+        raise AssertionError(f"{what} is {found}, where {wanted} was asked for")
+    return array.astype(float, copy=False)
+
+
+def as_number(value: Any, what: str = "the result") -> float:
+    return float(value) if isinstance(value, numbers.Real) else float(as_array(value, (), what))
+
+
+def as_flag(value: Any, what: str = "the result") -> bool:
+    """True or False, as a Python or NumPy boolean, or as 1 or 0."""
+    number = as_number(value, what)
+    if number not in (0, 1):
+        raise AssertionError(f"{what} is {number:g}, where True or False was asked for")
+    return bool(number)
+
+
+def as_parts(value: Any, *names: str) -> tuple[Any, ...]:
+    """The parts of a result that should hold one value for each of `names`."""
+    is_sequence = isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if not is_sequence or len(value) != len(names):
+        found = (
+            f"has {len(value)} values" if is_sequence else "is None" if value is None else "is a single value"
+        )
+        raise AssertionError(f"the result {found}, where ({', '.join(names)}) was asked for")
+    return tuple(value)
+
+
+def assert_close(
+    actual: Any, expected: Any, what: str = "the result", rtol: float = 1e-9, atol: Any = 1e-12
+) -> None:
+    """Same shape, and each entry within `atol + rtol * |expected|`. NaN equals NaN."""
+    wanted = np.asarray(expected, dtype=float)
+    found = as_array(actual, wanted.shape, what)
+    with np.errstate(all="ignore"):
+        close = np.abs(found - wanted) - rtol * np.abs(wanted) <= atol
+    if close.all():
+        return
+    close = close | (found == wanted) | (np.isnan(found) & np.isnan(wanted))
+    if not close.all():
+        index = tuple(int(i) for i in np.argwhere(~close)[0]) if wanted.ndim else ()
+        where = f" at {list(index)}" if index else ""
+        a, b = float(found[index]), float(wanted[index])
+        digits = 6 if f"{a:.6g}" != f"{b:.6g}" else 17
+        raise AssertionError(f"{what}{where} is {a:.{digits}g}, but should be {b:.{digits}g}")
