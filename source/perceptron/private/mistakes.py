@@ -1,0 +1,491 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import numpy as np
+
+from autograder.testing import mistake, traits
+
+from .notebook import error_rate, margin_update, margins, perceptron, pocket, predict
+
+
+@mistake("add_intercept", hint="The ones are in the last column. Put them first, where w[0] meets them.")
+def ones_last(X):
+    return np.column_stack([X, np.ones(len(X))])
+
+
+@mistake("add_intercept", hint="The new column holds zeros, which would cancel the intercept. Use ones.")
+def zeros_first(X):
+    return np.column_stack([np.zeros(len(X)), X])
+
+
+@mistake("add_intercept", hint="You added a row of ones. Add a column: one more entry for each row.")
+def row_of_ones(X):
+    return np.vstack([np.ones(X.shape[1]), X])
+
+
+@mistake("add_intercept", hint="The ones replace the first feature. The result needs d + 1 columns.")
+def overwrites_a_feature(X):
+    return np.column_stack([np.ones(len(X)), X[:, 1:]])
+
+
+@mistake("predict", hint="A score of 0 gives you the label 0, as np.sign does. It must give +1.")
+def zero_stays_zero(Xh, w):
+    return np.sign(Xh @ w)
+
+
+@mistake("predict", hint="A score of exactly 0 gives you -1. Compare with >=, so that it gives +1.")
+def boundary_is_negative(Xh, w):
+    return np.where(Xh @ w > 0, 1, -1)
+
+
+@mistake("predict", hint="Your labels are 0 and 1, or False and True. Here they are -1 and +1.")
+def zero_one_labels(Xh, w):
+    return (Xh @ w >= 0).astype(int)
+
+
+@mistake("predict", hint="You return the scores. Turn each into a label, -1 or +1.")
+def returns_scores(Xh, w):
+    return Xh @ w
+
+
+@mistake("predict", hint="You cut at 0.5, as for a probability. A score is cut at 0.")
+def cuts_at_one_half(Xh, w):
+    return np.where(Xh @ w >= 0.5, 1, -1)
+
+
+@mistake("predict", hint="Your score leaves out the intercept w[0]. Use all of Xh and all of w.")
+def predicts_without_intercept(Xh, w):
+    return np.where(Xh[:, 1:] @ w[1:] >= 0, 1, -1)
+
+
+@mistake("predict", hint="You treat tiny scores as 0. Only an exact 0 is a tie: compare with no tolerance.")
+def rounds_small_scores(Xh, w):
+    return np.where(Xh @ w >= -1e-12, 1, -1)
+
+
+@mistake("margins", hint="These are the scores. Multiply each by its row's label.")
+def forgets_the_labels(Xh, y, w):
+    return Xh @ w
+
+
+@mistake("margins", hint="Your margins are never negative. A row on the wrong side has a negative one.")
+def absolute_scores(Xh, y, w):
+    return np.abs(Xh @ w)
+
+
+@mistake("margins", hint="You multiply the label by the prediction. Use the score, which keeps its size.")
+def uses_predictions(Xh, y, w):
+    return y * predict(Xh, w)
+
+
+@mistake("margins", hint="You divide by the norm of w. Here a margin is just the label times the score.")
+def divides_by_the_norm(Xh, y, w):
+    return y * (Xh @ w) / np.linalg.norm(w)
+
+
+@mistake("margins", hint="You return only the least margin. Return one for each row.")
+def least_margin_only(Xh, y, w):
+    return np.min(y * (Xh @ w))
+
+
+@mistake("margins", hint="Your score leaves out the intercept w[0]. Use all of Xh and all of w.")
+def margins_without_intercept(Xh, y, w):
+    return y * (Xh[:, 1:] @ w[1:])
+
+
+@mistake("error_rate", hint="This is the accuracy. Count the rows where the prediction differs from y.")
+def accuracy(Xh, y, w):
+    return np.mean(predict(Xh, w) == y)
+
+
+@mistake("error_rate", hint="This is the number of errors. Divide it by the number of rows.")
+def count_of_errors(Xh, y, w):
+    return np.sum(predict(Xh, w) != y)
+
+
+@mistake("error_rate", hint="You count every row on the boundary as wrong. One labelled +1 is right.")
+def boundary_always_wrong(Xh, y, w):
+    return np.mean(margins(Xh, y, w) <= 0)
+
+
+@mistake("error_rate", hint="You count every row on the boundary as right. One labelled -1 is wrong.")
+def boundary_always_right(Xh, y, w):
+    return np.mean(margins(Xh, y, w) < 0)
+
+
+@mistake("error_rate", hint="You predict -1 for a score of 0. It gives +1, as in `predict`.")
+def boundary_predicted_negative(Xh, y, w):
+    return np.mean((Xh @ w > 0) != (y > 0))
+
+
+@mistake("error_rate", hint="Each error counts twice, as -1 and +1 are 2 apart. Compare them with !=.")
+def averages_the_differences(Xh, y, w):
+    return np.mean(np.abs(predict(Xh, w) - y))
+
+
+@mistake("error_rate", hint="You divide by the number of columns. Divide by the number of rows.")
+def divides_by_columns(Xh, y, w):
+    return np.sum(predict(Xh, w) != y) / Xh.shape[1]
+
+
+@mistake("margin_update", hint="A margin of exactly 0 must cause an update too. Compare with <=.")
+def ignores_zero_margin(w, x, y, rate=1.0):
+    return w + rate * y * x if y * (w @ x) < 0 else w
+
+
+@mistake(
+    "margin_update",
+    hint="You update when the prediction is wrong. Test the margin: a +1 row on the boundary moves w too.",
+)
+def tests_the_prediction(w, x, y, rate=1.0):
+    return w + rate * y * x if (1 if w @ x >= 0 else -1) != y else w
+
+
+@mistake("margin_update", hint="You update on every row. Leave w as it is when the margin is positive.")
+def always_updates(w, x, y, rate=1.0):
+    return w + rate * y * x
+
+
+@mistake("margin_update", hint="Your step ignores `rate`. It is rate * y * x.")
+def ignores_the_rate(w, x, y, rate=1.0):
+    return w + y * x if y * (w @ x) <= 0 else w
+
+
+@mistake("margin_update", hint="Your step leaves out the label, so a -1 row gets worse. It is rate * y * x.")
+def step_without_label(w, x, y, rate=1.0):
+    return w + rate * x if y * (w @ x) <= 0 else w
+
+
+@mistake("margin_update", hint="You subtract the step, which lowers the margin. Add it.")
+def steps_backwards(w, x, y, rate=1.0):
+    return w - rate * y * x if y * (w @ x) <= 0 else w
+
+
+@mistake("margin_update", hint="You test the score alone. The margin is the label times the score.")
+def tests_the_score(w, x, y, rate=1.0):
+    return w + rate * y * x if w @ x <= 0 else w
+
+
+@mistake("margin_update", hint="Your step is (y - prediction) * x, twice too long. Use y * x and the margin.")
+def difference_rule(w, x, y, rate=1.0):
+    return w + rate * (y - (1 if w @ x >= 0 else -1)) * x
+
+
+@mistake("margin_update", hint="The intercept never moves. Update all of w: x[0] is the 1 that goes with it.")
+def intercept_stays(w, x, y, rate=1.0):
+    return np.append(w[0], margin_update(w, x, y, rate)[1:])
+
+
+@mistake("margin_update", hint="You update on margins up to 1. The perceptron updates only up to 0.")
+def hinge_margin(w, x, y, rate=1.0):
+    return w + rate * y * x if y * (w @ x) <= 1 else w
+
+
+@mistake("margin_update", hint="`w += ...` changes the caller's array. Write `w = w + ...` instead.")
+def updates_in_place(w, x, y, rate=1.0):
+    if y * (w @ x) <= 0:
+        w += rate * y * x
+    return w
+
+
+def train(Xh, y, epochs, is_wrong=lambda score, label: score * label <= 0, start=0.0):
+    """The weights, and the number of updates in each epoch."""
+    w, counts = np.full(Xh.shape[1], start), []
+    while len(counts) < epochs and counts[-1:] != [0]:
+        counts.append(0)
+        for x, label in zip(Xh, y, strict=True):
+            if is_wrong(w @ x, label):
+                w = w + label * x
+                counts[-1] += 1
+    return w, counts
+
+
+@mistake("perceptron", hint="At w = 0 every margin is 0, so with < nothing ever moves. Compare with <=.")
+def never_starts(Xh, y, max_epochs=1000):
+    return np.zeros(Xh.shape[1]), 0, max_epochs > 0
+
+
+@mistake("perceptron", hint="You update on wrong predictions. Update whenever the margin is <= 0.")
+def trains_on_predictions(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs, lambda score, label: (score >= 0) != (label > 0))
+    return w, sum(counts), 0 in counts
+
+
+@mistake(
+    "perceptron", hint="Your second value counts epochs. Count the updates, one for each row that moves w."
+)
+def counts_epochs(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs)
+    return w, len(counts), 0 in counts
+
+
+@mistake("perceptron", hint="You count the epochs that had an update. Count each update.")
+def counts_dirty_epochs(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs)
+    return w, np.count_nonzero(counts), 0 in counts
+
+
+@mistake("perceptron", hint="Your count starts again in every epoch. Keep a total as well.")
+def resets_the_count(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs)
+    return w, sum(counts[-1:]), 0 in counts
+
+
+@mistake("perceptron", hint="You count every row that is visited. Count only those that cause an update.")
+def counts_visits(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs)
+    return w, len(counts) * len(y), 0 in counts
+
+
+@mistake("perceptron", hint="You report True even when the epochs run out. That case is False.")
+def always_converged(Xh, y, max_epochs=1000):
+    return *perceptron(Xh, y, max_epochs)[:2], True
+
+
+@mistake(
+    "perceptron", hint="You judge by the final margins. Report True only if a whole epoch made no update."
+)
+def converged_from_margins(Xh, y, max_epochs=1000):
+    w, updates, _ = perceptron(Xh, y, max_epochs)
+    return w, updates, bool((margins(Xh, y, w) > 0).all())
+
+
+@mistake("perceptron", hint="You stop once the error rate is 0. Go on until a whole epoch makes no update.")
+def stops_at_zero_error(Xh, y, max_epochs=1000):
+    w, updates = np.zeros(Xh.shape[1]), 0
+    for _ in range(max_epochs):
+        for x, label in zip(Xh, y, strict=True):
+            if label * (w @ x) <= 0:
+                w, updates = w + label * x, updates + 1
+        if error_rate(Xh, y, w) == 0:
+            return w, updates, True
+    return w, updates, False
+
+
+@mistake("perceptron", hint="You run one epoch more than max_epochs allows.")
+def one_epoch_too_many(Xh, y, max_epochs=1000):
+    return perceptron(Xh, y, max_epochs + 1)
+
+
+@mistake("perceptron", hint="You run one epoch fewer than max_epochs allows.")
+def one_epoch_too_few(Xh, y, max_epochs=1000):
+    return perceptron(Xh, y, max_epochs - 1)
+
+
+@mistake("perceptron", hint="Your weights start at ones. Start at zero.")
+def starts_at_ones(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs, start=1.0)
+    return w, sum(counts), 0 in counts
+
+
+@mistake("perceptron", hint="Your epoch ends at its first update. Carry on through the remaining rows.")
+def one_update_per_epoch(Xh, y, max_epochs=1000):
+    w = np.zeros(Xh.shape[1])
+    for epoch in range(max_epochs):
+        rows = np.flatnonzero(margins(Xh, y, w) <= 0)
+        if not len(rows):
+            return w, epoch, True
+        w = w + y[rows[0]] * Xh[rows[0]]
+    return w, max_epochs, False
+
+
+@mistake("perceptron", hint="You find all margins once per epoch. Each row must meet the latest weights.")
+def stale_margins(Xh, y, max_epochs=1000):
+    w, updates = np.zeros(Xh.shape[1]), 0
+    for _ in range(max_epochs):
+        wrong = margins(Xh, y, w) <= 0
+        if not wrong.any():
+            return w, updates, True
+        w, updates = w + y[wrong] @ Xh[wrong], updates + wrong.sum()
+    return w, updates, False
+
+
+@mistake("perceptron", hint="You stop when an epoch ends where it began. Updates can cancel: count them.")
+def compares_weights_across_an_epoch(Xh, y, max_epochs=1000):
+    w, updates = np.zeros(Xh.shape[1]), 0
+    for _ in range(max_epochs):
+        before = w
+        for x, label in zip(Xh, y, strict=True):
+            if label * (w @ x) <= 0:
+                w, updates = w + label * x, updates + 1
+        if np.array_equal(w, before):
+            return w, updates, True
+    return w, updates, False
+
+
+def radius(Xh):
+    return np.linalg.norm(Xh, axis=1).max()
+
+
+@mistake("update_bound", hint="Your γ grows with u. Divide the least margin by the norm of u.")
+def unnormalised_margin(Xh, y, u):
+    return (radius(Xh) / margins(Xh, y, u).min()) ** 2
+
+
+@mistake("update_bound", hint="You return R/γ. The bound is its square.")
+def not_squared(Xh, y, u):
+    return radius(Xh) * np.linalg.norm(u) / margins(Xh, y, u).min()
+
+
+@mistake("update_bound", hint="Your R leaves out the leading 1. Take the norms of whole rows of Xh.")
+def radius_without_the_one(Xh, y, u):
+    return (radius(Xh[:, 1:]) * np.linalg.norm(u) / margins(Xh, y, u).min()) ** 2
+
+
+@mistake("update_bound", hint="Your norm of u leaves out the intercept. The bound needs all of u.")
+def norm_without_intercept(Xh, y, u):
+    return (radius(Xh) * np.linalg.norm(u[1:]) / margins(Xh, y, u).min()) ** 2
+
+
+@mistake("update_bound", hint="Your R is the norm of the whole matrix. Take each row's norm, with axis=1.")
+def norm_of_the_matrix(Xh, y, u):
+    return (np.linalg.norm(Xh) * np.linalg.norm(u) / margins(Xh, y, u).min()) ** 2
+
+
+@mistake("update_bound", hint="Your R is the largest norm of a column. Rows need axis=1.")
+def norms_of_columns(Xh, y, u):
+    return (radius(Xh.T) * np.linalg.norm(u) / margins(Xh, y, u).min()) ** 2
+
+
+@mistake("update_bound", hint="Your γ uses the largest margin. The least one decides the bound.")
+def largest_margin(Xh, y, u):
+    return (radius(Xh) * np.linalg.norm(u) / margins(Xh, y, u).max()) ** 2
+
+
+@mistake("update_bound", hint="Your γ uses the least score. Multiply by the labels first.")
+def least_score(Xh, y, u):
+    return (radius(Xh) * np.linalg.norm(u) / (Xh @ u).min()) ** 2
+
+
+@traits("pocket")
+def flaws_of_a_run(result, Xh, y, max_updates=1000, seed=0):
+    """Students' generators differ from ours, so their runs are compared by what is wrong with them."""
+    w, errors = (np.asarray(part, dtype=float) for part in result)
+    start, reached = np.mean(y < 0), error_rate(Xh, y, w)
+    if len(errors) == 0:
+        return {"empty"}
+    if not np.isclose(errors[0], start):
+        counted = np.isclose(errors[0], start * len(y))
+        return {"counts" if counted else "starts at 1" if errors[0] == 1 else "starts elsewhere"}
+    if errors.max() > 1:
+        return {"counts"}
+    rises, missing = np.diff(errors) > 1e-9, max_updates + 1 - len(errors)
+    cut_short = missing > 0 and errors[-1] > 0
+    flaws = {
+        "rises at once": rises[:1].any(),
+        "rises later": rises[1:].any(),
+        "falls": rises.any() and (np.diff(errors) < -1e-9)[np.argmax(rises) :].any(),
+        "worse than recorded": reached > errors[-1] + 1e-9,
+        "better than recorded": reached < errors[-1] - 1e-9,
+        "too long": missing < 0,
+        "one short": cut_short and missing == 1 and max_updates > 12,
+        "far too short": cut_short and missing > 12,
+        "ends at the start": max_updates > 1 and len(errors) == 1 and start == 0,
+        "never ends early": max_updates > 150 and missing == 0 and errors[-1] == 0,
+    }
+    return {name for name, shown in flaws.items() if shown}
+
+
+def walk(Xh, y, updates, seed, rows_of=lambda Xh, y, w: margins(Xh, y, w) <= 0):
+    """The weights that the perceptron visits, and their error rates."""
+    rng, visited = np.random.default_rng(seed), [np.zeros(Xh.shape[1])]
+    while len(visited) <= updates and len(rows := np.flatnonzero(rows_of(Xh, y, visited[-1]))):
+        row = rows[rng.integers(len(rows))]
+        visited.append(visited[-1] + y[row] * Xh[row])
+    return visited, np.array([error_rate(Xh, y, w) for w in visited])
+
+
+def best_of(visited, rates):
+    return visited[np.argmin(rates)], np.minimum.accumulate(rates)
+
+
+@mistake(
+    "pocket",
+    hint="Your w_best is the last vector, not the best one. Either you return `w`, or your pocket keeps a "
+    "reference to `w`, so that it changes with every `+=`. Store a copy, and return that.",
+)
+def returns_last(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    return visited[-1], np.minimum.accumulate(rates)
+
+
+@mistake(
+    "pocket", hint="You record the error of the current weights. Record the pocket's, which cannot rise."
+)
+def records_current_error(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    return visited[np.argmin(rates)], rates
+
+
+@mistake("pocket", hint="Every update goes into your pocket. Replace it only when the error rate is lower.")
+def always_replaces(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    return visited[-1], rates
+
+
+@mistake(
+    "pocket", hint="Your pocket keeps the weights with the higher error rate. Turn the comparison round."
+)
+def keeps_the_worst(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    return visited[np.argmax(rates)], np.maximum.accumulate(rates)
+
+
+@mistake("pocket", hint="errors must start with the error rate of the zero vector, before any update.")
+def omits_the_start(Xh, y, max_updates=1000, seed=0):
+    w, errors = pocket(Xh, y, max_updates, seed)
+    return w, errors[1:]
+
+
+@mistake("pocket", hint="You append only when the pocket improves. Append after every update.")
+def records_only_improvements(Xh, y, max_updates=1000, seed=0):
+    w, errors = pocket(Xh, y, max_updates, seed)
+    return w, sorted(set(errors), reverse=True)
+
+
+@mistake("pocket", hint="errors holds numbers of wrong rows. Record fractions, as `error_rate` does.")
+def records_counts(Xh, y, max_updates=1000, seed=0):
+    w, errors = pocket(Xh, y, max_updates, seed)
+    return w, np.rint(np.array(errors) * len(y))
+
+
+@mistake(
+    "pocket",
+    hint="You stop as soon as no prediction is wrong. Look at the margins: go on while any of them is <= 0.",
+)
+def stops_without_errors(Xh, y, max_updates=1000, seed=0):
+    return best_of(*walk(Xh, y, max_updates, seed, lambda Xh, y, w: predict(Xh, w) != y))
+
+
+@mistake("pocket", hint="At w = 0 every margin is 0, so with < you find no row to update on. Use <=.")
+def finds_no_row(Xh, y, max_updates=1000, seed=0):
+    return pocket(Xh, y, 0, seed)
+
+
+@mistake("pocket", hint="Your error rate counts every margin of 0 as wrong. Use `error_rate`.")
+def errors_from_margins(Xh, y, max_updates=1000, seed=0):
+    visited, _ = walk(Xh, y, max_updates, seed)
+    return best_of(visited, [np.mean(margins(Xh, y, w) <= 0) for w in visited])
+
+
+@mistake("pocket", hint="You make one update more than max_updates allows.")
+def one_update_too_many(Xh, y, max_updates=1000, seed=0):
+    return pocket(Xh, y, max_updates + 1, seed)
+
+
+@mistake("pocket", hint="You make one update fewer than max_updates allows.")
+def one_update_too_few(Xh, y, max_updates=1000, seed=0):
+    return pocket(Xh, y, max_updates - 1, seed)
+
+
+@mistake("pocket", hint="You always take the first row with margin <= 0. Draw one of them at random.")
+def takes_the_first_row(Xh, y, max_updates=1000, seed=0):
+    def first(Xh, y, w):
+        return np.cumsum(margins(Xh, y, w) <= 0) * (margins(Xh, y, w) <= 0) == 1
+
+    return best_of(*walk(Xh, y, max_updates, seed, first))
+
+
+@mistake("pocket", hint="Your run goes on when no margin is <= 0. Stop there, and append nothing more.")
+def never_stops_early(Xh, y, max_updates=1000, seed=0):
+    w, errors = pocket(Xh, y, max_updates, seed)
+    return w, errors + errors[-1:] * (max_updates + 1 - len(errors))

@@ -1,0 +1,51 @@
+import os
+import shutil
+
+from autograder.processes import ONE_THREAD
+
+os.environ.update(ONE_THREAD)
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import copy_course, hand_in
+
+from autograder.authoring.init import create_course
+from autograder.grader.examples import examples_for
+from autograder.grader.plan import make_plan, open_grader, start_server
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pristine(tmp_path_factory):
+    """A course that holds `perceptron`, with its examples drawn. Change only copies of it."""
+    course = create_course(tmp_path_factory.mktemp("pristine"), only=["perceptron"], seed="tests")
+    examples_for(course, "perceptron")
+    return course
+
+
+@pytest.fixture
+def course(pristine, tmp_path):
+    return copy_course(pristine, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def grade(pristine):
+    """Grade a `perceptron` notebook with a grader that stays warm, and return its Result."""
+    with start_server(pristine, "perceptron", confined=True) as server:
+        grader = open_grader(make_plan(pristine, "perceptron", confined=True), server)
+        yield lambda content, name="perceptron.ipynb": grader.grade(hand_in(content, name)).result
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not installed; on Debian, run `apt-get install chromium`")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
