@@ -1,0 +1,1 @@
+"""Quizzes: their file of questions, the reading and scoring of answers, and their export."""

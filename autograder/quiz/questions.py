@@ -1,0 +1,181 @@
+"""A quiz's questions. Any assignment with a private/questions.toml is a quiz; see docs/quiz.md."""
+
+import itertools
+import keyword
+import math
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from autograder.course.layout import Course
+from autograder.course.settings import Section
+from autograder.errors import LinlabError
+
+LETTERS = "ABCDE"  # F would also be read as "false"
+Kind = Literal["one", "several", "number"]
+
+
+def _compute(expression: Any) -> float:
+    """The file is the instructor's own, and is trusted as the master is."""
+    if not isinstance(expression, str):
+        raise ValueError('write it as an expression in quotes, such as "log(2) / 4"')
+    try:
+        return float(eval(expression, vars(math).copy()))
+    except Exception as error:
+        raise ValueError(f"it cannot be computed ({type(error).__name__}: {error})") from None
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text.strip()
+
+
+Computed = Annotated[float, BeforeValidator(_compute)]
+Text = Annotated[str, AfterValidator(_filled)]
+
+
+class Option(Section):
+    letter: str = ""  # given by its position
+    text: Text
+    right: bool = False
+    explanation: Text
+
+
+class Slip(Section):
+    """A wrong number that a known misconception leads to."""
+
+    value: Computed
+    explanation: Text
+
+
+class Question(Section):
+    id: str  # the variable that the student assigns
+    kind: Kind
+    topic: Text  # the assignment that teaches it
+    section: Text  # the heading there
+    text: Text  # Markdown, with TeX between dollar signs
+    points: PositiveFloat = 1
+    options: tuple[Option, ...] = Field((), alias="option", max_length=len(LETTERS))
+    # The rest is for numbers.
+    value: Computed | None = None
+    tolerance: NonNegativeFloat = 0
+    explanation: str = ""
+    slips: tuple[Slip, ...] = Field((), alias="slip")
+
+    @property
+    def key(self) -> tuple[str, ...] | float:
+        """The right letters, or the right number."""
+        return tuple(o.letter for o in self.options if o.right) if self.value is None else self.value
+
+    def is_near(self, answer: float, target: float) -> bool:
+        """The edge of the tolerance counts as inside, whichever way binary rounding falls."""
+        return abs(answer - target) <= self.tolerance + 1e-12 * abs(target) + 1e-15
+
+    @field_validator("id")
+    @classmethod
+    def _is_a_variable(cls, name: str) -> str:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{1,40}", name) or keyword.iskeyword(name):
+            raise ValueError("use a variable's name of two or more small letters, digits or underscores")
+        return name
+
+    @field_validator("options")
+    @classmethod
+    def _lettered(cls, options: tuple[Option, ...]) -> tuple[Option, ...]:
+        return tuple(o.model_copy(update={"letter": x}) for x, o in zip(LETTERS, options, strict=False))
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind == "number":
+            self._check_number()
+        else:
+            self._check_options()
+        return self
+
+    def _check_number(self) -> None:
+        if self.options or self.value is None or not self.explanation.strip():
+            raise ValueError("a number needs a value and an explanation, and takes no options")
+        if "tolerance" not in self.model_fields_set and not self.value.is_integer():
+            raise ValueError("a value that is not a whole number needs a tolerance")
+        values = sorted([self.value, *(slip.value for slip in self.slips)])
+        if any(b - a <= 2 * self.tolerance for a, b in itertools.pairwise(values)):
+            raise ValueError("the value and the slips must lie more than twice the tolerance apart")
+
+    def _check_options(self) -> None:
+        if extra := self.model_fields_set & {"value", "tolerance", "explanation", "slips"}:
+            raise ValueError(f"only a number takes {min(extra)}; here each option has its own explanation")
+        right = sum(option.right for option in self.options)
+        if not 0 < right < len(self.options):
+            raise ValueError("it needs an option with `right = true`, and one without")
+        if self.kind == "one" and right > 1:
+            raise ValueError(f'{right} options are right, so its kind must be "several"')
+        if len({option.text for option in self.options}) < len(self.options):
+            raise ValueError("two of its options have the same text")
+
+
+class _File(Section):
+    version: Literal[1] = 1
+    question: list[Question] = Field(min_length=1)
+
+
+def questions_file(course: Course, assignment: str) -> Path:
+    return course.private(assignment) / "questions.toml"
+
+
+def load_questions(course: Course, assignment: str) -> list[Question]:
+    """In the order asked. Empty for an assignment that is no quiz."""
+    path = questions_file(course, assignment)
+    if not path.is_file():
+        return []
+    file = path.relative_to(course.root)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        questions = _File.model_validate(tomllib.loads(text)).question
+    except UnicodeDecodeError:
+        raise LinlabError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = found[1] if found else len(text.splitlines())
+        raise LinlabError(f"{file}:{line}: this is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing, and is the better thing to point at.
+        problem = min(error.errors(), key=lambda p: p["type"] != "extra_forbidden")
+        name = next(key for key in reversed(problem["loc"]) if isinstance(key, str))
+        cause = {"extra_forbidden": "there is no such key", "missing": "it is missing"}.get(
+            problem["type"], problem["msg"].removeprefix("Value error, ")
+        )
+        raise LinlabError(f"{file}:{_line_of(problem['loc'], text)}: {name}: {cause}.") from None
+    ids = [question.id for question in questions]
+    for index, name in enumerate(ids):
+        if name in ids[:index]:
+            raise LinlabError(f"{file}:{_line_of(('question', index, 'id'), text)}: {name} is used twice.")
+    return questions
+
+
+def _line_of(path: Sequence[str | int], text: str) -> int:
+    """The line of a nested key, or of the table that lacks it. tomllib keeps no positions."""
+    lines, at = text.split("\n"), 0
+    for key, index in zip(path, [*path[1:], None], strict=False):
+        if isinstance(index, int):
+            header = re.compile(rf"\s*\[\[\s*(question\.)?{key}\s*\]\]")
+            found = [n for n in range(at, len(lines)) if header.match(lines[n])]
+            at = found[index] if index < len(found) else at
+        elif isinstance(key, str):
+            setting = re.compile(rf"\s*({re.escape(key)}\s*=|\[+(question\.)?{re.escape(key)}\])")
+            ends = (n for n in range(at + 1, len(lines)) if re.match(r"\s*\[\[question\]\]", lines[n]))
+            end = next(ends, len(lines)) if len(path) > 1 else len(lines)
+            at = next((n for n in range(at, end) if setting.match(lines[n])), at)
+    return at + 1
