@@ -42,8 +42,7 @@ def create_course(root: Path, only: Collection[str] | None = None, seed: str | N
 
 def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
     for part in ("source", "assignments", "solutions"):
-        # On a shared machine, students must not be able to read the tests and solutions.
-        (root / part).mkdir(mode=0o755 if part == "assignments" else 0o700)
+        (root / part).mkdir()
         for name in assignments:
             for file, content in read_tree(ORIGINAL / part / name).items():
                 write_file(root / part / name / file, content)
@@ -51,6 +50,9 @@ def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
     write_file(root / "course.toml", from_template("course.toml", seed=seed))
     course = Course.open(root)
     copy_without_students(ORIGINAL / "gradebook.db", course.gradebook)
+    # On a machine shared with students, these hold the tests, the solutions, the seed and the grades.
+    for secret in ("source", "solutions", "course.toml", course.gradebook.name):
+        (root / secret).chmod(0o700 if (root / secret).is_dir() else 0o600)
     with connect(course) as db:
         for name in assignments:
             record_assignment(course, db, name)

@@ -31,6 +31,19 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
 
 
 @app.command()
+def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) -> None:
+    """Start an assignment from a small one that works, and build it."""
+    from autograder.authoring.build import build
+    from autograder.authoring.new import create_assignment
+
+    course = here()
+    for path in create_assignment(course, name):
+        say(f"Wrote {path.relative_to(course.root)}")
+    build(course, name)
+    say(f"Built {name}. Edit those files, then run `linlab build {name}` and `linlab audit {name}`.")
+
+
+@app.command()
 def build(assignment: AnyAssignment = None) -> None:
     """Generate the source, released and solved notebooks."""
     from autograder.authoring.build import build

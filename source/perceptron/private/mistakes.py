@@ -379,6 +379,7 @@ def flaws_of_a_run(result, Xh, y, max_updates=1000, seed=0):
         "too long": missing < 0,
         "one short": cut_short and missing == 1 and max_updates > 12,
         "far too short": cut_short and missing > 12,
+        "ends midway": cut_short and missing > 12 and len(errors) > 1,
         "ends at the start": max_updates > 1 and len(errors) == 1 and start == 0,
         "never ends early": max_updates > 150 and missing == 0 and errors[-1] == 0,
     }

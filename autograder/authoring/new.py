@@ -1,0 +1,27 @@
+"""`linlab new`: a small assignment that works, to be rewritten."""
+
+from pathlib import Path
+
+from autograder.authoring.build import check_name
+from autograder.authoring.init import from_template
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.files import write_file
+
+
+def create_assignment(course: Course, name: str) -> list[Path]:
+    check_name(name)
+    # Names that differ only in case are one folder on macOS and Windows, where students may work.
+    if name.lower() in (path.name.lower() for path in (course.root / "source").glob("*")):
+        raise LinlabError(f"source/{name} already exists. Choose another name.")
+    title = name.replace("_", " ").replace("-", " ").capitalize()
+    stems = {
+        "notebook": "notebook",
+        "test": f"test_{name}",
+        "mistakes": "mistakes",
+        "alternatives": "alternatives",
+    }
+    paths = {template: course.private(name) / f"{stem}.py" for template, stem in stems.items()}
+    for template, path in paths.items():
+        write_file(path, from_template(f"new/{template}.py", title=title))
+    return list(paths.values())

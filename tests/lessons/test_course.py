@@ -1,0 +1,89 @@
+"""What must hold of every assignment in this repository."""
+
+import ast
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from nbformat import read, validate
+from nbgrader.utils import compute_checksum
+from support import CHECKOUT, ROOT, master
+
+from autograder.authoring.audit import Tally
+from autograder.authoring.build import build
+from autograder.authoring.init import TEMPLATES, from_template
+from autograder.authoring.trials import run_trials
+from autograder.course.layout import Course
+from autograder.course.master import text_of
+from autograder.files import read_tree
+from autograder.grader.score import score_files
+
+every_assignment = pytest.mark.parametrize("name", CHECKOUT.assignments())
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    root = tmp_path_factory.mktemp("copy")
+    for part in ("source", "assignments", "solutions"):
+        shutil.copytree(ROOT / part, root / part)
+    for file in ("course.toml", "gradebook.db"):
+        shutil.copy(ROOT / file, root)
+    return Course.open(root)
+
+
+@every_assignment
+def test_it_is_built_audited_and_solved(copy, name):
+    assert build(copy, name) == [], "generated files are stale: run `linlab build`"
+    tally = Tally()
+    tally.add(run_trials(copy, name, 0, None, confined=True))
+    assert tally.breaches == []
+    files = [copy.solved(name) / f"{name}.ipynb", copy.released(name) / f"{name}.ipynb"]
+    solved, released = score_files(copy, name, files)
+    assert (solved.points, solved.repairs) == (solved.max_points, ())
+    assert (released.points, {exercise.status for exercise in released.exercises}) == (0, {"missing"})
+
+
+@every_assignment
+def test_nbgrader_accepts_the_released_notebook(name):
+    notebook = read(CHECKOUT.released(name) / f"{name}.ipynb", as_version=4)
+    validate(notebook)
+    labelled = [cell for cell in notebook.cells if "nbgrader" in cell.metadata]
+    assert [cell.metadata.nbgrader.checksum for cell in labelled] == list(map(compute_checksum, labelled))
+    assert sum(cell.metadata.nbgrader.get("points", 0) for cell in labelled) >= master(name).max_points
+
+
+@every_assignment
+def test_nothing_secret_is_released(name):
+    files = read_tree(CHECKOUT.released(name))
+    private = {path.name for path in CHECKOUT.private(name).iterdir()}
+    assert not any("private" in file or file.rpartition("/")[2] in private for file in files)
+    cells = json.loads(files.pop(f"{name}.ipynb"))["cells"]
+    public = "\n".join([*map(text_of, cells), *(content.decode() for content in files.values())])
+    assert "SOLUTION" not in public
+    assert "import autograder" not in public and "from autograder" not in public
+    for cell in master(name).having("answer", "written"):
+        secret = [line.strip() for line in cell.solution.split("\n") if line not in cell.text.split("\n")]
+        assert not all(line in public for line in secret if "SOLUTION" not in line), cell.name
+    for path in CHECKOUT.private(name).glob("test_*.py"):
+        tests = [node.name for node in ast.parse(path.read_text()).body if isinstance(node, ast.FunctionDef)]
+        assert not [test for test in tests if test.startswith("test_") and test in public]
+
+
+def test_the_checkout_has_the_files_that_init_writes():
+    assert (ROOT / "course.toml").read_text() == from_template("course.toml", seed="public")
+    assert (ROOT / "nbgrader_config.py").read_text() == (TEMPLATES / "nbgrader_config.py.txt").read_text()
+
+
+def test_gits_copy_of_the_gradebook_holds_no_student(tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    staged = subprocess.run(
+        ["git", "show", ":gradebook.db"], cwd=ROOT, capture_output=True, check=True
+    ).stdout
+    (tmp_path / "gradebook.db").write_bytes(staged)
+    with closing(sqlite3.connect(tmp_path / "gradebook.db")) as db:
+        assert db.execute("SELECT id FROM student UNION SELECT student FROM linlab_result").fetchall() == []
+        assert sorted(name for (name,) in db.execute("SELECT name FROM assignment")) == CHECKOUT.assignments()
