@@ -1,0 +1,62 @@
+"""A page for each student: the score, and what to do about each point that was lost."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from autograder.course.layout import Course
+from autograder.feedback.outline import load_outline
+from autograder.feedback.templating import render
+from autograder.files import write_file
+from autograder.gradebook.database import connect
+from autograder.gradebook.standing import Mark, Standing, standings
+from autograder.result import ExerciseResult
+
+Tone = Literal["full", "part", "none", "waiting"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One scored cell. `exercise` is None where only a person marks it."""
+
+    name: str
+    mark: Mark
+    exercise: ExerciseResult | None
+    answer: str
+
+    @property
+    def tone(self) -> Tone:
+        mark = self.mark
+        if mark.auto is None and mark.manual is None:
+            return "waiting"
+        right = mark.max_points > 0 or self.exercise is None or self.exercise.status == "passed"
+        if right and round(mark.points - mark.max_points, 4) >= 0:
+            return "full"
+        return "part" if mark.points > 0 else "none"
+
+
+def items_of(standing: Standing) -> list[Item]:
+    if standing.result is None or standing.state != "graded":
+        return []
+    exercises = {exercise.name: exercise for exercise in standing.result.exercises}
+    written = standing.result.written
+    return [
+        Item(name, mark, exercises.get(name), written.get(name, "")) for name, mark in standing.marks.items()
+    ]
+
+
+def write_pages(course: Course, assignment: str) -> dict[str, Path]:
+    """Bring the pages up to date with the gradebook, and return them by student id."""
+    outline, pages = load_outline(course, assignment), {}
+    with connect(course) as db:
+        for standing in standings(course, db, assignment):
+            if standing.result:
+                student = standing.student.id
+                pages[student] = course.feedback(student, assignment) / f"{assignment}.html"
+                page = render("page.html", outline=outline, standing=standing, items=items_of(standing))
+                write_file(pages[student], page)
+    current = set(pages.values())
+    for folder in (course.root / "feedback").glob("*/"):
+        if (old := folder / assignment / f"{assignment}.html") not in current:
+            old.unlink(missing_ok=True)
+    return pages

@@ -1,0 +1,29 @@
+"""Filling in the templates, which hold every word of the pages."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder.feedback.prose import paragraphs, words
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0:g}"  # adding 0 drops the sign of -0.0
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autograder.feedback"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"number": number, "paragraphs": paragraphs, "words": words}
+    return environment
+
+
+def render(template: str, **values: object) -> bytes:
+    return _environment().get_template(template).render(values).encode(errors="replace")
