@@ -81,6 +81,27 @@ class Question(Section):
         """The right letters, or the right number."""
         return tuple(o.letter for o in self.options if o.right) if self.value is None else self.value
 
+    @property
+    def letters(self) -> str:
+        return LETTERS[: len(self.options)]
+
+    @property
+    def form(self) -> str:
+        """How `read_answer` is to read it. Students are told this much."""
+        if self.kind == "number":
+            return "number" if self.tolerance else "whole"
+        return "truth" if [option.text for option in self.options] == ["True", "False"] else self.kind
+
+    @property
+    def instruction(self) -> str:
+        return {
+            "one": "Choose one option.",
+            "truth": "True or false?",
+            "several": "Choose every option that is true.",
+            "number": f"Give a number, right to within {self.tolerance:g}.",
+            "whole": "Give a whole number.",
+        }[self.form]
+
     def is_near(self, answer: float, target: float) -> bool:
         """The edge of the tolerance counts as inside, whichever way binary rounding falls."""
         return abs(answer - target) <= self.tolerance + 1e-12 * abs(target) + 1e-15
@@ -108,7 +129,7 @@ class Question(Section):
     def _check_number(self) -> None:
         if self.options or self.value is None or not self.explanation.strip():
             raise ValueError("a number needs a value and an explanation, and takes no options")
-        if "tolerance" not in self.model_fields_set and not self.value.is_integer():
+        if not self.tolerance and not self.is_near(round(self.value), self.value):
             raise ValueError("a value that is not a whole number needs a tolerance")
         values = sorted([self.value, *(slip.value for slip in self.slips)])
         if any(b - a <= 2 * self.tolerance for a, b in itertools.pairwise(values)):
