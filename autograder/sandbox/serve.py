@@ -8,6 +8,7 @@
 -> ["done", *what `invoke` reports]
 <- ["get", name]                                 -> ["done", ...] with the variable's value
 <- ["forward", names]                            from now on these helpers are answered from outside
+<- ["kernel", ...]                               from now on the conversation is that of `kernel`
 """
 
 import functools
@@ -18,6 +19,7 @@ from typing import Any
 
 from autograder.sandbox import bans, wire
 from autograder.sandbox.invoke import invoke
+from autograder.sandbox.kernel import serve_cells
 from autograder.sandbox.program import new_namespace, run_cells
 
 
@@ -69,6 +71,8 @@ def serve(descriptor: int) -> None:
                 with guard:
                     report = invoke(namespace, name, arguments, keywords, callback)
                 channel.send("done", *report, sorted(guard.called))
+            case ["kernel", copied, files]:
+                serve_cells(channel.send, channel.receive, copied, files)
             case ["get", name]:
                 found = {name: functools.partial(namespace.get, name)} if name in namespace else {}
                 channel.send("done", *invoke(found, name, [], [], callback), [])
