@@ -20,7 +20,14 @@ class Course:
                 f"{root} is not a course: it has no course.toml. "
                 "Change to a course folder, or make one with `linlab init DIR`."
             )
-        return cls(root, read_settings(root / "course.toml"))
+        course = cls(root, read_settings(root / "course.toml"))
+        # A misspelt name would silently leave its assignment with no deadline.
+        if course.settings.due and (unknown := course.settings.due.keys() - set(course.assignments())):
+            raise LinlabError(
+                f"course.toml: due.{min(unknown)}: there is no such assignment. "
+                f"Choose from: {', '.join(course.assignments())}."
+            )
+        return course
 
     def assignments(self) -> list[str]:
         folders = (self.root / "source").glob("[!._]*/")
@@ -53,7 +60,12 @@ class Course:
 
     @property
     def exchange(self) -> Path:
-        return self.root / "exchange"
+        return self.root / Path(self.settings.exchange).expanduser()
+
+    @property
+    def received(self) -> Path:
+        """Every hand-in as it arrived, and the sheets from Moodle and Canvas that an export fills in."""
+        return self.root / "received"
 
     @property
     def outbox(self) -> Path:

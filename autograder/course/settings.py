@@ -2,14 +2,31 @@
 
 import re
 import tomllib
+from datetime import UTC, datetime, tzinfo
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from autograder.course.deadlines import ISO_FORM, MINUTE, Deadline, LatePolicy, read_due_date
 from autograder.errors import LinlabError
 
 PUBLIC_SEED = "public"
+# TOML 1.1 lets a time go without its seconds, as people type it; tomllib reads only TOML 1.0.
+_NO_SECONDS = re.compile(r"(=[ \t]*\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?!:)")
 
 
 class Section(BaseModel):
@@ -24,27 +41,97 @@ class Limits(Section):
     scratch_mb: PositiveInt = 64
 
 
+def _in_course_zone(value: object, info: ValidationInfo) -> datetime:
+    name = info.data.get("time_zone")
+    return read_due_date(value, ZoneInfo(name) if name else None)
+
+
+DueDate = Annotated[datetime, BeforeValidator(_in_course_zone)]
+
+
 class Settings(Section):
     version: Literal[1] = 1
     course_id: str = Field("linlab", pattern=r"^[A-Za-z0-9][\w.-]*$")
+    exchange: str = Field("exchange", min_length=1)
     seed: str = Field(min_length=1)
     follow_through: bool = True
+    time_zone: str | None = None
+    due: dict[str, DueDate] = {}
+    late: LatePolicy = LatePolicy()
+    extensions: dict[str, dict[str, DueDate]] = {}  # by assignment, then by student
     limits: Limits = Limits()
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            zones = {zone.lower(): zone for zone in available_timezones() if "/" in zone or zone == "UTC"}
+            close = get_close_matches(name.lower(), zones, 1)
+            example = zones[close[0]] if close else "America/Sao_Paulo"
+            raise ValueError(f'{name!r} is not a time zone; name one such as "{example}"') from None
+
+    @model_validator(mode="after")
+    def _extensions_extend(self) -> Self:
+        for assignment, dates in self.extensions.items():
+            if dates and assignment not in self.due:
+                raise ValueError(f"extensions.{assignment}: there is no due date to extend; set one in [due]")
+            for student, date in dates.items():
+                if date < self.due[assignment]:
+                    raise ValueError(
+                        f"extensions.{assignment}.{student}: it ends before the due date; mend or remove it"
+                    )
+        return self
+
+    @property
+    def zone(self) -> tzinfo:
+        """In which times are shown."""
+        return ZoneInfo(self.time_zone) if self.time_zone else UTC
+
+    def deadline(self, assignment: str, student: str) -> Deadline | None:
+        if assignment not in self.due:
+            return None
+        extension = self.extensions.get(assignment, {}).get(student)
+        return Deadline(extension or self.due[assignment], self.late, self.zone, extension is not None)
+
+    def last_deadline(self, assignment: str) -> datetime | None:
+        """The last minute at which anyone can hand in at no cost."""
+        if assignment not in self.due:
+            return None
+        last = max([self.due[assignment], *self.extensions.get(assignment, {}).values()])
+        return last + self.late.grace_minutes * MINUTE
 
 
 def read_settings(path: Path) -> Settings:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return Settings.model_validate(tomllib.loads(text))
+        return Settings.model_validate(tomllib.loads(_NO_SECONDS.sub(r"\1:00", text)))
     except UnicodeDecodeError:
         raise LinlabError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise LinlabError(f"{path.name} is not valid TOML: {error}. Mend that line.") from None
+        raise LinlabError(f"{path.name} is not valid TOML: {error}. {_advice(str(error), text)}") from None
     except ValidationError as error:
-        problem = error.errors()[0]
+        # A misspelt or misplaced setting is the cause of whatever else seems to be missing.
+        problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         keys = [str(key) for key in problem["loc"]]
-        cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise LinlabError(f"{path.name}{_line_of(keys, text)}: {'.'.join(keys)}: {cause}.") from None
+        cause = problem["msg"].removeprefix("Value error, ")
+        if len(keys) > 1 and keys[-1] in Settings.model_fields:
+            cause = "this setting belongs at the top of the file, above the first [section]"
+        elif problem["type"] == "extra_forbidden":
+            cause = "there is no such setting; check its spelling and its letter case"
+        place = f"{path.name}{_line_of(keys, text)}"
+        raise LinlabError(": ".join(filter(None, [place, ".".join(keys), f"{cause}."]))) from None
+
+
+def _advice(error: str, text: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1 if number else -1]
+    if re.search("[“”‘’]", line):
+        return 'Type straight quotes (") in place of the curly ones.'
+    if re.search(r"=\s*\d+[-/.]\w+[-/.]\d", line):
+        return f"If that is a date, {ISO_FORM}."
+    return "Mend that line."
 
 
 def _line_of(keys: list[str], text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
 from autograder.gradebook.results import CELL_NAME, load_result, stamps
 from autograder.intake.handin import handed_in_at, read_folder
@@ -52,6 +53,7 @@ class Standing:
     marks: dict[str, Mark]
     max_points: float
     handed_in: datetime | None
+    deadline: Deadline | None = None
 
     @property
     def earned(self) -> float | None:
@@ -60,7 +62,15 @@ class Standing:
 
     @property
     def penalty(self) -> float:
-        return 0.0
+        """The points that lateness costs, under the rules as they are now."""
+        if not (self.deadline and self.handed_in and self.earned):
+            return 0.0
+        return round(max(0.0, self.earned) * self.deadline.percent_lost(self.handed_in) / 100, 4)
+
+    @property
+    def lateness(self) -> str:
+        """One sentence; empty with no deadline or no hand-in."""
+        return self.deadline.describe(self.handed_in) if self.deadline and self.state != "missing" else ""
 
     @property
     def score(self) -> float | None:
@@ -84,7 +94,8 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
         result = load_result(db, assignment, student) if current else None
         state: State = result.status if result else "ungraded" if student in submitted else "missing"
         marks = _marks(db, assignment, student)
-        yield Standing(known.get(student, Student(student)), state, result, marks, most, handed_in_at(folder))
+        time, deadline = handed_in_at(folder), course.settings.deadline(assignment, student)
+        yield Standing(known.get(student, Student(student)), state, result, marks, most, time, deadline)
 
 
 def max_points(db: sqlite3.Connection, assignment: str) -> float:
