@@ -38,11 +38,11 @@ def graded_notebook(master: Master, work: Work, result: Result) -> str:
         if inside := pieces[anchor, True]:
             cell["source"] = "\n\n".join(piece.text for piece in inside)
             if original.role == "written":
-                cell |= _markdown(
+                cell |= markdown_cell(
                     cell["source"], {k: v for piece in inside for k, v in piece.pictures.items()}
                 )
         if original.role == "check" and original.name in verdicts:
-            cell["outputs"] = _outputs(verdicts[original.name])
+            cell["outputs"] = verdict_outputs(verdicts[original.name])
         cells += [cell, *map(_added, pieces[anchor, False])]
     numbered = [{"id": f"added-{number}"} | cell for number, cell in enumerate(cells)]
     return json.dumps(master.notebook | {"cells": numbered})
@@ -57,10 +57,10 @@ def _added(piece: Piece) -> Json:
             "outputs": [],
             "execution_count": None,
         }
-    return {"cell_type": "markdown", "metadata": {}} | _markdown(piece.text, piece.pictures)
+    return {"cell_type": "markdown", "metadata": {}} | markdown_cell(piece.text, piece.pictures)
 
 
-def _markdown(text: str, pictures: dict[str, Any]) -> Json:
+def markdown_cell(text: str, pictures: dict[str, Any]) -> Json:
     """nbconvert refuses a whole notebook over one attachment that is missing, so those become text."""
     names = {name: f"picture-{number}" for number, name in enumerate(pictures)}
 
@@ -75,7 +75,7 @@ def _markdown(text: str, pictures: dict[str, Any]) -> Json:
     return {"source": as_text(text)} | ({"attachments": attachments} if attachments else {})
 
 
-def _outputs(exercise: ExerciseResult) -> list[Json]:
+def verdict_outputs(exercise: ExerciseResult) -> list[Json]:
     lines = [f"{exercise.name}: {exercise.status}, {exercise.points:g} of {exercise.max_points:g} points"]
     lines += [f"{'✓' if check.passed else '✗'} {check.title}" for check in exercise.checks]
     text = "\n".join([*lines, exercise.message]).strip() + "\n"
