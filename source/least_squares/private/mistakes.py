@@ -1,0 +1,563 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import numpy as np
+
+from autograder.testing import compared_by, mistake, traits
+
+from .notebook import (
+    gradient_descent,
+    min_norm_solve,
+    mse_gradient,
+    normal_equations,
+    polynomial_features,
+    projection_matrix,
+    regression_metrics,
+)
+
+EPS = np.finfo(float).eps
+
+
+@mistake("polynomial_features", hint="Your powers fall from left to right. Start with the column of ones.")
+def falling_powers(x, degree):
+    return polynomial_features(x, degree)[:, ::-1]
+
+
+@mistake("polynomial_features", hint="The column of ones is missing. Start at the power 0.")
+def no_constant_column(x, degree):
+    return polynomial_features(x, degree)[:, 1:]
+
+
+@mistake("polynomial_features", hint="You stop one power short. There are degree + 1 columns.")
+def one_power_short(x, degree):
+    return polynomial_features(x, degree)[:, :-1]
+
+
+@mistake(
+    "polynomial_features",
+    hint="You take powers of ints, which overflow silently. Convert x to floats before, not after.",
+)
+def integer_powers(x, degree):
+    return np.column_stack([x**k for k in range(degree + 1)])
+
+
+@mistake("polynomial_features", hint="Your columns are multiples of x. Column k is x to the power k.")
+def multiples_for_powers(x, degree):
+    return np.column_stack([np.ones(len(x)), *(k * x for k in range(1, degree + 1))])
+
+
+@mistake("polynomial_features", hint="At degree 0 you still include x. Only the ones belong there.")
+def always_includes_x(x, degree):
+    return polynomial_features(x, max(degree, 1))
+
+
+@compared_by("regression_metrics")
+def infinity_apart_from_nan(result):
+    """Diagnosis takes the two for the same, but here NaN is the right answer and -inf a wrong one."""
+    return {key: np.clip(value, -1e300, 1e300) for key, value in result.items()}
+
+
+def with_r2(y, y_hat, r2):
+    """The right errors, with another formula for r2 wherever y varies."""
+    return regression_metrics(y, y_hat) | ({"r2": r2()} if np.ptp(y) else {})
+
+
+def squares(v):
+    return np.sum(v**2.0)
+
+
+@mistake(
+    "regression_metrics",
+    hint="You detect a constant y by its variance, which rounding can leave just above 0, as for "
+    "[0.1, 0.1, 0.1]. Compare the values themselves.",
+)
+def tests_the_variance(y, y_hat):
+    total = squares(y - y.mean())
+    return regression_metrics(y, y_hat) | {"r2": 1 - squares(y - y_hat) / total if total else np.nan}
+
+
+@mistake(
+    "regression_metrics", hint="When all of y is equal you divide all the same. Return NaN for r2 there."
+)
+def constant_targets_not_handled(y, y_hat):
+    return regression_metrics(y, y_hat) | {"r2": 1 - squares(y - y_hat) / squares(y - y.mean())}
+
+
+@mistake("regression_metrics", hint="When all of y is equal your r2 is 0. It is undefined there: return NaN.")
+def zero_for_constant_targets(y, y_hat):
+    return regression_metrics(y, y_hat) | ({} if np.ptp(y) else {"r2": 0.0})
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is NaN for targets that are close together but not equal. Compare them with no tolerance.",
+)
+def close_counts_as_equal(y, y_hat):
+    return regression_metrics(y, y_hat) | ({"r2": np.nan} if np.allclose(y, y[0]) else {})
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is NaN when the spread of y is merely tiny. Ask whether the values are exactly equal.",
+)
+def tiny_spread_counts_as_none(y, y_hat):
+    return regression_metrics(y, y_hat) | ({"r2": np.nan} if np.var(y) < 1e-12 else {})
+
+
+@mistake(
+    "regression_metrics", hint="Your r2 stops at 0. A model that is worse than the mean has a negative r2."
+)
+def r2_clipped(y, y_hat):
+    return with_r2(y, y_hat, lambda: max(0, regression_metrics(y, y_hat)["r2"]))
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is the squared correlation, which forgives a biased prediction. Use the residuals.",
+)
+def squared_correlation(y, y_hat):
+    return with_r2(y, y_hat, lambda: np.corrcoef(y, y_hat)[0, 1] ** 2)
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 uses the variance of the residuals, which drops their mean. Use their squares as they are.",
+)
+def explained_variance(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - np.var(y - y_hat) / np.var(y))
+
+
+@mistake("regression_metrics", hint="Your r2 divides by the spread of y_hat. It needs the spread of y.")
+def spread_of_predictions(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / squares(y_hat - y_hat.mean()))
+
+
+@mistake("regression_metrics", hint="Your r2 measures y from the mean of y_hat. Use the mean of y.")
+def centred_on_predictions(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / squares(y - y_hat.mean()))
+
+
+@mistake("regression_metrics", hint="Your r2 divides one sum by N and the other by N - 1. Treat them alike.")
+def sample_variance(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - np.mean((y - y_hat) ** 2) / np.var(y, ddof=1))
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is the explained over the total sum of squares, which holds only for a least-squares fit"
+    " on "
+    "its own rows. Use 1 minus the residuals' share.",
+)
+def explained_over_total(y, y_hat):
+    return with_r2(y, y_hat, lambda: squares(y_hat - y.mean()) / squares(y - y.mean()))
+
+
+@mistake("regression_metrics", hint="In your mae, residuals cancel. Take absolute values before the mean.")
+def absolute_value_of_the_mean(y, y_hat):
+    return regression_metrics(y, y_hat) | {"mae": abs(np.mean(y - y_hat))}
+
+
+@mistake("regression_metrics", hint="Your mae is the median of the absolute residuals. Take their mean.")
+def median_absolute_error(y, y_hat):
+    return regression_metrics(y, y_hat) | {"mae": np.median(np.abs(y - y_hat))}
+
+
+@mistake("regression_metrics", hint="Your mse is the sum of the squares. Divide by the number of rows.")
+def summed_squares(y, y_hat):
+    return regression_metrics(y, y_hat) | {"mse": squares(y - y_hat), "rmse": squares(y - y_hat) ** 0.5}
+
+
+@mistake(
+    "normal_equations",
+    hint="You add a small number to the diagonal, which shrinks the weights of nearly dependent columns. "
+    "Solve the system as it is.",
+)
+def padded_diagonal(Xh, y):
+    return np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ y)
+
+
+@traits("normal_equations")
+def flaws_of_a_fit(w, Xh, y):
+    """The size of a padding varies, so it is known by its mark: Xhᵀ(y - Xh w) is a small multiple of w."""
+    w, pull = np.asarray(w), (y - Xh @ w) @ Xh
+    noise = 1e-13 * np.linalg.norm(Xh) * np.linalg.norm(y)
+    padding = pull @ w / (w @ w)
+    if np.linalg.norm(pull) < noise:
+        return set()
+    return {"padded" if 0 < padding < 0.01 and np.linalg.norm(pull - padding * w) < noise else "wrong"}
+
+
+@mistake(
+    "normal_equations",
+    hint="You solve a system that is singular or not square. Xhᵀ Xh, of shape (d + 1, d + 1), is neither.",
+)
+def solves_the_tall_system(Xh, y):
+    return np.linalg.solve(Xh, y)
+
+
+@mistake("normal_equations", hint="You use only the diagonal of Xhᵀ Xh. Solve the whole system at once.")
+def column_by_column(Xh, y):
+    return Xh.T @ y / np.diag(Xh.T @ Xh)
+
+
+@mistake("normal_equations", hint="You multiply by Xhᵀ Xh. It belongs on the left of a system to be solved.")
+def multiplies_by_the_matrix(Xh, y):
+    return Xh.T @ Xh @ Xh.T @ y
+
+
+@mistake("normal_equations", hint="You fit without the column of ones. w[0], the intercept, is fitted too.")
+def through_the_origin(Xh, y):
+    return np.append(0, normal_equations(Xh[:, 1:], y))
+
+
+@mistake("normal_equations", hint="Your w[0] is the mean of y, which is right only for centred features.")
+def intercept_is_the_mean(Xh, y):
+    return np.append(y.mean(), normal_equations(Xh, y)[1:])
+
+
+@mistake(
+    "normal_equations",
+    hint="You solve with one Cholesky factor only. Xhᵀ Xh = L Lᵀ needs two solves, one after the other.",
+)
+def half_of_cholesky(Xh, y):
+    return np.linalg.solve(np.linalg.cholesky(Xh.T @ Xh), Xh.T @ y)
+
+
+@traits("qr_solve")
+def digits_lost(w, Xh, y):
+    """Rounding errors differ from one writing to the next, so they are compared by where they show."""
+    right, condition = np.linalg.lstsq(Xh, y, rcond=None)[0], np.linalg.cond(Xh)
+    if condition > 2e9:
+        return set() if np.allclose(w, right, rtol=1e-9, atol=0) else {"Longley"}
+    if condition > 1e4:
+        return set() if np.allclose(w, right, rtol=0, atol=1e-4) else {"nearly dependent"}
+    return set() if np.allclose(w, right, rtol=0, atol=1e-10 * np.abs(right).max()) else {"wrong"}
+
+
+@mistake(
+    "qr_solve",
+    hint="You lose twice the digits that QR does, as happens when Xhᵀ Xh or Rᵀ R is formed. Solve with R "
+    "alone, "
+    "and take Q and R from `np.linalg.qr`.",
+)
+def squares_the_condition_number(Xh, y):
+    return np.linalg.solve(Xh.T @ Xh, Xh.T @ y)
+
+
+def gram_schmidt_fit(Xh, y, modified):
+    Q, R = Xh.astype(float), np.zeros((Xh.shape[1],) * 2)
+    for j in range(len(R)):
+        for i in range(j):
+            R[i, j] = Q[:, i] @ (Q if modified else Xh)[:, j]
+            Q[:, j] -= R[i, j] * Q[:, i]
+        R[j, j] = np.linalg.norm(Q[:, j])
+        Q[:, j] /= R[j, j]
+    return np.linalg.solve(R, Q.T @ y)
+
+
+@mistake(
+    "qr_solve",
+    hint="Your fit is right on easy data, but loses too many digits on nearly dependent columns. "
+    "Gram–Schmidt "
+    "does that, and so does forming Xhᵀ Xh or Rᵀ R, or altering small entries of R. Use `np.linalg.qr`, and "
+    "solve with R as it is.",
+)
+def classical_gram_schmidt(Xh, y):
+    return gram_schmidt_fit(Xh, y, modified=False)
+
+
+@mistake(
+    "qr_solve",
+    hint="You keep enough digits on Longley, but not at condition number 1e9. Gram–Schmidt falls short "
+    "there, "
+    "even in its modified form, as do centred normal equations and a cut on small entries of R. Use "
+    "`np.linalg.qr`, and solve with R as it is.",
+)
+def modified_gram_schmidt(Xh, y):
+    return gram_schmidt_fit(Xh, y, modified=True)
+
+
+@mistake("qr_solve", hint="You solve with the transpose of R. The system is upper triangular: R w = Qᵀ y.")
+def transposed_triangle(Xh, y):
+    Q, R = np.linalg.qr(Xh)
+    return np.linalg.solve(R.T, Q.T @ y)
+
+
+@mistake(
+    "qr_solve",
+    hint="You use only the diagonal of R. Back substitution starts at the last row, and subtracts the "
+    "terms of "
+    "the weights already found.",
+)
+def diagonal_of_the_triangle(Xh, y):
+    Q, R = np.linalg.qr(Xh)
+    return Q.T @ y / np.diag(R)
+
+
+@mistake("qr_solve", hint="You return Qᵀ y. That is the right-hand side: R w = Qᵀ y is still to be solved.")
+def stops_before_solving(Xh, y):
+    return np.linalg.qr(Xh)[0].T @ y
+
+
+@mistake("qr_solve", hint="You multiply Qᵀ y by R. Solve the system R w = Qᵀ y instead.")
+def multiplies_by_the_triangle(Xh, y):
+    Q, R = np.linalg.qr(Xh)
+    return R @ Q.T @ y
+
+
+@mistake("qr_solve", hint="Your right-hand side is Xhᵀ y. With R alone on the left, it is Qᵀ y.")
+def right_side_of_the_normal_equations(Xh, y):
+    return np.linalg.solve(np.linalg.qr(Xh)[1], Xh.T @ y)
+
+
+@mistake(
+    "qr_solve", hint="Your back substitution adds the known terms. They move to the other side: subtract."
+)
+def back_substitution_adds(Xh, y):
+    Q, R = np.linalg.qr(Xh)
+    return np.linalg.solve(np.tril(R) - np.triu(R, 1), Q.T @ y)
+
+
+def cut_at(Xh, y, threshold):
+    U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
+    kept = s > threshold(s[0])
+    return Vt[kept].T @ (U[:, kept].T @ y / s[kept]), kept.sum()
+
+
+@mistake(
+    "min_norm_solve",
+    hint="You divide by every singular value that is not exactly 0, rounding noise included. Apply the cut.",
+)
+def keeps_the_noise(Xh, y):
+    return cut_at(Xh, y, lambda largest: 0)
+
+
+@mistake("min_norm_solve", hint="You divide by all the singular values. Leave out those at or under the cut.")
+def no_cut_at_all(Xh, y):
+    return cut_at(Xh, y, lambda largest: -1)
+
+
+@mistake(
+    "min_norm_solve", hint="Your rank is right, but w still divides by the singular values under the cut."
+)
+def cut_for_the_rank_only(Xh, y):
+    return cut_at(Xh, y, lambda largest: -1)[0], min_norm_solve(Xh, y)[1]
+
+
+@mistake("min_norm_solve", hint="Your cut is a fixed number. It must grow with the largest singular value.")
+def fixed_cut(Xh, y):
+    return cut_at(Xh, y, lambda largest: 1e-10)
+
+
+@mistake(
+    "min_norm_solve", hint="Your cut ignores the scale of Xh. Multiply it by the largest singular value."
+)
+def cut_without_the_largest(Xh, y):
+    return cut_at(Xh, y, lambda largest: EPS * max(Xh.shape))
+
+
+@mistake(
+    "min_norm_solve",
+    hint="Your cut is too high, and drops real directions. Use eps * max(Xh.shape) times the largest value.",
+)
+def cut_too_high(Xh, y):
+    return cut_at(Xh, y, lambda largest: 1e-10 * largest)
+
+
+@mistake(
+    "min_norm_solve",
+    hint="Your cut is far too high, as with a factor of 1e-8 or float32's eps. Use `np.finfo(float).eps`.",
+)
+def cut_far_too_high(Xh, y):
+    return cut_at(Xh, y, lambda largest: 1e-7 * largest)
+
+
+@mistake("min_norm_solve", hint="Your cut is too low. It needs the factor max(Xh.shape), the longer side.")
+def cut_too_low(Xh, y):
+    return cut_at(Xh, y, lambda largest: EPS * min(Xh.shape) * largest)
+
+
+@mistake("min_norm_solve", hint="Your cut uses the number of rows. On a wide matrix max(Xh.shape) is larger.")
+def cut_by_the_rows(Xh, y):
+    return cut_at(Xh, y, lambda largest: EPS * len(Xh) * largest)
+
+
+@mistake("min_norm_solve", hint="Your rank counts every singular value. Count only those above the cut.")
+def rank_counts_everything(Xh, y):
+    return min_norm_solve(Xh, y)[0], min(Xh.shape)
+
+
+@mistake(
+    "min_norm_solve", hint="Your rank is the number of columns. Count the singular values above the cut."
+)
+def rank_is_the_width(Xh, y):
+    return min_norm_solve(Xh, y)[0], Xh.shape[1]
+
+
+@mistake("min_norm_solve", hint="`np.linalg.svd` returns V already transposed: the vectors v are its rows.")
+def v_not_transposed(Xh, y):
+    U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
+    rank = min_norm_solve(Xh, y)[1]
+    return Vt @ np.append(U[:, :rank].T @ y / s[:rank], np.zeros(len(s) - rank)), rank
+
+
+@mistake("min_norm_solve", hint="You multiply by the singular values. Undoing Xh means dividing by them.")
+def multiplies_by_singular_values(Xh, y):
+    U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
+    rank = min_norm_solve(Xh, y)[1]
+    return Vt[:rank].T @ (U[:, :rank].T @ y * s[:rank]), rank
+
+
+@mistake("min_norm_solve", hint="You return w alone. Return the pair (w, rank).")
+def rank_left_out(Xh, y):
+    return min_norm_solve(Xh, y)[0]
+
+
+@mistake("projection_matrix", hint="Xh Xhᵀ projects only if the columns are orthonormal, as those of Q are.")
+def columns_taken_as_orthonormal(Xh):
+    return Xh @ Xh.T
+
+
+@mistake("projection_matrix", hint="You return I - P, which gives the residuals. P gives the fitted values.")
+def residual_maker(Xh):
+    return np.eye(len(Xh)) - projection_matrix(Xh)
+
+
+@mistake("projection_matrix", hint="Your matrix turns y into w. One more product, with Xh, gives the fit.")
+def stops_at_the_weights(Xh):
+    return np.linalg.solve(Xh.T @ Xh, Xh.T)
+
+
+@mistake(
+    "projection_matrix",
+    hint="You get the (N, N) identity, as from a square Q or U. Keep only its first d + 1 columns.",
+)
+def complete_basis(Xh):
+    return np.eye(len(Xh))
+
+
+@mistake("projection_matrix", hint="You get a (d + 1, d + 1) identity, as from Qᵀ Q. Swap the two factors.")
+def factors_swapped(Xh):
+    return np.eye(Xh.shape[1])
+
+
+@mistake("projection_matrix", hint="You add up one projection per column, which needs orthogonal columns.")
+def only_normalised(Xh):
+    return Xh / np.sum(Xh**2, axis=0) @ Xh.T
+
+
+@mistake("projection_matrix", hint="You add a small number to the diagonal of Xhᵀ Xh, so P is no projector.")
+def padded_projector(Xh):
+    return Xh @ np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T)
+
+
+@mistake(
+    "mse_gradient", hint="Your gradient is half the right one. Differentiating a square gives a factor 2."
+)
+def factor_two_missing(Xh, y, w):
+    return mse_gradient(Xh, y, w) / 2
+
+
+@mistake("mse_gradient", hint="You differentiate the sum of the squares. For their mean, divide by N.")
+def gradient_of_the_sum(Xh, y, w):
+    return mse_gradient(Xh, y, w) * len(y)
+
+
+@mistake("mse_gradient", hint="You return Xhᵀ (Xh w - y). The mean of the squares adds the factor 2 / N.")
+def no_factor_at_all(Xh, y, w):
+    return Xh.T @ (Xh @ w - y)
+
+
+@mistake("mse_gradient", hint="Your gradient points downhill. It uses predictions minus targets.")
+def points_downhill(Xh, y, w):
+    return -mse_gradient(Xh, y, w)
+
+
+@mistake("mse_gradient", hint="You divide by the number of weights. The mean is over the N rows.")
+def mean_over_the_columns(Xh, y, w):
+    return mse_gradient(Xh, y, w) * len(y) / len(w)
+
+
+@mistake("mse_gradient", hint="Your first entry is 0. The intercept has a slope like any other weight.")
+def intercept_frozen(Xh, y, w):
+    return np.append(0, mse_gradient(Xh, y, w)[1:])
+
+
+@mistake("gradient_descent", hint="The start is missing. Row 0 is the zero vector, before any step.")
+def omits_the_start(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate, steps)[1:]
+
+
+@mistake("gradient_descent", hint="The last iterate is missing. With the start there are steps + 1 rows.")
+def omits_the_end(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate, steps)[:-1]
+
+
+@mistake("gradient_descent", hint="You return only the final weights. Return every iterate, one in each row.")
+def final_weights_only(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate, steps)[-1]
+
+
+@mistake(
+    "gradient_descent",
+    hint="Every row holds the final weights: you store one array many times, and `-=` keeps changing it. "
+    "Store copies, or make a new array at each step.",
+)
+def stores_one_array(Xh, y, rate, steps):
+    return [gradient_descent(Xh, y, rate, steps)[-1]] * (steps + 1)
+
+
+@mistake(
+    "gradient_descent",
+    hint="After the start, every row holds the final weights, as `-=` changes the array that you stored. "
+    "Store a copy at each step.",
+)
+def copies_only_the_start(Xh, y, rate, steps):
+    path = gradient_descent(Xh, y, rate, steps)
+    return [path[0]] + [path[-1]] * steps
+
+
+@mistake("gradient_descent", hint="You step along the gradient, which is uphill. Subtract it.")
+def climbs(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, -rate, steps)
+
+
+@mistake(
+    "gradient_descent", hint="Your steps are half as long as they should be. The gradient has a factor 2."
+)
+def half_steps(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate / 2, steps)
+
+
+@mistake("gradient_descent", hint="You descend the sum of the squares. Use the gradient of their mean.")
+def descends_the_sum(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate * len(y), steps)
+
+
+@mistake(
+    "gradient_descent", hint="You use the first gradient at every step. Compute it anew at each iterate."
+)
+def stale_gradient(Xh, y, rate, steps):
+    return np.outer(np.arange(steps + 1), -rate * mse_gradient(Xh, y, np.zeros(Xh.shape[1])))
+
+
+@mistake("gradient_descent", hint="You stop once the steps are small. Take them all: there is no early stop.")
+def stops_early(Xh, y, rate, steps):
+    path = gradient_descent(Xh, y, rate, steps)
+    return path[: 1 + sum(np.linalg.norm(mse_gradient(Xh, y, w)) > 1e-8 for w in path[:-1])]
+
+
+@mistake("gradient_descent", hint="Your descent starts at ones. Start at zero.")
+def starts_at_ones(Xh, y, rate, steps):
+    return 1 + gradient_descent(Xh, y - Xh.sum(axis=1), rate, steps)
+
+
+@mistake(
+    "gradient_descent",
+    hint="With ints in Xh, your iterates are stored as ints and lose their fractions. Use an array of "
+    "floats.",
+)
+def integer_iterates(Xh, y, rate, steps):
+    path = np.zeros((steps + 1, Xh.shape[1]), dtype=Xh.dtype)
+    for t in range(steps):
+        path[t + 1] = path[t] - rate * mse_gradient(Xh, y, path[t])
+    return path
