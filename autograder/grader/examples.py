@@ -38,6 +38,8 @@ class Source(NamedTuple):
 def examples_for(course: Course, assignment: str) -> Drawn:
     folder = course.private(assignment)
     tests = {path.name: path.read_bytes() for path in folder.glob("*test*.py")}
+    if not tests:
+        return {}  # as for a quiz
     data = read_tree(course.source(assignment) / "data")
     engine = [Path(__file__), Path(__file__).parents[1] / "testing" / "problems.py"]
     parts = [course.settings.seed, version("hypothesis"), version("numpy"), digest_files(tests | data)]

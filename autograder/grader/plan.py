@@ -59,7 +59,9 @@ def engine_digest() -> str:
     package = Path(__file__).parents[1]
     files = [package / "chunks.py", package / "result.py"]
     files += [
-        path for part in ("intake", "sandbox", "testing", "grader") for path in (package / part).rglob("*.py")
+        path
+        for part in ("intake", "sandbox", "testing", "quiz", "grader")
+        for path in (package / part).rglob("*.py")
     ]
     return digest(path.read_bytes() for path in sorted(files))
 
