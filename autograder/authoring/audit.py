@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from autograder.authoring.trials import Kind, Trial, run_trials
+from autograder.authoring.lazy import Kind
+from autograder.authoring.trials import Trial, run_trials
 from autograder.course.layout import Course
 from autograder.course.master import has_master
 from autograder.errors import LinlabError
@@ -74,7 +75,9 @@ def _breaches(trials: list[Trial]) -> list[str]:
     subject = f"{trials[0].assignment}, {trials[0].exercise}"
     counts = {"alternatives": len(_names(trials, "right")) - 1, "mistakes": len(_names(trials, "mistake"))}
     lines = [
-        f"{subject}: {file}.py has {n}, and needs {AT_LEAST}." for file, n in counts.items() if n < AT_LEAST
+        f"{subject}: {file}.py has {n}, and needs {AT_LEAST}."
+        for file, n in counts.items()
+        if n < AT_LEAST and trials[0].tests  # a quiz has neither tests nor these files
     ]
     failed: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:

@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.authoring.generated import mirror, released_files
 from autograder.authoring.notebooks import make_notebooks
 from autograder.authoring.plain import build_plain
+from autograder.authoring.quiz_cells import quiz_cells
 from autograder.authoring.script import read_script
 from autograder.authoring.solve import run_notebook
 from autograder.course.layout import Course
@@ -17,6 +18,7 @@ from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import connect
 from autograder.grader.examples import examples_for
 from autograder.grader.rubric import load_rubrics
+from autograder.quiz.questions import load_questions
 
 # nbgrader splits exchange names at "+", globs and matches them unescaped, and skips folders of some names.
 _NAME = re.compile(r"(?!(?:feedback|private)$)[A-Za-z][A-Za-z0-9_-]{0,63}")
@@ -40,11 +42,13 @@ def build(course: Course, name: str) -> list[Path]:
 
 
 def _build_lesson(course: Course, name: str) -> list[Path]:
-    script = read_script(course.master_script(name))
-    source, released = make_notebooks(name, script, master_digest(course, name))
-    master = assemble_master(source, released)
-    for rubric in load_rubrics(course, master, examples_for(course, name)).values():
-        rubric.prove_model()
+    questions = load_questions(course, name)
+    script = read_script(course.master_script(name), list(quiz_cells(questions)))
+    source, released = make_notebooks(name, script, master_digest(course, name), quiz=bool(questions))
+    if not questions:
+        master = assemble_master(source, released)
+        for rubric in load_rubrics(course, master, examples_for(course, name)).values():
+            rubric.prove_model()
     notebook, files = f"{name}.ipynb", released_files(course, name)
     solved = _solved(course, name, source, files)
     changed = [path] if write_file(path := course.source(name) / notebook, dump_notebook(source)) else []

@@ -1,9 +1,11 @@
 """Answers that take no thought, written for any exercise. None of them may earn a point."""
 
 import inspect
-from typing import Any
+from typing import Any, Literal
 
 from autograder.course.master import Exercise
+
+Kind = Literal["right", "lazy", "mistake"]  # of the answers that an audit tries
 
 # These wrap the model solution, to borrow the form of its result.
 _FILLED = """

@@ -13,13 +13,15 @@ IDENTITY = '# Type your name and student id between the quotes.\nNAME = ""\nSTUD
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tuple[Json, Json]:
+def make_notebooks(
+    name: str, script: list[ScriptCell], built_from: str, quiz: bool = False
+) -> tuple[Json, Json]:
     """The source and the released notebook, cell for cell."""
     points = {cell.name: cell.tags.points for cell in script if cell.tags.points}
     source, released = [], []
     section = title = script[0].text.partition("\n")[0].lstrip("# ")
     taken: Counter[str] = Counter()
-    for cell in _with_furniture(script):
+    for cell in _with_furniture(script, quiz):
         if cell.role == "text":
             section = [section, *re.findall(r"^## +(.+)", cell.text, re.MULTILINE)][-1]
         label = _label(cell)
@@ -27,7 +29,9 @@ def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tupl
         label += f"-{taken[label]}" if taken[label] > 1 else ""
         tags: Json = {"role": cell.role, "name": cell.name}
         if cell.role == "answer":
-            tags |= {"section": section} | cell.tags.model_dump(include={"points", "helpers", "bans"})
+            tags |= {"section": cell.section or section} | cell.tags.model_dump(
+                include={"points", "helpers", "bans"}
+            )
         full = _cell(cell, label, cell.text, points.get(cell.name))
         full["metadata"]["linlab"] = tags
         source.append(full)
@@ -37,9 +41,11 @@ def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tupl
     return _notebook(source, about), _notebook(released, {"assignment": name})
 
 
-def _with_furniture(script: list[ScriptCell]) -> list[ScriptCell]:
+def _with_furniture(script: list[ScriptCell], quiz: bool) -> list[ScriptCell]:
     """Add what every notebook has. The checks' helpers are copied in, as students do not install Linlab."""
-    helpers = files("autograder.testing").joinpath("visible.py").read_text(encoding="utf-8").strip()
+    modules = ["testing/visible.py", *(["quiz/reader.py", "quiz/visible.py"] if quiz else [])]
+    helpers = "\n\n".join(files("autograder").joinpath(file).read_text(encoding="utf-8") for file in modules)
+    helpers = re.sub(r"^from autograder\b.*\n", "", helpers, flags=re.MULTILINE).strip()
     folded = ScriptCell("shown", helpers, helpers, name="check-helpers")
     return [script[0], ScriptCell("identity", IDENTITY, IDENTITY, name="identity"), folded, *script[1:]]
 

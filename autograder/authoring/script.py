@@ -4,6 +4,7 @@ import ast
 import itertools
 import pkgutil
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
@@ -45,12 +46,14 @@ class ScriptCell:
     name: str = ""
     tags: Tags = field(default_factory=Tags)
     place: str = ""
+    section: str = ""  # what teaches it, if not the heading above it
 
     def refuse(self, why: str) -> NoReturn:
         raise LinlabError(f"{self.place}: {why}")
 
 
-def read_script(path: Path) -> list[ScriptCell]:
+def read_script(path: Path, quiz: Sequence[ScriptCell] = ()) -> list[ScriptCell]:
+    """The script's cells, followed by those made from a quiz's questions."""
     import jupytext
 
     file = Path(*path.parts[-4:])
@@ -66,8 +69,13 @@ def read_script(path: Path) -> list[ScriptCell]:
     if len(raw) != len(lines):
         raise LinlabError(f"{file}:1: every cell, the first one too, must open with a `# %%` line.")
     cells = [_read_cell(cell, f"{file}:{line}") for cell, line in zip(raw, lines, strict=True)]
-    _check_outline(cells, f"{file}:1")
-    return cells
+    for cell in cells if quiz else ():
+        if cell.role == "answer":
+            cell.refuse("a quiz takes no exercise. Move it to an assignment without a questions.toml.")
+        if cell.name in {question.name for question in quiz} - {""}:
+            cell.refuse(f"the name {cell.name} is also used in questions.toml.")
+    _check_outline([*cells, *quiz], f"{file}:1")
+    return [*cells, *quiz]
 
 
 def _read_cell(raw: Any, place: str) -> ScriptCell:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-from autograder.authoring.lazy import lazy_answers
+from autograder.authoring.lazy import Kind, lazy_answers
+from autograder.authoring.quiz_trials import quiz_trials
 from autograder.course.layout import Course
 from autograder.course.master import Master, load_master
 from autograder.errors import LinlabError
 from autograder.grader.catalogue import read_catalogue
 from autograder.grader.examples import Source, draw, examples_for
 from autograder.grader.judge import Judge, Judged
-from autograder.grader.plan import start_server
+from autograder.grader.plan import Plan, open_grader, start_server
 from autograder.grader.rubric import Rubric
 from autograder.grader.session import Program
 from autograder.intake.graft import Code
+from autograder.quiz.questions import Question, load_questions
 
-Kind = Literal["right", "lazy", "mistake"]
 CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
 
 
@@ -38,6 +38,10 @@ def run_trials(course: Course, assignment: str, seed: int, only: str | None, con
     master, folder = load_master(course, assignment), course.private(assignment)
     if only and only not in master.exercises:
         raise LinlabError(f"There is no exercise {only!r}. Choose from: {', '.join(master.exercises)}.")
+    if questions := [
+        question for question in load_questions(course, assignment) if only in (None, question.id)
+    ]:
+        return [] if seed else _quiz(course, master, questions, confined)  # no seed changes a quiz
     trials = []
     with start_server(course, assignment, confined) as server:
         other = Source(folder, f"{course.settings.seed} {seed}", spares=0)
@@ -52,6 +56,15 @@ def run_trials(course: Course, assignment: str, seed: int, only: str | None, con
                 trial = Trial(assignment, name, seed, kind, label, breach, tests, caught, judged.cpu_seconds)
                 trials.append(trial)
     return trials
+
+
+def _quiz(course: Course, master: Master, questions: list[Question], confined: bool) -> list[Trial]:
+    with start_server(course, master.name, confined) as server:
+        grader = open_grader(Plan(course, master.name, confined), server)
+        return [
+            Trial(master.name, name, 0, typed.kind, typed.text, breach)
+            for name, typed, breach in quiz_trials(master, questions, grader)
+        ]
 
 
 def _answers(master: Master, rubric: Rubric) -> Iterator[tuple[Kind, str, list[str]]]:

@@ -5,9 +5,11 @@ from autograder.errors import LinlabError, Unreadable
 from autograder.grader.annotate import graded_notebook
 from autograder.grader.judge import Judge
 from autograder.grader.plan import Graded, Plan
+from autograder.grader.quiz import QuizJudge
 from autograder.grader.session import Program
 from autograder.intake.choose import Intake
 from autograder.intake.handin import HandIn
+from autograder.quiz.questions import load_questions
 from autograder.result import Result
 from autograder.sandbox.client import ForkServer
 
@@ -19,7 +21,11 @@ class LessonGrader:
     def __init__(self, plan: Plan, server: ForkServer) -> None:
         self.master = load_master(plan.course, plan.assignment)
         self._intake = Intake(self.master, plan.siblings)
-        self._judge = Judge(plan.course, self.master, plan.drawn, server)
+        self._judge = (
+            QuizJudge(self.master, questions, server)
+            if (questions := load_questions(plan.course, plan.assignment))
+            else Judge(plan.course, self.master, plan.drawn, server)
+        )
 
     def grade(self, hand_in: HandIn, only: str | None = None) -> Graded:
         master = self.master
@@ -32,8 +38,11 @@ class LessonGrader:
             return Graded(
                 Result(assignment=master.name, status="unreadable", max_points=most, reason=str(cause)), {}
             )
-        program = Program(work.program, work.modules)
-        exercises = self._judge.judge(program, only)
+        if isinstance(self._judge, QuizJudge):
+            program, exercises = self._judge.judge(work, only)
+        else:
+            program = Program(work.program, work.modules)
+            exercises = self._judge.judge(program, only)
         digests = work.answer_digests(list(master.exercises))
         result = Result(
             assignment=master.name,

@@ -196,7 +196,9 @@ def _line_of(path: Sequence[str | int], text: str) -> int:
             at = found[index] if index < len(found) else at
         elif isinstance(key, str):
             setting = re.compile(rf"\s*({re.escape(key)}\s*=|\[+(question\.)?{re.escape(key)}\])")
-            ends = (n for n in range(at + 1, len(lines)) if re.match(r"\s*\[\[question\]\]", lines[n]))
-            end = next(ends, len(lines)) if len(path) > 1 else len(lines)
-            at = next((n for n in range(at, end) if setting.match(lines[n])), at)
+            for n in range(at, len(lines)):
+                if setting.match(lines[n]):
+                    return n + 1
+                if n > at and len(path) > 1 and re.match(r"\s*\[\[\s*question\b", lines[n]):
+                    break  # the table has ended
     return at + 1
