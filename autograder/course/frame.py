@@ -17,3 +17,5 @@ def configure_nbgrader(config: Any, root: Path) -> None:
     config.Exchange.timezone = "UTC"  # it misreads offsets
     # An exporter and not a preprocessor, as nbgrader gives up on a damaged notebook before preprocessing it.
     config.Autograde.exporter_class = "autograder.batch.exporter.GradingExporter"
+    config.GenerateFeedback.exporter_class = "autograder.feedback.formgrader.PageExporter"
+    config.HTMLExporter.preprocessors = ["autograder.feedback.formgrader.escape_names"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.course.layout import Course
-from autograder.feedback.outline import load_outline
+from autograder.feedback.outline import Outline, load_outline
 from autograder.feedback.templating import render
 from autograder.files import write_file
 from autograder.gradebook.database import connect
@@ -35,7 +35,7 @@ class Item:
         return "part" if mark.points > 0 else "none"
 
 
-def items_of(standing: Standing) -> list[Item]:
+def _items(standing: Standing) -> list[Item]:
     if standing.result is None or standing.state != "graded":
         return []
     exercises = {exercise.name: exercise for exercise in standing.result.exercises}
@@ -43,6 +43,10 @@ def items_of(standing: Standing) -> list[Item]:
     return [
         Item(name, mark, exercises.get(name), written.get(name, "")) for name, mark in standing.marks.items()
     ]
+
+
+def render_page(outline: Outline, standing: Standing) -> bytes:
+    return render("page.html", outline=outline, standing=standing, items=_items(standing))
 
 
 def write_pages(course: Course, assignment: str) -> dict[str, Path]:
@@ -53,8 +57,7 @@ def write_pages(course: Course, assignment: str) -> dict[str, Path]:
             if standing.result:
                 student = standing.student.id
                 pages[student] = course.feedback(student, assignment) / f"{assignment}.html"
-                page = render("page.html", outline=outline, standing=standing, items=items_of(standing))
-                write_file(pages[student], page)
+                write_file(pages[student], render_page(outline, standing))
     current = set(pages.values())
     for folder in (course.root / "feedback").glob("*/"):
         if (old := folder / assignment / f"{assignment}.html") not in current:

@@ -15,6 +15,7 @@ _TAG = re.compile(r"<(?=[A-Za-z/!?])")
 _ACTIVE = re.compile(
     r"(?i)(\]\(|\]:)(?!\s*attachment:[\w.-]+\))|\\(?=href|require|unicode|style|class|cssId|data)"
 )
+_GREEN, _RED, _PLAIN = "\x1b[1;32m", "\x1b[1;31m", "\x1b[0m"
 
 
 def as_text(markdown: str) -> str:
@@ -41,8 +42,10 @@ def graded_notebook(master: Master, work: Work, result: Result) -> str:
                 cell |= markdown_cell(
                     cell["source"], {k: v for piece in inside for k, v in piece.pictures.items()}
                 )
-        if original.role == "check" and original.name in verdicts:
-            cell["outputs"] = verdict_outputs(verdicts[original.name])
+        if original.role in ("answer", "check") and original.name in verdicts:
+            # The words go right under the student's code, and the points where nbgrader looks for them.
+            words, points = verdict_outputs(verdicts[original.name])
+            cell["outputs"] = [words if original.role == "answer" else points]
         cells += [cell, *map(_added, pieces[anchor, False])]
     numbered = [{"id": f"added-{number}"} | cell for number, cell in enumerate(cells)]
     return json.dumps(master.notebook | {"cells": numbered})
@@ -76,12 +79,21 @@ def markdown_cell(text: str, pictures: dict[str, Any]) -> Json:
 
 
 def verdict_outputs(exercise: ExerciseResult) -> list[Json]:
-    lines = [f"{exercise.name}: {exercise.status}, {exercise.points:g} of {exercise.max_points:g} points"]
-    lines += [f"{'✓' if check.passed else '✗'} {check.title}" for check in exercise.checks]
-    text = "\n".join([*lines, exercise.message]).strip() + "\n"
+    """The verdict as text, which formgrader escapes, and then the points."""
     # nbgrader gives full marks for anything but a plain float within range.
     score = {"text/plain": repr(min(max(float(exercise.points), 0.0), float(exercise.max_points)))}
     return [
-        {"output_type": "stream", "name": "stdout", "text": text},
+        {"output_type": "stream", "name": "stdout", "text": _verdict(exercise)},
         {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None},
     ]
+
+
+def _verdict(exercise: ExerciseResult) -> str:
+    colour = _GREEN if exercise.status == "passed" else _RED
+    points = f"{exercise.points:g} of {exercise.max_points:g} points"
+    lines = [f"{colour}{exercise.name}: {exercise.status}, {points}{_PLAIN}", exercise.message]
+    lines += [f"{'✓' if check.passed else '✗'} {check.title}" for check in exercise.checks]
+    if shown := next((check for check in exercise.checks if check.call), None):
+        for label, text in (("Call", shown.call), ("Got", shown.got), ("Expected", shown.expected)):
+            lines.append(text and f"{label + ':':<10}" + text.replace("\n", "\n" + " " * 10))
+    return "".join(f"{line}\n" for line in lines if line)

@@ -10,6 +10,7 @@ from autograder.testing.problems import Lambda
 
 MAX_PASTED = 1500  # entries of an argument
 MAX_SHOWN = 24  # entries of a result
+DIGITS = 8  # the same in arrays, lists and scalars, so that equal numbers look equal
 
 
 def render_call(call: Call) -> str:
@@ -36,6 +37,10 @@ def _literal(value: Any) -> str:
         return _literal(value.item())
     if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, float) and not math.isfinite(value):
         return f"float('{value}')"
     return f"<{value.__name__}>" if hasattr(value, "__name__") else repr(value)
@@ -52,7 +57,9 @@ def render_value(value: Any, depth: int = 0) -> str:
     if isinstance(value, np.ndarray):
         if value.ndim > 3:
             return f"<an array of shape {value.shape}>"
-        text = np.array2string(value, 70, 8, separator=", ", threshold=MAX_SHOWN, edgeitems=3)
+        text = np.array2string(
+            value, 500, separator=", ", formatter={"all": render_value}, threshold=MAX_SHOWN, edgeitems=3
+        )
         return text + (f"  (shape {value.shape})" if value.size > MAX_SHOWN else "")
     if isinstance(value, np.generic):
         value = value.item()
@@ -66,6 +73,6 @@ def render_value(value: Any, depth: int = 0) -> str:
         items = [render_value(item, depth + 1) for item in list(value)[:shown]]
         items = sorted(items) if isinstance(value, frozenset) else items
         items += [f"... {len(value)} in all"] if len(value) > shown else []
-        brackets = {list: "[]", tuple: "()", frozenset: "{}"}[type(value)]
+        brackets = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return brackets[0] + ", ".join(items)[:1500] + brackets[1]
-    return repr(float(f"{value:.12g}")) if isinstance(value, float) else repr(value)[:200]
+    return repr(float(f"{value:.{DIGITS}g}")) if isinstance(value, float) else repr(value)[:200]
