@@ -1,5 +1,175 @@
 """roster, release, collect, status, feedback and export."""
 
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from autograder.cli.console import AnyAssignment, Assignment, here, say, show_table, warn, warn_if_public
+from autograder.errors import LinlabError
+
+if TYPE_CHECKING:
+    from autograder.course.layout import Course
+    from autograder.lms.collect import Collected
+
 app = typer.Typer()
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    MOODLE = "moodle"
+    CANVAS = "canvas"
+    MOODLE_XML = "moodle-xml"
+
+
+@app.command()
+def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show_default=False)]) -> None:
+    """Add and update students from a spreadsheet."""
+    from autograder.lms.roster import import_roster
+
+    course = here()
+    changes = import_roster(course, file)
+    warn_if_public(course)
+    if changes.added:
+        show_table(["Added", "Name", "E-mail"], ((s.id, s.name, s.email) for s in changes.added))
+    if changes.updated:
+        show_table(["Updated", "Change"], changes.updated.items())
+    say(f"{len(changes.added)} added, {len(changes.updated)} updated, {changes.unchanged} unchanged.")
+    if changes.absent:
+        say(f"Not in this file, and kept with their grades: {', '.join(changes.absent)}.")
+    _warn_of(changes.notes)
+
+
+@app.command()
+def release(assignment: Assignment) -> None:
+    """Put an assignment in the exchange, and in a zip to upload."""
+    from autograder.lms.release import release
+
+    released = release(here(), assignment)
+    say(f"Students can fetch {assignment} from {released.in_exchange}.")
+    say(f"For Moodle or Canvas, upload {released.zip}.")
+
+
+@app.command()
+def collect(
+    assignment: Assignment,
+    source: Annotated[
+        Path | None,
+        typer.Argument(metavar="[ZIP_OR_DIR]", help="The exchange, if left out.", show_default=False),
+    ] = None,
+    worksheet: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Moodle's grading worksheet, or a table of id and handed_in."),
+    ] = None,
+    assign: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE=ID", help="Say whose a file or folder is. Repeat as needed."),
+    ] = None,
+) -> None:
+    """Bring hand-ins into submitted/, keeping every earlier one."""
+    from autograder.lms.collect import collect_download, collect_exchange
+
+    course = here()
+    if source is None and (worksheet or assign):
+        raise LinlabError("--worksheet and --assign describe a download. Name its zip or folder too.")
+    if malformed := [pair for pair in assign or [] if "=" not in pair]:
+        raise LinlabError(f"--assign {malformed[0]} names no student. Write it as FILE=ID.")
+    if source is None:
+        collected = collect_exchange(course, assignment)
+    else:
+        by_hand = {file: student for file, _, student in (pair.rpartition("=") for pair in assign or [])}
+        collected = collect_download(course, assignment, source, worksheet, by_hand)
+    warn_if_public(course)
+    _show_collected(course, assignment, collected)
+    if source and collected.unplaced:
+        example = quote(f"{min(collected.unplaced)}=ID")
+        say(f"To place one, run this again with the student's id in --assign {example}")
+
+
+def _show_collected(course: "Course", assignment: str, collected: "Collected") -> None:
+    zone = course.settings.zone
+    if collected.placed:
+        show_table(
+            ["Student", "From", f"Handed in ({zone})", "Hand-in", "Notes"],
+            (
+                (
+                    p.student,
+                    p.origin,
+                    f"{p.time.astimezone(zone):%Y-%m-%d %H:%M}" if p.time else "unknown",
+                    p.change,
+                    "\n".join(p.notes),
+                )
+                for p in collected.placed
+            ),
+        )
+    counts = Counter(placed.change for placed in collected.placed)
+    listed = ", ".join(f"{count} {change}" for change, count in counts.items())
+    say(f"{assignment}: {listed or 'no hand-in was collected'}.")
+    _warn_of(collected.warnings)
+    for path, cause in sorted(collected.unplaced.items()):
+        say(f"Not placed: {path}: {cause}.")
+
+
+@app.command()
+def status(assignment: AnyAssignment = None) -> None:
+    """Show who needs a person, and why."""
+    from autograder.lms.status import read_status
+
+    course = here()
+    for name in [assignment] if assignment else course.assignments():
+        found = read_status(course, name)
+        lines = found.grades.lines
+        if not (assignment or found.grades.has_hand_ins):
+            say(f"{name}: no hand-ins yet.")
+            continue
+        if found.notes:
+            show_table(
+                ["Student", "Name", f"Score (of {found.grades.max_points:g})", "Needs a look"],
+                ((s, lines[s].student.name, lines[s].score, "\n".join(n)) for s, n in found.notes.items()),
+            )
+        say(found.summary)
+        _warn_of(found.grades.setting_doubts())
+
+
+@app.command()
+def feedback(
+    assignment: Assignment,
+    force: Annotated[bool, typer.Option("--force", help="Release it before the last deadline.")] = False,
+) -> None:
+    """Write a page for each student, and release it to the exchange and in a zip for Moodle."""
+    from autograder.lms.handback import hand_back
+
+    course = here()
+    done = hand_back(course, assignment, force)
+    say(f"{assignment}: the pages of {len(done.pages)} students are in {course.root / 'feedback'}.")
+    if done.in_exchange:
+        say(f"{len(done.in_exchange)} can get theirs with `nbgrader fetch_feedback {assignment}`.")
+    if done.moodle_zip:
+        say(f"In Moodle, upload {done.moodle_zip} as multiple feedback files.")
+    if done.by_hand:
+        say(f"Neither the exchange nor Moodle reaches these, so send their pages: {', '.join(done.by_hand)}.")
+    _warn_of(done.warnings)
+
+
+@app.command()
+def export(
+    assignment: AnyAssignment = None,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="Who will read it.")
+    ] = Format.CSV,
+    to: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: a file in outbox/]")] = None,
+) -> None:
+    """Write grades for a spreadsheet, Moodle or Canvas, or the quiz's questions for Moodle."""
+    from autograder.lms.export import export
+
+    exported = export(here(), assignment, form.value, to)
+    _warn_of(exported.warnings)
+    say(f"Wrote {exported.path}.")
+
+
+def _warn_of(warnings: list[str]) -> None:
+    for warning in warnings:
+        warn(f"Note: {warning}")

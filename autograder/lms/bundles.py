@@ -1,0 +1,75 @@
+"""Sorting a download's files by the Moodle or Canvas account that sent them."""
+
+import re
+from dataclasses import dataclass, field
+
+from autograder.lms.directory import Directory
+from autograder.lms.download import Entry
+from autograder.lms.receipts import Origin
+
+_MOODLE = re.compile(
+    r"(?P<label>(?:.*?/)?(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+)(?:_?/|_)(?P<file>.+)",
+    re.DOTALL,
+)
+_CANVAS = re.compile(
+    r"(?P<label>(?:.*?/)??(?P<name>[^\W_]*)(?P<late>_LATE|_late)?_(?P<number>[1-9]\d*))"
+    r"_(?:(?P<serial>\d{1,18})_(?=.)|(?=(?:link|text)\.html$))(?P<file>.+)",
+    re.DOTALL,
+)
+_CANVAS_COPY = re.compile(r"-\d+(?=\.py$)")  # a module sent again must keep the name that imports it
+
+
+@dataclass
+class Bundle:
+    """The files of one account."""
+
+    name: str
+    origin: Origin
+    entries: list[tuple[str, Entry]] = field(default_factory=list)
+
+
+def sort_by_account(entries: list[Entry], directory: Directory) -> tuple[list[Bundle], list[Entry]]:
+    """The accounts' bundles, and the files that belong to none."""
+    if any(_MOODLE.fullmatch(entry.path) for entry in entries):
+        return _from_moodle(entries)
+    named = [(entry, _CANVAS.fullmatch(entry.path)) for entry in entries]
+    return _from_canvas(named) if _is_canvas([found for _, found in named], directory) else ([], entries)
+
+
+def _from_moodle(entries: list[Entry]) -> tuple[list[Bundle], list[Entry]]:
+    bundles: dict[str, Bundle] = {}
+    loose = []
+    for entry in entries:
+        if found := _MOODLE.fullmatch(entry.path):
+            bundle = Bundle(found["name"], Origin(path=found["label"], participant=found["number"]))
+            bundles.setdefault(found["number"], bundle).entries.append((found["file"], entry))
+        else:
+            loose.append(entry)
+    return list(bundles.values()), loose
+
+
+def _is_canvas(named: list[re.Match[str] | None], directory: Directory) -> bool:
+    """Its pattern is loose enough to fit `ana_2026_03_work.ipynb`, so it takes more than a fit."""
+    accounts = {(found["name"], found["number"]) for found in named if found}
+    if any(directory.by_canvas_id(number) for _, number in accounts):
+        return True
+    if not all(named) or len({number for _, number in accounts}) < len(accounts):
+        return False
+    if any(directory.by_id(number) for _, number in accounts):
+        return False
+    if directory.is_empty:
+        return all(len(found["serial"] or "none") > 2 for found in named if found)
+    return any(directory.by_name(name) for name, _ in accounts)
+
+
+def _from_canvas(named: list[tuple[Entry, re.Match[str] | None]]) -> tuple[list[Bundle], list[Entry]]:
+    bundles: dict[str, Bundle] = {}
+    for entry, found in named:
+        if found:
+            bundle = Bundle(found["name"], Origin(path=found["label"], canvas_id=found["number"]))
+            bundle = bundles.setdefault(found["number"], bundle)
+            bundle.entries.append((_CANVAS_COPY.sub("", found["file"]), entry))
+            bundle.origin.serial = max(bundle.origin.serial or 0, int(found["serial"] or 0)) or None
+            if found["late"]:
+                bundle.origin.notes = ["Canvas marked it late"]
+    return list(bundles.values()), [entry for entry, found in named if not found]

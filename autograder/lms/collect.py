@@ -1,0 +1,130 @@
+"""`linlab collect`: work in, from the exchange or from a download."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.batch.run import one_run_at_a_time
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.gradebook.database import connect
+from autograder.gradebook.roster import store_students
+from autograder.gradebook.standing import Student, students
+from autograder.lms import exchange, moodle
+from autograder.lms.arrival import Arrival
+from autograder.lms.bundles import sort_by_account
+from autograder.lms.directory import Directory
+from autograder.lms.download import Entry, open_download
+from autograder.lms.identify import Identifier, read_identity
+from autograder.lms.receipts import load_histories
+from autograder.lms.recognise import Recogniser
+from autograder.lms.roster import read_students
+from autograder.lms.store import Placed, Shelf
+from autograder.lms.worksheet import Worksheet
+
+
+@dataclass
+class Collected:
+    placed: list[Placed] = field(default_factory=list)
+    unplaced: dict[str, str] = field(default_factory=dict)  # with the cause
+    warnings: list[str] = field(default_factory=list)
+
+
+def collect_exchange(course: Course, assignment: str) -> Collected:
+    recogniser, collected = Recogniser(course, course.require(assignment)), Collected()
+    with one_run_at_a_time(course, assignment):
+        waiting = exchange.waiting(course, assignment, collected.unplaced)
+        collected.placed = _shelve(course, assignment, recogniser, waiting)
+    return collected
+
+
+def collect_download(
+    course: Course,
+    assignment: str,
+    source: Path,
+    worksheet: Path | None = None,
+    by_hand: dict[str, str] | None = None,
+) -> Collected:
+    """`by_hand` gives the students of files or folders, named as in `Collected.unplaced`."""
+    recogniser = Recogniser(course, course.require(assignment))
+    _refuse_own_folders(course, source)
+    sheet = Worksheet(worksheet) if worksheet else None
+    with one_run_at_a_time(course, assignment), connect(course) as db, open_download(source) as entries:
+        if not entries:
+            raise LinlabError(f"{source} holds no files. Download the submissions again.")
+        known, warnings = students(db), list[str]()
+        directory = Directory(known.values())
+        if sheet and sheet.can_enrol and directory.is_empty:
+            directory = Directory([*known.values(), *read_students(sheet.table, warnings)])
+            warnings.insert(0, "There was no roster, so the students were taken from the worksheet.")
+        rows = sheet.participants if sheet else {}
+        participants = moodle.match_rows(rows, directory, load_histories(course, assignment))
+        identifier = Identifier(directory, participants, by_hand or {})
+        arrivals = identifier.sort(entries)
+        warnings += _add_times(course, sheet, entries, arrivals, directory)
+        _refuse_other_assignment(assignment, recogniser, arrivals)
+        everyone = directory.students | _with_canvas_ids(arrivals, directory)
+        store_students(db, (student for student in everyone.values() if student != known.get(student.id)))
+        if sheet and sheet.is_moodle:
+            moodle.keep_worksheet(course, assignment, sheet.table)
+        placed = _shelve(course, assignment, recogniser, ([arrival] for arrival in arrivals))
+    return Collected(placed, identifier.unplaced, warnings)
+
+
+def _shelve(
+    course: Course, assignment: str, recogniser: Recogniser, by_student: Iterable[list[Arrival]]
+) -> list[Placed]:
+    return [Shelf(course, assignment, own[0].student, recogniser).take(own) for own in by_student]
+
+
+def _add_times(
+    course: Course,
+    sheet: Worksheet | None,
+    entries: list[Entry],
+    arrivals: list[Arrival],
+    directory: Directory,
+) -> list[str]:
+    numbers = {bundle.origin.participant for bundle in sort_by_account(entries, directory)[0]} - {""}
+    if sheet is None:
+        return [
+            "Moodle's zip holds no times, and grades go back in its worksheet: add --worksheet CSV."
+        ] * bool(numbers)
+    warnings = sheet.check_against(numbers) + sheet.stamp(arrivals, directory)
+    if sheet.has_local_times and not course.settings.time_zone:
+        warnings.append(
+            "The worksheet's times have no zone. Set time_zone in course.toml, and collect again."
+        )
+    return warnings
+
+
+def _with_canvas_ids(arrivals: list[Arrival], directory: Directory) -> dict[str, Student]:
+    return {
+        a.student: replace(
+            directory.students.get(a.student, Student(a.student)), lms_user_id=a.origin.canvas_id
+        )
+        for a in arrivals
+        if a.origin.canvas_id
+    }
+
+
+def _refuse_own_folders(course: Course, source: Path) -> None:
+    path = source.resolve()
+    if course.root.is_relative_to(path) or path.is_relative_to(course.root / "submitted"):
+        raise LinlabError(
+            f"{source} holds the course's own files. Name the download, or a folder of its own."
+        )
+
+
+def _refuse_other_assignment(assignment: str, recogniser: Recogniser, arrivals: list[Arrival]) -> None:
+    """The wrong zip would replace the whole class's work with unreadable hand-ins."""
+    causes = []
+    for arrival in arrivals:
+        if any(read_identity(entry) is not None for _, entry in arrival.entries):
+            causes.append(recogniser.examine(arrival.load()[0]).unreadable)
+            if not causes[-1]:
+                return
+    if len(causes) > 1:
+        raise LinlabError(
+            f"No notebook in the download is of {assignment} ({causes[0]}). "
+            "Check the assignment and the download."
+        )

@@ -1,0 +1,120 @@
+"""A class's grades on one assignment, without the results behind them, so that a term fits in memory."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from autograder.course.layout import Course
+from autograder.gradebook.results import stamps
+from autograder.gradebook.standing import Standing, State, Student, max_points, standings
+from autograder.grader.plan import grading_digest
+
+# What a person should look at, in the order that `linlab status` counts them.
+CONCERNS = (
+    "missing",
+    "ungraded",
+    "unreadable",
+    "out of date",
+    "repaired",
+    "timed out",
+    "stopped by the sandbox",
+    "awaiting marks",
+    "changed since marked",
+    "late",
+    "time unknown",
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    student: Student
+    state: State
+    earned: float | None
+    penalty: float
+    score: float | None
+    handed_in: datetime | None
+    lateness: str
+    concerns: dict[str, str]  # with the details of each
+
+
+@dataclass(frozen=True)
+class Grades:
+    assignment: str
+    max_points: float
+    lines: dict[str, Line]
+    stray_extensions: list[str]  # ids in course.toml that are nobody's
+
+    def having(self, concern: str) -> list[str]:
+        return [student for student, line in self.lines.items() if concern in line.concerns]
+
+    @property
+    def has_hand_ins(self) -> bool:
+        return any(line.state != "missing" for line in self.lines.values())
+
+    def scaled(self, student: str, maximum: float) -> float | None:
+        score = self.lines[student].score if student in self.lines else None
+        return score and score * maximum / (self.max_points or maximum)
+
+    def doubts(self) -> list[str]:
+        """What anyone who hands these grades out should know first."""
+        regrade = f"run `linlab grade {self.assignment}`"
+        meanings = {
+            "ungraded": f"not graded yet, so they have no grade ({regrade})",
+            "unreadable": "unreadable, so they have no grade",
+            "out of date": f"graded before the tests or settings last changed ({regrade})",
+            "awaiting marks": "unmarked written answers count as 0",
+            "changed since marked": "a mark was given to an answer that has changed since",
+            "time unknown": "the time of the hand-in is unknown, so no late penalty was applied",
+        }
+        doubts = [
+            f"{self.assignment}: {meaning}: {', '.join(self._with_details(s, concern) for s in who)}."
+            for concern, meaning in meanings.items()
+            if (who := self.having(concern))
+        ]
+        return doubts + self.setting_doubts()
+
+    def setting_doubts(self) -> list[str]:
+        return [
+            f"course.toml extends {self.assignment} for {student}, but no student has that id."
+            for student in self.stray_extensions
+        ]
+
+    def _with_details(self, student: str, concern: str) -> str:
+        details = self.lines[student].concerns[concern]
+        return f"{student} ({details})" if "mark" in concern else student
+
+
+def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grades:
+    stored = stamps(db, assignment)
+    rules = grading_digest(course, assignment) if stored else ""
+    lines = {}
+    for s in standings(course, db, assignment):
+        stale = s.result is not None and stored[s.student.id].graded_with != rules
+        concerns = _concerns(s) | ({"out of date": ""} if stale else {})
+        lines[s.student.id] = Line(
+            s.student, s.state, s.earned, s.penalty, s.score, s.handed_in, s.lateness, concerns
+        )
+    stray = sorted(course.settings.extensions.get(assignment, {}).keys() - lines.keys())
+    return Grades(assignment, max_points(db, assignment), lines, stray)
+
+
+def _concerns(standing: Standing) -> dict[str, str]:
+    result, concerns = standing.result, {}
+    if standing.state != "graded":
+        concerns[str(standing.state)] = result.reason if result else ""
+    elif result:
+        pending = {name: mark for name, mark in standing.marks.items() if mark.pending}
+        found = {
+            "repaired": " ".join(result.repairs),
+            "timed out": ", ".join(e.name for e in result.exercises if e.status == "timeout"),
+            "stopped by the sandbox": " ".join(result.stopped),
+            "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.manual is None),
+            "changed since marked": ", ".join(n for n, mark in pending.items() if mark.manual is not None),
+        }
+        concerns |= {concern: details for concern, details in found.items() if details}
+    if standing.deadline and standing.state != "missing":
+        if standing.handed_in is None:
+            concerns["time unknown"] = ""
+        elif standing.deadline.delay(standing.handed_in):
+            concerns["late"] = standing.lateness
+    return concerns

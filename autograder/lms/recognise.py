@@ -1,0 +1,99 @@
+"""Telling from their content what a hand-in's files should be called, and which answers they hold."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from autograder.chunks import bound_names
+from autograder.course.layout import Course
+from autograder.course.master import has_master, load_master
+from autograder.errors import Unreadable
+from autograder.files import digest, digest_files
+from autograder.intake.cells import Cell, read_cells
+from autograder.intake.choose import Intake, siblings_of
+from autograder.intake.handin import HandIn
+from autograder.lms.names import claim_name
+
+IDENTITY = {"NAME", "STUDENT_ID"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    answers: str
+    renamed: dict[str, str] = field(default_factory=dict)
+    unreadable: str = ""
+
+
+class Recogniser:
+    def __init__(self, course: Course, assignment: str) -> None:
+        self._proper = f"{assignment}.ipynb"
+        self._intake = None
+        if has_master(course, assignment):
+            self._intake = Intake(load_master(course, assignment), siblings_of(course, assignment))
+        self._released = {
+            path.name: _landmarks(read_cells(path.name, path.read_bytes()))
+            for path in sorted(course.released(assignment).glob("*.ipynb"))
+        }
+
+    def examine(self, files: dict[str, bytes]) -> Contents:
+        try:
+            answers, moves = self._with_master(self._intake, files) if self._intake else self._plain(files)
+        except Unreadable as cause:
+            return Contents(digest_files(files), unreadable=str(cause))
+        moves = {old: new for old, new in moves.items() if old != new}
+        taken = {name.casefold() for name in [*files, *moves.values()]}
+        wanted = {name.casefold() for name in moves.values()}
+        displaced = [name for name in files if name.casefold() in wanted and name not in moves]
+        return Contents(answers, moves | {name: claim_name(name, taken) for name in displaced})
+
+    def _with_master(self, intake: Intake, files: dict[str, bytes]) -> tuple[str, dict[str, str]]:
+        name, work = intake.choose(HandIn(files, {}))
+        # Filling in one's name afterwards changes no answer.
+        work = replace(work, program=[code for code in work.program if not _is_identity(code.text)])
+        pictures = [
+            data for p in work.pieces if p.inside for kinds in p.pictures.values() for data in kinds.values()
+        ]
+        answers = digest([work.digest, digest_files(work.modules), *pictures])
+        if name.lower().endswith(".py"):
+            return answers, {}
+        modules = {str(PurePosixPath(name).with_name(module)): module for module in work.modules}
+        return answers, {name: self._proper} | modules
+
+    def _plain(self, files: dict[str, bytes]) -> tuple[str, dict[str, str]]:
+        """An nbgrader assignment with no master, which may have several notebooks."""
+        notebooks = {}
+        for name, content in files.items():
+            if not name.lower().endswith(".py"):
+                with suppress(Unreadable):
+                    notebooks[name] = read_cells(name, content)
+        likeness = {name: self._most_like(cells) for name, cells in notebooks.items()}
+        moves = {}
+        for proper in self._released:
+            found = [name for name in notebooks if likeness[name] == proper]
+            named = [name for name in notebooks if PurePosixPath(name).name == proper and not likeness[name]]
+            if proper in found + named:
+                moves[proper] = proper
+            elif len(found or named) == 1:
+                moves[(found or named)[0]] = proper
+        if not moves:
+            raise Unreadable(f"no file is clearly {' or '.join(self._released)}")
+        texts = [
+            part for name, proper in moves.items() for part in (proper, *(c.text for c in notebooks[name]))
+        ]
+        modules = {name: content for name, content in files.items() if name.endswith(".py")}
+        return digest([*texts, digest_files(modules)]), moves
+
+    def _most_like(self, cells: list[Cell]) -> str | None:
+        seen = _landmarks(cells)
+        shares = {name: len(seen & marks) / max(1, len(marks)) for name, marks in self._released.items()}
+        best = [name for name, share in shares.items() if share == max(shares.values()) and share > 0.25]
+        return best[0] if len(best) == 1 else None
+
+
+def _landmarks(cells: list[Cell]) -> set[str]:
+    return {mark for cell in cells for mark in (cell.grade_id, cell.text.strip())} - {""}
+
+
+def _is_identity(code: str) -> bool:
+    lines = [line for line in code.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    return 0 < len(lines) <= len(IDENTITY) and all(bound_names(line) & IDENTITY for line in lines)

@@ -1,0 +1,157 @@
+"""`linlab roster`: adding and updating students from a spreadsheet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.gradebook.database import connect
+from autograder.gradebook.roster import store_students
+from autograder.gradebook.standing import Student, students
+from autograder.lms import canvas
+from autograder.lms.directory import Directory, the_one
+from autograder.lms.names import ID_RULE, fold, is_student_id
+from autograder.lms.tables import Row, Table, read_table
+
+_SUFFIXES = {"jr", "sr", "junior", "filho", "neto", "ii", "iii", "iv"}
+_SCIENTIFIC = re.compile(r"\d[.,]\d+E\+?\d+|\dE\+\d+", re.IGNORECASE)
+
+
+@dataclass
+class RosterChanges:
+    added: list[Student] = field(default_factory=list)
+    updated: dict[str, str] = field(default_factory=dict)  # what changed, by id
+    unchanged: int = 0
+    absent: list[str] = field(default_factory=list)  # known, but not in this file
+    notes: list[str] = field(default_factory=list)
+
+
+def import_roster(course: Course, path: Path) -> RosterChanges:
+    table, changes = read_table(path), RosterChanges()
+    listed = read_students(table, changes.notes)
+    with connect(course) as db:
+        known = Directory(students(db).values())
+        to_store, seen = [], set()
+        for new, old in zip(listed, _as_known(listed, known), strict=True):
+            merged = _merge(old, new) if old else new
+            seen.add(merged.id)
+            if old and old.id != new.id:
+                changes.notes.append(f"{new.id} is already known as {old.id}, and keeps that id.")
+            if merged == old:
+                changes.unchanged += 1
+                continue
+            to_store.append(merged)
+            if old:
+                changes.updated[old.id] = _differences(old, merged)
+            else:
+                changes.added.append(new)
+        store_students(db, to_store)
+    if canvas.is_gradebook(table):
+        canvas.keep_gradebook(course, table)
+    changes.absent = sorted(known.students.keys() - seen)
+    return changes
+
+
+def read_students(table: Table, notes: list[str]) -> list[Student]:
+    is_canvas = canvas.is_gradebook(table)
+    if not table.has("id", "number", "login", "email"):
+        raise LinlabError(
+            f"{table.name} has no column of ids or e-mail addresses among {', '.join(table.header)}. "
+            "Call the column of ids 'id'."
+        )
+    if (
+        not is_canvas
+        and (one := table.column("id")) is not None
+        and (other := table.column("number")) is not None
+    ):
+        raise table.ambiguous(one, other, "id")
+    rows = [row for row in table.rows if not is_canvas or canvas.is_student(row)]
+    if not rows:
+        raise LinlabError(f"{table.name} lists no student under its header. Check the file.")
+    mailboxes = Counter(row["email"].lower().partition("@")[0] for row in rows)
+    listed: list[Student] = []
+    first_seen: dict[tuple[str, str], int] = {}
+    for row in rows:
+        student = _read_student(row, is_canvas, mailboxes)
+        for key in [("id", student.id.casefold()), ("Canvas id", student.lms_user_id or "")]:
+            if key[1] and first_seen.setdefault(key, row.number) != row.number:
+                raise row.error(
+                    f"the {key[0]} {key[1]} is in row {first_seen[key]} too. Mend or delete one of them"
+                )
+        listed.append(student)
+    if made := sum(not (row["id"] or row["number"] or row["login"]) for row in rows):
+        notes.append(f"{made} of the ids were made from e-mail addresses, as the file gives no other.")
+    return listed
+
+
+def _read_student(row: Row, is_canvas: bool, mailboxes: Counter[str]) -> Student:
+    email = row["email"].lower()
+    if email and not re.fullmatch(r"[^@\s]+@[^@\s]+", email):
+        raise row.error(
+            f"{row['email']!r} is not an e-mail address. Mend it, or check that the columns line up"
+        )
+    mailbox = email.partition("@")[0]
+    ids = [row["number"], row["login"], row["id"]] if is_canvas else [row["id"], row["number"], row["login"]]
+    student = next(filter(None, ids), mailbox if mailboxes[mailbox] == 1 else email)
+    first, last = _read_name(row, is_canvas)
+    if not student:
+        raise row.error("it has no id and no e-mail address. Add one, or delete the row if it is no student")
+    if row.table.has("first", "last", "name", "full name") and not (first or last or email):
+        raise row.error(f"{student!r} has no name. Add it, or delete the row if it is no student")
+    if _SCIENTIFIC.fullmatch(student):
+        raise row.error(
+            f"a spreadsheet has rounded the id to {student}. Export the file again, with ids as text"
+        )
+    if not is_student_id(student):
+        raise row.error(f"{student!r} cannot be an id: {ID_RULE}")
+    canvas_id = row["id"] if is_canvas else row["canvas id"]
+    return Student(student, first or None, last or None, email or None, canvas_id or None)
+
+
+def _read_name(row: Row, is_canvas: bool) -> tuple[str, str]:
+    if row["first"] or (row["last"] and not row["full name"]):
+        return row["first"] or row["name"], row["last"]
+    whole = row["full name"] or row["name"]
+    last, comma, first = whole.rpartition(",")
+    if comma and (is_canvas or fold(first) not in _SUFFIXES):
+        return first.strip(), last.strip()
+    first, _, last = whole.partition(" ")
+    return first, last
+
+
+def _as_known(listed: list[Student], known: Directory) -> list[Student | None]:
+    """Another file may know a student by another id, and must not enrol them twice."""
+    found = [known.students.get(student.id) for student in listed]
+    taken = {student.id for student in found if student}
+    for index, new in enumerate(listed):
+        if found[index] is None:
+            # Excel drops leading zeros, but 7 and 007 can be two people.
+            same_id = {
+                other
+                for other in known.by_id(new.id)
+                if other.casefold() == new.id.casefold() or other in known.by_name(new.name)
+            }
+            clues = [same_id, known.by_canvas_id(new.lms_user_id or ""), known.by_email(new.email or "")]
+            if old := the_one(clue - taken for clue in clues):
+                found[index] = known.students[old]
+                taken.add(old)
+    return found
+
+
+def _merge(old: Student, new: Student) -> Student:
+    """An empty cell erases nothing, and nor does a name that is only split in another place."""
+    merged = replace(old, email=new.email or old.email, lms_user_id=new.lms_user_id or old.lms_user_id)
+    if (new.first_name or new.last_name) and new.name != old.name:
+        return replace(merged, first_name=new.first_name, last_name=new.last_name)
+    return merged
+
+
+def _differences(old: Student, new: Student) -> str:
+    pairs = {item.name: (getattr(old, item.name), getattr(new, item.name)) for item in fields(Student)}
+    return "; ".join(
+        f"{name.replace('lms_user', 'Canvas').replace('_', ' ')}: {before or '(none)'} -> {after or '(none)'}"
+        for name, (before, after) in pairs.items()
+        if before != after
+    )

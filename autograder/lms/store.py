@@ -1,0 +1,187 @@
+"""Keeping every hand-in under received/, and the one that counts under submitted/.
+
+The files are written before their receipt, and the receipt before submitted/ changes, so the next
+`linlab collect` finishes whatever a killed one began.
+"""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from autograder.course.layout import Course
+from autograder.files import write_file
+from autograder.intake.handin import SECRET, TIMESTAMP, HandIn, handed_in_at, read_folder
+from autograder.lms.arrival import Arrival
+from autograder.lms.receipts import History, Origin, Receipt, history_folder, load_history, save_history
+from autograder.lms.recognise import Contents, Recogniser
+
+Change = Literal["new", "updated", "same answers", "older", "unchanged"]
+STALE_WORKSHEET = "the files changed, but the worksheet's time did not: collect again with a fresh worksheet"
+
+
+@dataclass(frozen=True)
+class Placed:
+    student: str
+    origin: str
+    change: Change
+    time: datetime | None
+    notes: list[str]
+
+
+class Shelf:
+    """One student's hand-ins for one assignment."""
+
+    def __init__(self, course: Course, assignment: str, student: str, recogniser: Recogniser) -> None:
+        self._place = course, assignment, student
+        self._zone = course.settings.time_zone
+        self._recogniser = recogniser
+        self._archive = history_folder(course, assignment, student)
+        self._submitted = course.submitted(student, assignment)
+        self._history = load_history(course, assignment, student)
+        self._current = read_folder(self._submitted).digest if self._submitted.is_dir() else None
+
+    def take(self, arrivals: list[Arrival]) -> Placed:
+        """Record whichever of these are new, and put the latest hand-in where it is graded."""
+        history = self._history
+        self._keep_time_set_by_hand()
+        before = history.latest(self._zone) if history.receipts else None
+        fresh: dict[str, Contents] = {}
+        receipts = [self._receive(arrival, fresh) for arrival in arrivals]
+        if fresh:
+            self._read_earlier_again(fresh)
+        save_history(*self._place, history)
+        latest, had_one = history.latest(self._zone), self._current is not None
+        self._put_in_place(latest, history)
+        shown = latest if latest in receipts else receipts[-1]
+        change: Change = "updated" if had_one else "new"
+        if shown is not latest:
+            change = "older"
+        elif latest is before and had_one:
+            change = "unchanged"
+        elif before and had_one and before.answers == latest.answers:
+            change = "same answers"
+        notes = shown.remarks
+        if shown.folder in fresh and fresh[shown.folder].unreadable:
+            notes.append(f"unreadable: {fresh[shown.folder].unreadable}")
+        return Placed(self._place[2], shown.origin.path, change, handed_in_at(self._submitted), notes)
+
+    def _receive(self, arrival: Arrival, fresh: dict[str, Contents]) -> Receipt:
+        receipts, origin = self._history.receipts, arrival.origin
+        if not arrival.entries and (seen := [r for r in receipts if r.origin.path == origin.path]):
+            return seen[0]
+        files, left_out = arrival.load()
+        received = HandIn(files, {}).digest
+        if self._time_is_of_other_files(origin, received):
+            origin = origin.model_copy(update={"time": None, "notes": [*origin.notes, STALE_WORKSHEET]})
+        for known in reversed(receipts):
+            if known.received == received and known.origin.serial == origin.serial:
+                if known.origin.time is None or origin.time == known.origin.time:
+                    known.origin = origin
+                if origin.time in (None, known.origin.time):
+                    return known
+        if self._was_changed_by_hand():
+            self._adopt(fresh)
+        folder = self._next_folder()
+        folder.mkdir(parents=True)
+        for name, content in files.items():
+            write_file(folder / name, content)
+        return self._add(folder, origin, files, left_out, fresh)
+
+    def _time_is_of_other_files(self, origin: Origin, received: str) -> bool:
+        if not (origin.participant and origin.time):
+            return False
+        first_times = {r.received: r.origin.time for r in reversed(self._history.receipts)}
+        return first_times.get(received) != origin.time and origin.time in first_times.values()
+
+    def _was_changed_by_hand(self) -> bool:
+        return self._current is not None and all(r.placed != self._current for r in self._history.receipts)
+
+    def _keep_time_set_by_hand(self) -> None:
+        if self._history.receipts:
+            latest = self._history.latest(self._zone)
+            if latest.origin.time is None and latest.placed == self._current:
+                latest.origin.time = handed_in_at(self._submitted)
+
+    def _adopt(self, fresh: dict[str, Contents]) -> None:
+        """Keep what the instructor or nbgrader put in submitted/, before a new hand-in replaces it."""
+        folder = Path(shutil.copytree(self._submitted, self._next_folder(), symlinks=True))
+        origin = Origin(path="submitted/", time=handed_in_at(folder), secret=read_secret(folder))
+        sent = {r.origin.secret: r.origin.notebooks for r in self._history.receipts}
+        origin.notebooks = sent.get(origin.secret) or notebook_ids(folder)
+        hand_in = read_folder(folder)
+        receipt = self._add(folder, origin, hand_in.files, [], fresh)
+        receipt.renamed, receipt.placed = {}, hand_in.digest
+
+    def _next_folder(self) -> Path:
+        folder = self._archive / f"{len(self._history.receipts) + 1:03}"
+        if folder.exists():  # left by a run that was killed before it wrote the receipt
+            shutil.rmtree(folder)
+        return folder
+
+    def _add(
+        self,
+        folder: Path,
+        origin: Origin,
+        files: dict[str, bytes],
+        left_out: list[str],
+        fresh: dict[str, Contents],
+    ) -> Receipt:
+        contents = fresh[folder.name] = self._recogniser.examine(files)
+        receipt = Receipt(
+            folder=folder.name,
+            origin=origin,
+            received=HandIn(files, {}).digest,
+            placed=HandIn(_renamed(files, contents.renamed), {}).digest,
+            renamed=contents.renamed,
+            answers=contents.answers,
+            left_out=left_out,
+        )
+        self._history.receipts.append(receipt)
+        return receipt
+
+    def _read_earlier_again(self, fresh: dict[str, Contents]) -> None:
+        """The master may have been mended since, and answers compare only against the same one."""
+        for receipt in self._history.receipts:
+            if receipt.folder not in fresh:
+                files = read_folder(self._archive / receipt.folder).files
+                receipt.answers = self._recogniser.examine(files).answers
+
+    def _put_in_place(self, latest: Receipt, history: History) -> None:
+        time = history.time_that_counts(self._zone)
+        texts = {TIMESTAMP: time and f"{time:%Y-%m-%d %H:%M:%S.%f} UTC", SECRET: latest.origin.secret}
+        labels = {name: text.encode() for name, text in texts.items() if text}
+        # A file that the instructor mended stays until something new arrives.
+        if latest.placed == self._current or self._was_changed_by_hand():
+            _write(self._submitted, labels)
+            return
+        files = _renamed(read_folder(self._archive / latest.folder).files, latest.renamed)
+        draft = self._submitted.with_name(f".{self._submitted.name}.new")
+        old = self._submitted.with_name(f".{self._submitted.name}.old")
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+        _write(draft, files | labels)
+        if self._submitted.exists():
+            self._submitted.rename(old)
+        draft.rename(self._submitted)
+        shutil.rmtree(old, ignore_errors=True)
+
+
+def read_secret(folder: Path) -> str:
+    path = folder / SECRET
+    return path.read_text(errors="replace") if path.is_file() and not path.is_symlink() else ""
+
+
+def notebook_ids(folder: Path) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.ipynb"))
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        write_file(folder / name, content)
+
+
+def _renamed(files: dict[str, bytes], renamed: dict[str, str]) -> dict[str, bytes]:
+    return {renamed.get(name, name): content for name, content in files.items()}

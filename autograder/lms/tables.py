@@ -1,0 +1,200 @@
+"""Reading and writing the spreadsheets of a class: CSV with any separator, and xlsx."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from autograder.errors import LinlabError
+from autograder.lms.names import fold
+
+MAX_TABLE_MB = 20
+MAX_ROWS = 50_000
+_HEADER_WITHIN = 50
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+
+# What a column means, by its English and Portuguese headers.
+_LABELS = {
+    "id": "ID",
+    "number": "ID number, Student ID, Student number, Student no, SIS User ID, Registration number, "
+    "Número de identificação, Matrícula, Número de matrícula, Nº de matrícula, Nº matrícula, RA, "
+    "Registro acadêmico, ID do aluno, Número do aluno, Número de aluno, Número USP, Nº USP, NUSP, DRE",
+    "login": "Username, Login, Login ID, SIS Login ID, NetID, User ID, Usuário, Nome de usuário, "
+    "Identificação de usuário",
+    "first": "First name, First, Given name, Forename, Primeiro nome, Prenome, Nome próprio",
+    "last": "Last name, Last, Surname, Family name, Sobrenome, Último nome",
+    "name": "Name, Nome, Student, Aluno, Aluno(a), Estudante, Discente",
+    "full name": "Full name, Student name, Nome completo, Nome do aluno, Nome do estudante",
+    "email": "Email, Email address, Student email, Endereço de email, Email institucional, "
+    "Correio eletrônico",
+    "canvas id": "lms_user_id, Canvas ID",
+    "section": "Section",
+    "participant": "Identifier, Identificador",
+    "status": "Status, Estado",
+    "grade": "Grade, Nota",
+    "maximum": "Maximum grade, Nota máxima",
+    "handed in": "Last modified (submission), Última modificação (envio), Última modificação (submissão), "
+    "Handed in, Submitted at, Entregue em",
+    "comment": "Feedback comments, Comentários de feedback",
+}
+_ROLES = {fold(label): role for role, labels in _LABELS.items() for label in labels.split(", ")}
+
+
+@dataclass(frozen=True)
+class Row:
+    table: "Table"
+    number: int  # as a spreadsheet shows it
+    cells: list[str]
+
+    def __getitem__(self, role: str) -> str:
+        """Without stray spaces, or the marks that keep a cell as text; empty if there is no such column."""
+        column = self.table.column(role)
+        text = "" if column is None else " ".join(self.cells[column].split())
+        return re.sub(r"""^="(.*)"$|^'(?=[=+@\d-])""", lambda found: found[1] or "", text)
+
+    def error(self, cause: str) -> LinlabError:
+        return LinlabError(f"{self.table.name}, row {self.number}: {cause}.")
+
+
+class Table:
+    def __init__(self, name: str, grid: list[list[str]]) -> None:
+        self.name = name
+        start = _header_of(grid)[1]
+        self.header = [cell.strip() for cell in grid[start]]
+        while not self.header[-1]:
+            self.header.pop()
+        self._columns: dict[str, list[int]] = {}
+        for index, label in enumerate(self.header):
+            self._columns.setdefault(_ROLES.get(fold(label), ""), []).append(index)
+        width = len(grid[start])
+        self.rows = []
+        for number, cells in enumerate(grid[start + 1 :], start + 2):
+            row = Row(self, number, (cells + [""] * width)[: len(self.header)])
+            if "".join(cells[width:]).strip():
+                raise row.error(
+                    "it has more cells than the header; put quotes round text that holds a separator"
+                )
+            if "".join(cells).strip() and cells != grid[start]:
+                self.rows.append(row)
+
+    def has(self, *roles: str) -> bool:
+        return any(role in self._columns for role in roles)
+
+    def column(self, role: str) -> int | None:
+        found = self._columns.get(role, [])
+        if len(found) > 1:
+            raise self.ambiguous(found[0], found[1], role)
+        return found[0] if found else None
+
+    def ambiguous(self, one: int, other: int, meaning: str) -> LinlabError:
+        meaning = "student's id" if meaning in ("id", "number") else meaning
+        return LinlabError(
+            f"{self.name}: the columns {self.header[one]!r} and {self.header[other]!r} could both be the "
+            f"{meaning}. Rename or delete the wrong one."
+        )
+
+    def as_csv(self) -> bytes:
+        return write_csv([self.header, *(row.cells for row in self.rows)])
+
+
+def read_table(path: Path) -> Table:
+    if not path.is_file():
+        raise LinlabError(f"There is no file {path}. Name a CSV or xlsx file.")
+    if path.stat().st_size > MAX_TABLE_MB << 20:
+        raise LinlabError(f"{path.name} passes the limit of {MAX_TABLE_MB} MB. Save only the class's rows.")
+    data = path.read_bytes()
+    grid = _read_xlsx(path.name, data) if data.startswith(b"PK\x03\x04") else _read_csv(path.name, data)
+    if len(grid) > MAX_ROWS:
+        raise LinlabError(f"{path.name} passes the limit of {MAX_ROWS:,} rows. Save only the class's rows.")
+    if not _header_of(grid)[0]:
+        raise LinlabError(
+            f"{path.name} has no header that Linlab knows. Add a row such as id,first_name,last_name,email."
+        )
+    return Table(path.name, grid)
+
+
+def _header_of(grid: list[list[str]]) -> tuple[int, int]:
+    """How many known labels the likeliest header has, and its place."""
+    counts = [sum(fold(cell) in _ROLES for cell in row) for row in grid[:_HEADER_WITHIN]] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _read_csv(name: str, data: bytes) -> list[list[str]]:
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise LinlabError(f"{name} is neither CSV nor xlsx. Save it as CSV UTF-8, or as xlsx.")
+
+    def reader(separator: str, strict: bool) -> Any:
+        return csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+
+    grid: list[list[str]] = []
+    try:
+        separator = max(",;\t|", key=lambda s: _header_of(list(islice(reader(s, False), _HEADER_WITHIN)))[0])
+        grid.extend(islice(reader(separator, True), MAX_ROWS + 1))
+    except csv.Error as error:
+        raise LinlabError(
+            f"{name}, row {len(grid) + 1}: its quotes do not match ({error}). Mend them."
+        ) from None
+    return grid
+
+
+def _read_xlsx(name: str, data: bytes) -> list[list[str]]:
+    from openpyxl import load_workbook
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = {s.title: _read_sheet(s) for s in book.worksheets if s.sheet_state == "visible"}
+    except Exception:  # openpyxl lets out whatever its zip and XML readers raise
+        raise LinlabError(f"{name} is not a readable xlsx file. Save it as xlsx or as CSV UTF-8.") from None
+    tables = [title for title, grid in sheets.items() if _header_of(grid)[0] > 1]
+    if len(tables) > 1:
+        raise LinlabError(
+            f"{name}: the sheets {tables[0]!r} and {tables[1]!r} both list students. "
+            "Save each as its own file."
+        )
+    return max(sheets.values(), key=lambda grid: _header_of(grid)[0], default=[])
+
+
+def _read_sheet(sheet: Any) -> list[list[str]]:
+    sheet.reset_dimensions()  # some programs write a wrong size
+    grid = [[_as_shown(cell) for cell in row] for row in islice(sheet.iter_rows(), MAX_ROWS + 1)]
+    width = max(map(len, grid), default=0)
+    return [row + [""] * (width - len(row)) for row in grid]
+
+
+def _as_shown(cell: Any) -> str:
+    if isinstance(cell.value, int | float) and cell.value == int(cell.value):
+        padded = re.fullmatch("0+", cell.number_format or "")  # how Excel shows an id's leading zeros
+        return str(int(cell.value)).zfill(len(padded[0]) if padded else 0)
+    return "" if cell.value is None else str(cell.value)
+
+
+def as_text(cell: str | None) -> str:
+    """So that no spreadsheet runs it as a formula."""
+    return f"'{cell}" if cell and cell != "-" and _FORMULA.match(cell) else cell or ""
+
+
+def as_number(value: float | None, places: int = 4) -> str:
+    return "" if value is None else f"{value:.{places}f}".rstrip("0").removesuffix(".")
+
+
+def read_number(text: str) -> float | None:
+    """With a decimal point or comma. None if it is no number, or if that mark could group thousands."""
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,](\d\d?|\d{4,}))?", text) else None
+
+
+def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """With the byte-order mark that Excel needs to show accents, and that Moodle and Canvas write too."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
