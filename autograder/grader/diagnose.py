@@ -149,7 +149,7 @@ def _vote(student: Seen, wrong: Seen, right: Seen) -> int:
     if gap > SAME or set(wrong.changed) - set(student.changed):
         return -1
     flaw = distance(wrong.value, right.value)
-    if (flaw > NOISE and gap < flaw / 100) or wrong.changed:
+    if (flaw > NOISE and gap < flaw / 100) or wrong.changed or right.error:
         return 1
     if flaw > 100 * NOISE and distance(student.value, right.value) < flaw / 100:
         return -1
