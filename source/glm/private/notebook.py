@@ -1,0 +1,543 @@
+# %% [markdown]
+# # Generalised linear models
+#
+# **Do people see the doctor less often when they have to pay?** In the 1970s the RAND Corporation assigned
+# thousands of Americans to health insurance plans at random, some free and some not, and counted their visits.
+# A count is neither a measurement, as least squares expects, nor a yes or no, as logistic regression does. You
+# could derive a third method from scratch. Instead you will find that the two you know are one method, and that
+# changing a single function makes it fit counts too.
+#
+# By the end you will be able to
+#
+# - get a model's mean, variance, loss and gradient from one function, its cumulant;
+# - fit Gaussian, Bernoulli and Poisson regression with the same damped Newton loop;
+# - say what is special about the canonical link, and what changes without it;
+# - read Poisson weights as factors on a rate, and check whether the model deserves your trust.
+#
+# **Time:** about two and a half hours. **Points:** 20 for six functions, and 4 for two written answers.
+#
+# **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
+# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
+# the text and the docstring state, on other inputs. These rules hold for every function:
+#
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
+# - Arguments may hold ints or floats. Never change them: `w += step` writes into the caller's array, while
+#   `w = w + step` makes a new one.
+# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
+#   not a vector of shape `(n,)`.
+# - You may call your earlier functions and the three given below, and add helpers of your own.
+
+# %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
+import math
+
+import numpy as np
+
+
+def add_intercept(X: np.ndarray) -> np.ndarray:
+    """The design matrix: a column of ones, followed by the columns of X."""
+    return np.column_stack([np.ones(len(X)), X])
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    """1 / (1 + exp(-z)), elementwise and without overflow."""
+    return np.exp(-np.logaddexp(0, np.negative(z)))
+
+
+def normal_cdf(z: np.ndarray) -> np.ndarray:
+    """The chance that a standard normal variable is at most z, elementwise."""
+    return np.vectorize(math.erfc)(np.negative(z) / math.sqrt(2)) / 2
+
+
+# %%
+import figures
+from autograder.testing.visible import check, expect
+
+rand = figures.load_rand()
+visits = rand["mdvis"]
+print(f"{len(visits):,} rows; visits have mean {visits.mean():.2f} and reach {visits.max():.0f}")
+figures.visit_counts(visits)
+
+# %% [markdown]
+# **Figure 1.** Visits to a doctor, with one row for each person in each year. The counts pile up at zero and
+# trail far to the right. A bell curve around their mean would spill into negative numbers. The origin of the
+# data and the meaning of each column are in `data/README.md`.
+#
+# ## 1. Three distributions, one form
+#
+# Write a normal density of variance 1, a coin's probabilities and the Poisson probabilities as exponentials:
+#
+# $$\begin{aligned}
+# \tfrac{1}{\sqrt{2\pi}} \, e^{-(y - \mu)^2 / 2} &= \tfrac{1}{\sqrt{2\pi}} \, e^{-y^2/2} \, \exp\!\big(y \mu - \mu^2 / 2\big), \\
+# \mu^y (1 - \mu)^{1 - y} &= \exp\!\big(y \ln \tfrac{\mu}{1 - \mu} + \ln(1 - \mu)\big), \\
+# \tfrac{1}{y!} \, \mu^y e^{-\mu} &= \tfrac{1}{y!} \, \exp\!\big(y \ln \mu - \mu\big).
+# \end{aligned}$$
+#
+# In each, the outcome $y$ meets the mean $\mu$ in just one place, where it multiplies some function of $\mu$.
+# Call that function's value $\eta$. All three lines then read
+#
+# $$p(y \mid \eta) = h(y) \, \exp\!\big(y \eta - b(\eta)\big),$$
+#
+# the form of an **exponential family**. The function $b$ is the **cumulant**, and the map from $\mu$ to $\eta$
+# is the **canonical link**.
+#
+# | `family` | outcome $y$ | link | cumulant $b(\eta)$ | range of $\eta$ here |
+# |---|---|---|---|---|
+# | `"gaussian"` | any number | $\eta = \mu$ | $\eta^2 / 2$ | $-500$ to $500$ |
+# | `"bernoulli"` | 0 or 1 | $\eta = \ln \frac{\mu}{1 - \mu}$ | $\ln(1 + e^\eta)$ | $-500$ to $500$ |
+# | `"poisson"` | 0, 1, 2, … | $\eta = \ln \mu$ | $e^\eta$ | $-30$ to $30$ |
+#
+# A mean may be confined, but $\eta$ can be any number, so it is the natural thing to predict with a linear
+# score. A **generalised linear model** (GLM) with the canonical link does just that: $\eta = w \cdot x$, or
+# `Xh @ w` for all rows at once, where the first column of `Xh` is ones and `w[0]` is the intercept.
+#
+# To get back from $\eta$ to the mean, use the fact that probabilities add up to 1:
+# $\sum_y h(y) \, e^{y \eta - b(\eta)} = 1$, with an integral for the Gaussian. Differentiating in $\eta$ gives
+# $\sum_y \big(y - b'(\eta)\big) \, p(y \mid \eta) = 0$, that is,
+#
+# $$\mu = \mathrm{E}[y] = b'(\eta).$$
+#
+# **Accuracy.** Your mean, variance, loss and gradient must be right over the whole range in the table, to
+# about nine digits. A tiny Bernoulli mean or variance need only be within $10^{-14}$, so it may round to 0. Do
+# not clip $\eta$ or the result, and add no small constant "for safety": that gives a wrong number in silence.
+
+
+# %% exercise="glm_mean" points=3
+def glm_mean(eta: np.ndarray, family: str) -> np.ndarray:
+    """Turn scores into means.
+
+    eta:    a number, or an array of any shape, within the family's range.
+    family: "gaussian", "bernoulli" or "poisson".
+
+    Returns b'(eta), elementwise, in the shape of eta. Raises ValueError for an unknown family.
+    """
+    ### BEGIN SOLUTION
+    if family == "gaussian":
+        return eta
+    if family == "bernoulli":
+        return sigmoid(eta)
+    if family == "poisson":
+        return np.exp(eta)
+    raise ValueError(f"unknown family {family!r}")
+    ### END SOLUTION
+
+
+# %% check="glm_mean"
+@check("glm_mean")
+def _():
+    eta = np.log([1, 3, 0.25])
+    expect(glm_mean(np.array([[-2, 400]]), "gaussian"), [[-2, 400]], "the Gaussian mean")
+    expect(glm_mean(eta, "bernoulli"), [0.5, 0.75, 0.2], "the Bernoulli mean at ln 1, ln 3 and ln 0.25")
+    expect(glm_mean(eta, "poisson"), [1, 3, 0.25], "the Poisson mean at ln 1, ln 3 and ln 0.25")
+    expect(glm_mean(-500, "bernoulli"), 0, "the Bernoulli mean at the single number -500")
+    try:
+        glm_mean(eta, "gamma")
+    except ValueError:
+        return
+    raise AssertionError('the family "gamma" should raise ValueError.')
+
+
+# %% [markdown]
+# Differentiate $\sum_y \big(y - b'(\eta)\big) \, p(y \mid \eta) = 0$ once more, and you get
+# $\sum_y \big((y - \mu)^2 - b''(\eta)\big) \, p(y \mid \eta) = 0$. So the second derivative is the variance:
+#
+# $$\mathrm{Var}[y] = b''(\eta).$$
+#
+# Choosing a family therefore fixes how the noise changes with the mean. It also shows that $b'' > 0$, which will
+# make every loss in this notebook convex.
+
+
+# %% exercise="glm_variance" points=2 helpers=["glm_mean"]
+def glm_variance(eta: np.ndarray, family: str) -> np.ndarray:
+    """Turn scores into variances.
+
+    eta:    a number, or an array of any shape, within the family's range.
+    family: "gaussian", "bernoulli" or "poisson".
+
+    Returns b''(eta), elementwise, in the shape of eta, even where it does not depend on eta.
+    """
+    ### BEGIN SOLUTION
+    mean = glm_mean(eta, family)
+    if family == "gaussian":
+        return np.ones(np.shape(eta))
+    return mean * (1 - mean) if family == "bernoulli" else mean
+    ### END SOLUTION
+
+
+# %% check="glm_variance"
+@check("glm_variance")
+def _():
+    eta = np.log([1, 3, 0.25])
+    expect(glm_variance(eta, "gaussian"), [1, 1, 1], "the Gaussian variance")
+    expect(glm_variance(eta, "bernoulli"), [0.25, 0.1875, 0.16], "the variance for the means 0.5, 0.75, 0.2")
+    expect(glm_variance(eta, "poisson"), [1, 3, 0.25], "the Poisson variance at ln 1, ln 3 and ln 0.25")
+    expect(glm_variance(7, "gaussian"), 1, "the Gaussian variance at the single number 7")
+
+
+# %%
+figures.links(glm_mean, glm_variance)
+
+# %% [markdown]
+# **Figure 2.** The three links, read from score to mean by your functions. Each keeps the mean where it
+# belongs: anywhere, between 0 and 1, or above 0. Notice the variance. It is constant for the Gaussian, largest
+# for a fair coin, and equal to the mean for Poisson counts, where the two curves coincide.
+#
+# ## 2. One loss and one gradient
+#
+# The best weights make the observed outcomes most likely. Minus the log of a row's probability is
+# $b(\eta) - y \eta - \ln h(y)$. The last term does not involve $w$, so we drop it, and average over the $N$ rows:
+#
+# $$L(w) = \frac{1}{N} \sum_i \big( b(\eta_i) - y_i \eta_i \big), \qquad \eta_i = w \cdot x_i .$$
+#
+# For Bernoulli this is the cross-entropy. For the Gaussian it is $\tfrac12 (y - \eta)^2 - \tfrac12 y^2$ in each
+# row: half the squared error, less a constant. Because a constant has been dropped, **this loss can be
+# negative**, and its values cannot be compared between families.
+#
+# Work from $\eta$, not from the mean: at $\eta = 40$ a Bernoulli mean has already rounded to 1, and
+# $\ln(1 - \mu)$ is lost. `np.logaddexp(0, eta)` computes $\ln(1 + e^\eta)$ safely.
+
+
+# %% exercise="glm_loss" points=3 helpers=["glm_mean", "glm_variance"]
+def glm_loss(Xh: np.ndarray, y: np.ndarray, w: np.ndarray, family: str) -> float:
+    """Compute the loss L(w).
+
+    Xh:     (N, d + 1) design matrix.
+    y:      (N,) outcomes of the family's kind.
+    w:      (d + 1,) weights, whose scores are within the family's range.
+    family: "gaussian", "bernoulli" or "poisson".
+
+    Returns the mean over the rows of b(eta) - y * eta, with no other term.
+    """
+    ### BEGIN SOLUTION
+    eta = Xh @ w
+    if family == "gaussian":
+        cumulant = eta**2 / 2
+    elif family == "bernoulli":
+        cumulant = np.logaddexp(0, eta)
+    else:
+        cumulant = np.exp(eta)
+    return float(np.mean(cumulant - y * eta))
+    ### END SOLUTION
+
+
+# %% check="glm_loss"
+@check("glm_loss")
+def _():
+    # The scores are 0 and 2.
+    Xh, w = np.array([[1, 1], [1, 3]]), np.array([-1, 1])
+    expect(glm_loss(Xh, np.array([1, 4]), w, "gaussian"), (0 + 2 - 8) / 2, "the Gaussian loss")
+    expect(glm_loss(Xh, np.array([1, 4]), w, "poisson"), (1 + math.exp(2) - 8) / 2, "the Poisson loss")
+    expect(
+        glm_loss(Xh, np.array([1, 0]), 200 * w, "bernoulli"),
+        (math.log(2) + 400) / 2,
+        "the Bernoulli loss, when a row labelled 0 has the score 400,",
+    )
+
+
+# %% [markdown]
+# A row's loss has the derivative $b'(\eta_i) - y_i = \mu_i - y_i$ in its score, and the score has the gradient
+# $x_i$ in $w$. By the chain rule,
+#
+# $$\nabla L(w) = \frac{1}{N} \sum_i (\mu_i - y_i) \, x_i .$$
+#
+# You have met "prediction minus outcome, times the features" twice, in least squares and in logistic regression.
+# That was no coincidence: it holds in every family, as long as the link is the canonical one.
+
+
+# %% exercise="glm_gradient" points=3 helpers=["glm_mean", "glm_variance"]
+def glm_gradient(Xh: np.ndarray, y: np.ndarray, w: np.ndarray, family: str) -> np.ndarray:
+    """Compute the gradient of `glm_loss` in w.
+
+    Xh:     (N, d + 1) design matrix.
+    y:      (N,) outcomes of the family's kind.
+    w:      (d + 1,) weights, whose scores are within the family's range.
+    family: "gaussian", "bernoulli" or "poisson".
+
+    Returns the (d + 1,) gradient.
+    """
+    ### BEGIN SOLUTION
+    return Xh.T @ (glm_mean(Xh @ w, family) - y) / len(y)
+    ### END SOLUTION
+
+
+# %% check="glm_gradient"
+@check("glm_gradient")
+def _():
+    # At w = 0 the three families predict the means 0, 0.5 and 1.
+    Xh, y, w = np.array([[1, 1], [1, 2], [1, 6]]), np.array([1, 0, 1]), np.zeros(2)
+    expect(glm_gradient(Xh, y, w, "gaussian"), [-2 / 3, -7 / 3], "the Gaussian gradient")
+    expect(glm_gradient(Xh, y, w, "bernoulli"), [-1 / 6, -5 / 6], "the Bernoulli gradient")
+    expect(glm_gradient(Xh, y, w, "poisson"), [1 / 3, 2 / 3], "the Poisson gradient")
+    expect(
+        glm_gradient(Xh, y, np.log([1, 2]), "poisson"), [68 / 3, 129], "the gradient for the means 2, 4, 64"
+    )
+
+
+# %% [markdown]
+# ## 3. One fitting loop
+#
+# Differentiating again turns each mean into a variance, so the Hessian is
+#
+# $$H = \frac{1}{N} \sum_i b''(\eta_i) \, x_i x_i^\top .$$
+#
+# Newton's method replaces the loss by the parabola with this curvature and jumps to its lowest point: with $g$
+# the gradient, it solves $H d = g$ and moves to $w - d$. For the Gaussian the loss *is* that parabola, and one
+# step is exact. But an exponential bends upward far faster than any parabola. Here is the first step for the
+# simplest model of the visits, with an intercept and nothing else.
+
+# %%
+figures.overshoot(glm_loss, glm_gradient, visits)
+
+# %% [markdown]
+# **Figure 3.** Your Poisson loss, and the parabola that Newton's method trusts. The full step ends *higher*
+# than it began, while half of it lands near the minimum. And these counts are small. The first step sets
+# $w_0 = \bar y - 1$ when the answer is $\ln \bar y$, so for counts near 1,000 it asks for $e^{999}$, which no
+# float can hold.
+#
+# The cure is **damping**: keep the direction, and shorten the step. Start from $w = 0$, and then:
+#
+# 1. If the gradient's 2-norm is at most `tol`, stop. This may happen before any step. Stop also once
+#    `max_iter` steps have been taken.
+# 2. Solve $H d = g$.
+# 3. Try $w - t d$ for $t = 1, \tfrac12, \tfrac14, \dots$ Move to the first one whose loss is at most
+#    $L(w) + 10^{-12} \, \big(1 + |L(w)|\big)$, and go back to 1.
+#
+# Any other damping that converges within the default `max_iter` will do, too. Three details matter:
+#
+# - **Keep the small allowance in step 3.** Near the minimum the true gain is smaller than the rounding error
+#   of the loss, and a strict test can refuse good steps for ever. Mind the absolute value.
+# - **A trial step may leave the family's range and overflow.** Reject it like any other bad step. NumPy returns
+#   `inf` with a warning, which is allowed, and which `with np.errstate(over="ignore"):` silences; `math.exp`
+#   raises `OverflowError`, which you would have to catch. Counts in the thousands must converge.
+# - **`converged` describes the weights that you return.** If the last step allowed brings the gradient within
+#   `tol`, it is `True`.
+
+
+# %% exercise="fit_glm" points=6 helpers=["glm_mean", "glm_variance", "glm_loss", "glm_gradient"]
+def fit_glm(
+    Xh: np.ndarray, y: np.ndarray, family: str, max_iter: int = 100, tol: float = 1e-8
+) -> tuple[np.ndarray, bool]:
+    """Minimise `glm_loss` by damped Newton steps from w = 0.
+
+    Xh:       (N, d + 1) design matrix of full column rank.
+    y:        (N,) outcomes of the family's kind, for which a finite minimiser exists.
+    family:   "gaussian", "bernoulli" or "poisson".
+    max_iter: the most steps to take, >= 0.
+    tol:      stop as soon as the 2-norm of `glm_gradient` is <= tol; tol >= 0.
+
+    Returns (w, converged):
+        w:         the (d + 1,) weights at the end.
+        converged: whether the gradient at that w meets tol.
+    """
+    ### BEGIN SOLUTION
+    w = np.zeros(Xh.shape[1])
+    for _ in range(max_iter):
+        gradient = glm_gradient(Xh, y, w, family)
+        if np.linalg.norm(gradient) <= tol:
+            return w, True
+        hessian = (Xh.T * glm_variance(Xh @ w, family)) @ Xh / len(y)
+        step = np.linalg.solve(hessian, gradient)
+        loss = glm_loss(Xh, y, w, family)
+        with np.errstate(over="ignore"):
+            while glm_loss(Xh, y, w - step, family) > loss + 1e-12 * (1 + abs(loss)):
+                step = step / 2
+        w = w - step
+    return w, bool(np.linalg.norm(glm_gradient(Xh, y, w, family)) <= tol)
+    ### END SOLUTION
+
+
+# %% check="fit_glm"
+@check("fit_glm")
+def _():
+    # With one 0/1 feature, the fit reproduces the mean of each of the two groups.
+    Xh = add_intercept(np.array([0, 0, 0, 1, 1, 1]))
+    counts, labels = np.array([1, 2, 3, 4, 6, 8]), np.array([0, 0, 1, 0, 1, 1])
+    expect(fit_glm(Xh, counts, "gaussian")[0], [2, 4], "the Gaussian w, for the means 2 and 6,")
+    expect(fit_glm(Xh, counts, "poisson")[0], np.log([2, 3]), "the Poisson w, for the means 2 and 6,")
+    expect(fit_glm(Xh, labels, "bernoulli")[0], np.log([0.5, 4]), "the Bernoulli w, for odds of 0.5 and 2,")
+    w, converged = fit_glm(Xh, 1000 * counts, "poisson")
+    expect(w, np.log([2000, 3]), "the Poisson w, for the means 2000 and 6000,")
+    expect(converged, True, "converged")
+    w, converged = fit_glm(Xh, counts, "poisson", max_iter=0)
+    expect(w, [0, 0], "w, with max_iter=0,")
+    expect(converged, False, "converged, with max_iter=0,")
+
+
+# %%
+disease = rand["disea"]
+Xh = add_intercept(disease)
+w_line, w_poisson = (np.array(fit_glm(Xh, visits, family)[0]) for family in ("gaussian", "poisson"))
+print(f"Gaussian: ten more points of disease add {10 * w_line[1]:.2f} visits")
+print(f"Poisson:  ten more points of disease multiply the visits by {np.exp(10 * w_poisson[1]):.2f}")
+print(f"Mean of the visits:        {visits.mean():.6f}")
+print(f"Mean of the Gaussian fit:  {np.mean(glm_mean(Xh @ w_line, 'gaussian')):.6f}")
+print(f"Mean of the Poisson fit:   {np.mean(glm_mean(Xh @ w_poisson, 'poisson')):.6f}")
+curves = {
+    "Poisson fit": lambda rows: glm_mean(rows @ w_poisson, "poisson"),
+    "Gaussian fit": lambda rows: glm_mean(rows @ w_line, "gaussian"),
+}
+figures.disease_curves(disease, visits, curves, "mean visits in a year")
+
+# %% [markdown]
+# **Figure 4.** Two fits by your one loop. In the Gaussian model a feature *adds* to the mean. In the Poisson
+# model $\mu = e^{w_0} e^{w_1 x}$, so it *multiplies* the mean, which can never turn negative. The two agree
+# where most rows lie, and part on the right, where there are few rows to decide between them.
+#
+# ## 4. A link that is not canonical
+#
+# Nothing forces us to use the canonical link. Suppose that a person sees the doctor when the score $\eta$, plus
+# standard normal noise, is positive. The chance of that is $\mu = \Phi(\eta)$, where $\Phi$ is the normal
+# distribution function, given above as `normal_cdf`. This is the **probit** model. Its loss is still the mean
+# cross-entropy,
+#
+# $$L(w) = -\frac{1}{N} \sum_i \big( y_i \ln \mu_i + (1 - y_i) \ln(1 - \mu_i) \big), \qquad \mu_i = \Phi(w \cdot x_i),$$
+#
+# and its gradient is a chain of three factors for each row:
+#
+# $$\frac{\partial \, \text{loss}_i}{\partial \mu_i} = \frac{\mu_i - y_i}{\mu_i (1 - \mu_i)}, \qquad
+# \frac{d \mu_i}{d \eta_i} = \varphi(\eta_i) = \frac{e^{-\eta_i^2 / 2}}{\sqrt{2 \pi}}, \qquad \nabla_w \, \eta_i = x_i .$$
+#
+# With the sigmoid, the second factor would be $\mu_i (1 - \mu_i)$ and would cancel the denominator of the first.
+# Here nothing cancels. Your result must be right to five digits for scores up to $\pm 5$. There
+# $\mu (1 - \mu)$ is only $3 \times 10^{-7}$, so once again do not clip or pad it.
+
+
+# %% exercise="probit_gradient" points=3
+def probit_gradient(Xh: np.ndarray, y: np.ndarray, w: np.ndarray) -> np.ndarray:
+    """Compute the gradient of the mean Bernoulli loss under the probit link.
+
+    Xh: (N, d + 1) design matrix.
+    y:  (N,) labels, 0 or 1.
+    w:  (d + 1,) weights, whose scores are between -5 and 5.
+
+    Returns the (d + 1,) gradient.
+    """
+    ### BEGIN SOLUTION
+    eta = Xh @ w
+    mean, density = normal_cdf(eta), np.exp(-(eta**2) / 2) / math.sqrt(2 * math.pi)
+    return Xh.T @ ((mean - y) * density / (mean * (1 - mean))) / len(y)
+    ### END SOLUTION
+
+
+# %% check="probit_gradient"
+@check("probit_gradient")
+def _():
+    # At a score of 0 the mean is 0.5 and the density 0.398942, so a row contributes ±0.797885 times its x.
+    Xh, y = np.array([[1, 1], [1, 2], [1, 5]]), np.array([1, 0, 0])
+    expect(probit_gradient(Xh, y, np.zeros(2)), [0.265962, 1.595769], "the gradient at w = 0")
+    expect(
+        probit_gradient(np.array([[1, 2]]), np.array([0]), np.array([1, 2])),
+        [5.186504, 10.373008],
+        "the gradient for one row with label 0 and score 5",
+        tolerance=1e-5,
+    )
+
+
+# %%
+any_visit = (visits > 0).astype(int)
+centre, spread = disease.mean(), disease.std()
+scaled, v = add_intercept((disease - centre) / spread), np.zeros(2)
+for _ in range(30):  # plain descent is quick on a standardised feature
+    v = v - np.array(probit_gradient(scaled, any_visit, v))
+w_probit = np.array([v[0] - v[1] * centre / spread, v[1] / spread])
+w_logit = np.array(fit_glm(Xh, any_visit, "bernoulli")[0])
+print(f"Logit:  w = {np.round(w_logit, 4)}, mean of the fit {sigmoid(Xh @ w_logit).mean():.6f}")
+print(f"Probit: w = {np.round(w_probit, 4)}, mean of the fit {normal_cdf(Xh @ w_probit).mean():.6f}")
+print(f"Share of the rows with a visit: {any_visit.mean():.6f}")
+curves = {
+    "logit fit": lambda rows: glm_mean(rows @ w_logit, "bernoulli"),
+    "probit fit": lambda rows: normal_cdf(rows @ w_probit),
+}
+figures.disease_curves(disease, any_visit, curves, "chance of at least one visit")
+
+# %% [markdown]
+# **Figure 5.** Who sees a doctor at all? The logit slope is about 1.7 times the probit one, yet the
+# curves can hardly be told apart. A weight means something only together with its link.
+#
+# **Question 1 (2 points).** Look at the means printed above Figures 4 and 5. The Gaussian, Poisson and logit
+# fits each average to the mean of their outcome, to every digit shown. Prove that they must, and name what the
+# model needs for your proof to work. Why does the probit fit only come close?
+
+# %% [markdown] question="why_the_means_agree" points=2
+# At the minimum the gradient is zero. With a canonical link, its entry for the intercept is
+# $\frac1N \sum_i (\mu_i - y_i) \cdot 1$, so the fitted means and the outcomes have the same average. The proof
+# needs the canonical link and an (unpenalised) intercept; it does not need the model to be true. Under the probit
+# link that entry is $\frac1N \sum_i c_i (\mu_i - y_i)$ with $c_i = \varphi(\eta_i) / (\mu_i (1 - \mu_i))$. Only
+# this *weighted* sum of residuals is zero. The $c_i$ are nearly equal on these data, so the plain sum is small,
+# but not zero.
+#
+# *Marking: 1 point for setting the intercept's entry of the gradient to zero; 1 point for "probit weighs the
+# residuals unequally, as nothing cancels".*
+
+# %% [markdown]
+# ## 5. Does paying keep people away?
+#
+# In a Poisson model, raising feature $j$ by 1 while the others stay fixed multiplies the expected count by
+# $e^{w_j}$, its **rate ratio**. Here is the fit on all nine covariates: four describe the plan, and five the
+# person's health.
+
+# %%
+Xh = add_intercept(figures.columns(rand, figures.COVARIATES))
+w, converged = fit_glm(Xh, visits, "poisson")
+print(f"Converged: {converged}; intercept {w[0]:.6f}\n\ncovariate     weight   rate ratio")
+for name, weight in zip(figures.COVARIATES, w[1:], strict=True):
+    print(f"{name:9} {weight:10.6f} {np.exp(weight):12.3f}")
+eta = Xh @ np.array(w)
+
+# %% [markdown]
+# A physical limitation (`physlm`) goes with 31% more visits. The weight of `lncoins`, which measures the
+# patient's share of the bill, is negative. But "while the others stay fixed" makes little sense for it, since a
+# change of plan moves several of the first four columns at once. For a plain answer, leave out the plan with an
+# individual deductible, and give each remaining share of the bill a 0/1 feature of its own, with free care as
+# the baseline.
+
+# %%
+family_plans = rand[rand["idp"] == 0]
+share, shares = np.rint(np.expm1(family_plans["lncoins"])), (25, 50, 95)
+X = np.column_stack([share[:, None] == shares, figures.columns(family_plans, figures.HEALTH)])
+w_plans, _ = fit_glm(add_intercept(X), family_plans["mdvis"], "poisson")
+for paid, weight in zip(shares, w_plans[1:4], strict=True):
+    print(f"Paying {paid}% of the bill: {1 - np.exp(weight):.0%} fewer visits than with free care")
+
+# %% [markdown]
+# The more people pay, the less they go. The plans were assigned at random, so this is evidence of a cause, which
+# the weight of `physlm` is not. It does not tell us whether the visits given up were needed.
+#
+# One check remains. The Poisson family makes a second claim, that the variance equals the mean. If that is so,
+# the **dispersion**, the average of $(y_i - \mu_i)^2 / b''(\eta_i)$, should be near 1.
+
+# %%
+means = np.array(glm_mean(eta, "poisson"))
+dispersion = np.mean((visits - means) ** 2 / glm_variance(eta, "poisson"))
+print(f"Dispersion of the nine-covariate fit: {dispersion:.1f}")
+print(f"Rows with no visit: {np.mean(visits == 0):.0%} observed, {np.mean(np.exp(-means)):.0%} expected")
+figures.visit_counts(visits, means)
+
+# %% [markdown]
+# **Figure 6.** The observed counts, and those that your fitted model expects. The two have the same mean, but
+# the real ones are far more spread out: many more zeros, and many more years with 15 visits or more.
+#
+# **Question 2 (2 points).** A clinic wants to use the fit for two things: (a) the expected total of visits by
+# 10,000 people like these, and (b) the chance that one given person makes no visit. Which would you trust, and
+# why? Then suggest one reason why real counts vary more than this model allows.
+
+# %% [markdown] question="what_overdispersion_spoils" points=2
+# I would trust (a). It uses only the fitted means, and the equations that the fit solves,
+# $\sum_i (\mu_i - y_i) x_i = 0$, involve only means: they remain sensible when the variance is wrong, though a
+# Poisson error bar on the total would be too narrow. (b) uses the shape of the distribution, which is plainly
+# wrong: the dispersion is about 6, and the model expects 8% zeros where there are 31%. People with the same nine
+# covariates still differ in ways that are not recorded, such as age or habit, and visits come in runs, as one
+# illness brings several. Either adds variance to that of a Poisson count.
+#
+# *Marking: 1 point for "the mean, but not the probability", backed by the dispersion or the zeros; 1 point for
+# a source of extra variance, such as unrecorded differences or visits that are not independent.*
+
+# %% [markdown]
+# ## What you found
+#
+# Least squares, logistic regression and Poisson regression are one method with three cumulants: $b$ gives the
+# loss, $b'$ the gradient and $b''$ the Hessian. With it you found that people who pay nearly the whole bill see
+# the doctor about 40% less often than people who pay nothing. You also found that a model can converge, match
+# the mean exactly, and still be badly wrong about the rest. Judging a fitted model is a skill of its own, and
+# the subject of the next assignment.
+#
+# Before you hand in, restart the kernel and run all cells.
