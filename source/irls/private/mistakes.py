@@ -1,0 +1,450 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import numpy as np
+
+from autograder.testing import mistake
+
+from .notebook import (
+    fit_newton,
+    hessian,
+    irls_step,
+    loss_and_gradient,
+    sigmoid,
+    weighted_least_squares,
+    working_response,
+)
+
+
+def slope(z):
+    return sigmoid(z) * (1 - sigmoid(z))
+
+
+def curvature(Xh, s, l2):
+    return Xh.T * s @ Xh / len(Xh) + l2 * np.diag(np.arange(Xh.shape[1]) > 0)
+
+
+@mistake("hessian", hint="You add l2 to the whole diagonal. The intercept is free, so H[0, 0] gets none.")
+def curves_the_intercept(Xh, w, l2=0.0):
+    return hessian(Xh, w) + l2 * np.eye(len(w))
+
+
+@mistake("hessian", hint="You sum over the rows. The loss is a mean, so divide that sum by N.")
+def summed_hessian(Xh, w, l2=0.0):
+    return curvature(Xh, len(Xh) * slope(Xh @ w), l2)
+
+
+@mistake("hessian", hint="You divide the penalty by N as well. Take the mean first, and add l2 afterwards.")
+def penalty_inside_the_mean(Xh, w, l2=0.0):
+    return hessian(Xh, w, l2 / len(Xh))
+
+
+@mistake("hessian", hint="l2 has no effect on your H. The penalty curves the loss too: add its Hessian.")
+def flat_penalty(Xh, w, l2=0.0):
+    return hessian(Xh, w)
+
+
+@mistake("hessian", hint="You add 2 * l2. The penalty is l2 / 2 times a square, so the 2 cancels.")
+def doubled_penalty(Xh, w, l2=0.0):
+    return hessian(Xh, w, 2 * l2)
+
+
+@mistake("hessian", hint="You add l2 / 2. Differentiating the square brings a 2 that cancels the half.")
+def halved_penalty(Xh, w, l2=0.0):
+    return hessian(Xh, w, l2 / 2)
+
+
+@mistake("hessian", hint="You add l2 to the whole block H[1:, 1:]. It belongs on that block's diagonal only.")
+def penalty_off_the_diagonal(Xh, w, l2=0.0):
+    H = hessian(Xh, w)
+    H[1:, 1:] += l2
+    return H
+
+
+@mistake("hessian", hint="You weight the rows by p. The sigmoid's slope is p * (1 - p).")
+def weighted_by_probability(Xh, w, l2=0.0):
+    return curvature(Xh, sigmoid(Xh @ w), l2)
+
+
+@mistake("hessian", hint="Your rows are weighted by s squared. Scale only one of the two copies of Xh by s.")
+def weighted_twice(Xh, w, l2=0.0):
+    return curvature(Xh, slope(Xh @ w) ** 2, l2)
+
+
+@mistake("hessian", hint="Your rows all count alike, so H ignores w. Weight each by its p * (1 - p).")
+def unweighted_hessian(Xh, w, l2=0.0):
+    return curvature(Xh, 1, l2)
+
+
+@mistake("hessian", hint="You weight every row by 1/4, which is right only at w = 0. Use p * (1 - p).")
+def upper_bound(Xh, w, l2=0.0):
+    return curvature(Xh, 0.25, l2)
+
+
+@mistake(
+    "hessian",
+    hint="You run out of memory on many rows, as an N × N matrix such as np.diag(s) does. Scale the rows of "
+    "Xh by broadcasting instead.",
+)
+def square_matrix(Xh, w, l2=0.0):
+    # Mistakes also run in the grader, which has no memory limit, so this one must not really ask.
+    if len(Xh) > 20_000:
+        raise MemoryError
+    return hessian(Xh, w, l2)
+
+
+def parts(Xh, w):
+    return Xh @ w, sigmoid(Xh @ w), slope(Xh @ w)
+
+
+@mistake("working_response", hint="Your r moves away from the label. The residual is y - p, not p - y.")
+def residual_reversed(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    return z + (p - y) / s, s
+
+
+@mistake("working_response", hint="Your r is only the correction (y - p) / s. Add it to the logit.")
+def correction_alone(Xh, y, w):
+    _, p, s = parts(Xh, w)
+    return (y - p) / s, s
+
+
+@mistake("working_response", hint="You add y - p to the logit as it is. Divide it by the slope s first.")
+def residual_undivided(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    return z + y - p, s
+
+
+@mistake("working_response", hint="You multiply y - p by s. Divide: a flat tangent has further to go.")
+def residual_multiplied(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    return z + (y - p) * s, s
+
+
+@mistake("working_response", hint="Your r starts from the probability. It is a logit, so start from Xh @ w.")
+def starts_from_probability(Xh, y, w):
+    _, p, s = parts(Xh, w)
+    return p + (y - p) / s, s
+
+
+@mistake("working_response", hint="Your weights are the square roots of p * (1 - p). Return s itself.")
+def root_weights(Xh, y, w):
+    r, s = working_response(Xh, y, w)
+    return r, np.sqrt(s)
+
+
+@mistake("working_response", hint="You keep s from getting small. Within ±15 it is never 0: clip nothing.")
+def floored_weights(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    s = np.maximum(s, 1e-6)
+    return z + (y - p) / s, s
+
+
+@mistake(
+    "weighted_least_squares",
+    hint="You minimise with the weights s squared. A factor on a row is squared along with its residual, so "
+    "scale the rows by the square root of s.",
+)
+def squared_weights(Xh, r, s):
+    return weighted_least_squares(Xh, r, s**2)
+
+
+@mistake("weighted_least_squares", hint="This is the ordinary fit: s has no effect. Weight each row by it.")
+def ordinary_fit(Xh, r, s):
+    return np.linalg.lstsq(Xh, r)[0]
+
+
+@mistake("weighted_least_squares", hint="You weight by sqrt(s). The normal equations take s itself.")
+def rooted_weights(Xh, r, s):
+    return weighted_least_squares(Xh, r, np.sqrt(s))
+
+
+@mistake("weighted_least_squares", hint="You weight by 1 / s. A row with a larger s must count for more.")
+def inverted_weights(Xh, r, s):
+    return weighted_least_squares(Xh, r, 1 / s)
+
+
+@mistake("weighted_least_squares", hint="You scale the rows of Xh by sqrt(s), but not r. Scale both alike.")
+def target_unscaled(Xh, r, s):
+    return weighted_least_squares(Xh, r / np.sqrt(s), s)
+
+
+@mistake("weighted_least_squares", hint="s is missing from the right-hand side of your normal equations.")
+def right_side_unweighted(Xh, r, s):
+    return weighted_least_squares(Xh, r / s, s)
+
+
+@mistake("weighted_least_squares", hint="s is missing from the matrix of your normal equations.")
+def left_side_unweighted(Xh, r, s):
+    return np.linalg.lstsq(Xh, s * r)[0]
+
+
+@mistake(
+    "weighted_least_squares",
+    hint="You add a small constant to the diagonal, which swamps small weights. The system needs none.",
+)
+def hidden_ridge(Xh, r, s):
+    return np.linalg.solve(Xh.T * s @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ (s * r))
+
+
+@mistake("irls_step", hint="You add the fit to w. The fit to the working response is already the next w.")
+def adds_the_fit(Xh, y, w):
+    return w + irls_step(Xh, y, w)
+
+
+@mistake("irls_step", hint="You return the change in the weights. Return the new weights themselves.")
+def returns_the_change(Xh, y, w):
+    return irls_step(Xh, y, w) - w
+
+
+@mistake("irls_step", hint="You step to w + d, which is uphill. Check the sign of the step and of y - p.")
+def steps_uphill(Xh, y, w):
+    return 2 * w - irls_step(Xh, y, w)
+
+
+@mistake("irls_step", hint="You fit the labels. The target is the working response r.")
+def fits_the_labels(Xh, y, w):
+    return weighted_least_squares(Xh, y, slope(Xh @ w))
+
+
+@mistake("irls_step", hint="You fit r with equal weights. Weight each row by its s.")
+def fits_without_weights(Xh, y, w):
+    return np.linalg.lstsq(Xh, working_response(Xh, y, w)[0])[0]
+
+
+@mistake("irls_step", hint="Your fit weights the rows by s squared. Scale rows by sqrt(s), not by s.")
+def fits_with_squared_weights(Xh, y, w):
+    r, s = working_response(Xh, y, w)
+    return weighted_least_squares(Xh, r, s**2)
+
+
+@mistake("irls_step", hint="Your step is N times too long. Make g and H both means, or both sums.")
+def summed_gradient(Xh, y, w):
+    return w + len(y) * (irls_step(Xh, y, w) - w)
+
+
+@mistake("irls_step", hint="Your step is N times too short. Make g and H both means, or both sums.")
+def summed_curvature(Xh, y, w):
+    return w + (irls_step(Xh, y, w) - w) / len(y)
+
+
+@mistake("irls_step", hint="You take only half of the Newton step. This one is not damped.")
+def half_step(Xh, y, w):
+    return (w + irls_step(Xh, y, w)) / 2
+
+
+@mistake("irls_step", hint="You shorten a step that raises the loss. Take it in full: damping comes later.")
+def damped_step(Xh, y, w):
+    return fit_newton(Xh, y, max_iter=1, tol=0, w0=w)[0]
+
+
+def newton(Xh, y, l2, max_iter, tol, w0, **changes):
+    """Damped Newton, with the parts named in `changes` replaced."""
+    part = {
+        "f": lambda w: loss_and_gradient(Xh, y, w, l2)[0],
+        "g": lambda w: loss_and_gradient(Xh, y, w, l2)[1],
+        "H": lambda w: hessian(Xh, w, l2),
+        "ceiling": lambda f, eta, g, d: f - 1e-4 * eta * (g @ d) + 1e-14 * f,
+        "first_eta": lambda last: 1.0,
+        "halvings": 60,
+        "done": lambda g, losses: np.linalg.norm(g) <= tol,
+    } | changes
+    f = part.get("searched", part["f"])
+    w, eta = np.zeros(Xh.shape[1]) if w0 is None else w0, 1.0
+    losses = [part["f"](w)]
+    while not (done := part["done"](g := part["g"](w), losses)) and len(losses) <= max_iter:
+        d, eta, now = np.linalg.solve(part["H"](w), g), part["first_eta"](eta), f(w)
+        for _ in range(part["halvings"]):
+            if f(w - eta * d) <= part["ceiling"](now, eta, g, d):
+                break
+            eta /= 2
+        w = w - eta * d
+        losses.append(part["f"](w))
+    return w, losses, bool(done)
+
+
+@mistake(
+    "fit_newton", hint="You always take the full step, even uphill. Halve it until the loss falls enough."
+)
+def undamped(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, halvings=0)
+
+
+@mistake("fit_newton", hint="You halve a step at most once. Keep halving until the condition holds.")
+def halves_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, halvings=1)
+
+
+@mistake("fit_newton", hint="Your η stays small after a damped step. Start it from 1 at every step.")
+def eta_not_reset(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, first_eta=lambda last: last)
+
+
+@mistake(
+    "fit_newton",
+    hint="You accept a step that lowers the loss too little. It must fall by 1e-4 * η * (g @ d): check that "
+    "term, its sign, and that it uses g @ d.",
+)
+def any_fall_will_do(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f + 1e-14 * f)
+
+
+@mistake(
+    "fit_newton",
+    hint="Next to the optimum, rounding makes you refuse a good step. Add the term 1e-14 * f(w) to the "
+    "right-hand side of the condition.",
+)
+def no_room_for_rounding(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f - 1e-4 * eta * (g @ d))
+
+
+@mistake(
+    "fit_newton", hint="Your Hessian leaves out the penalty, though your gradient has it. Pass l2 to both."
+)
+def hessian_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, H=lambda w: hessian(Xh, w))
+
+
+@mistake("fit_newton", hint="Your fit penalises the intercept too. w[0] is free, in f, in g and in H.")
+def shrinks_the_intercept(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    penalised = {
+        "f": lambda w: loss_and_gradient(Xh, y, w)[0] + l2 / 2 * (w @ w),
+        "g": lambda w: loss_and_gradient(Xh, y, w)[1] + l2 * w,
+        "H": lambda w: hessian(Xh, w) + l2 * np.eye(len(w)),
+    }
+    return newton(Xh, y, l2, max_iter, tol, w0, **penalised)
+
+
+@mistake("fit_newton", hint="Your halving compares losses without the penalty. Pass l2 there too.")
+def searches_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, searched=lambda w: loss_and_gradient(Xh, y, w)[0])
+
+
+@mistake("fit_newton", hint="You keep the Hessian of the start. It depends on w: compute it at every step.")
+def stale_hessian(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    H = hessian(Xh, np.zeros(Xh.shape[1]) if w0 is None else w0, l2)
+    return newton(Xh, y, l2, max_iter, tol, w0, H=lambda w: H)
+
+
+@mistake("fit_newton", hint="You stop when the loss barely changes. Compare the gradient's norm with tol.")
+def stops_on_the_loss(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    def done(g, losses):
+        return len(losses) > 1 and abs(losses[-1] - losses[-2]) <= tol
+
+    return newton(Xh, y, l2, max_iter, tol, w0, done=done)
+
+
+@mistake("fit_newton", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")
+def stops_on_the_largest_entry(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, done=lambda g, losses: np.abs(g).max() <= tol)
+
+
+@mistake("fit_newton", hint="You take a step before looking at the gradient. The start may already meet tol.")
+def always_steps_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    def done(g, losses):
+        return len(losses) > 1 and np.linalg.norm(g) <= tol
+
+    return newton(Xh, y, l2, max_iter, tol, w0, done=done)
+
+
+@mistake("fit_newton", hint="You go on when the gradient's norm equals tol. Compare with <=.")
+def strict_tolerance(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, done=lambda g, losses: np.linalg.norm(g) < tol)
+
+
+@mistake(
+    "fit_newton", hint="You report False whenever max_iter runs out. The last w may meet tol: check it too."
+)
+def last_step_unchecked(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    w, losses, converged = fit_newton(Xh, y, l2, max_iter, tol, w0)
+    return w, losses, converged and len(losses) <= max_iter
+
+
+@mistake("fit_newton", hint="You report True even when the steps run out short of tol. That case is False.")
+def always_converged(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return *fit_newton(Xh, y, l2, max_iter, tol, w0)[:2], True
+
+
+@mistake("fit_newton", hint="losses must begin with the loss at the start, before any step.")
+def omits_the_first_loss(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    w, losses, converged = fit_newton(Xh, y, l2, max_iter, tol, w0)
+    return w, losses[1:], converged
+
+
+@mistake("fit_newton", hint="You take one step more than max_iter allows.")
+def one_step_too_many(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return fit_newton(Xh, y, l2, max_iter + 1, tol, w0)
+
+
+@mistake("odds_ratios", hint="You include the intercept, which belongs to no feature. Leave w[0] out.")
+def includes_the_intercept(w, delta=1.0):
+    return np.exp(delta * w)
+
+
+@mistake(
+    "odds_ratios", hint="You multiply the factor by delta. Factors compound: delta goes in the exponent."
+)
+def delta_outside(w, delta=1.0):
+    return delta * np.exp(w[1:])
+
+
+@mistake(
+    "odds_ratios", hint="You return the change in the logit. Exponentiate it to get a factor on the odds."
+)
+def log_odds(w, delta=1.0):
+    return delta * w[1:]
+
+
+@mistake("odds_ratios", hint="You return the relative change in the odds. Return the factor: subtract no 1.")
+def relative_change(w, delta=1.0):
+    return np.expm1(delta * w[1:])
+
+
+@mistake("odds_ratios", hint="You drop the last weight. The intercept is the first one.")
+def drops_the_last(w, delta=1.0):
+    return np.exp(delta * w[:-1])
+
+
+@mistake("odds_ratios", hint="Your factors are upside down. Divide the new odds by the old.")
+def reciprocal(w, delta=1.0):
+    return np.exp(-delta * w[1:])
+
+
+@mistake(
+    "separates", hint="You accept rows on the boundary. A logit of 0 is on neither side: compare strictly."
+)
+def boundary_allowed(Xh, y, w):
+    return np.all((2 * y - 1) * (Xh @ w) >= 0)
+
+
+@mistake("separates", hint="You accept a logit of 0 on a row labelled 1. It must be strictly positive.")
+def boundary_is_one(Xh, y, w):
+    return np.all((Xh @ w >= 0) == y)
+
+
+@mistake("separates", hint="You accept a logit of 0 on a row labelled 0. It must be strictly negative.")
+def boundary_is_zero(Xh, y, w):
+    return np.all((Xh @ w > 0) == y)
+
+
+@mistake("separates", hint="Any row labelled 0 makes you answer False, as y * z is 0 there. Use signs ±1.")
+def labels_as_signs(Xh, y, w):
+    return np.all(y * (Xh @ w) > 0)
+
+
+@mistake("separates", hint="One row on its side is enough for you. All of them must be.")
+def any_row(Xh, y, w):
+    return np.any((2 * y - 1) * (Xh @ w) > 0)
+
+
+@mistake("separates", hint="You look only at the rows labelled 1. Those labelled 0 need negative logits too.")
+def positives_only(Xh, y, w):
+    return np.all((Xh @ w)[y == 1] > 0)
+
+
+@mistake(
+    "separates",
+    hint="Tiny logits count as 0 for you, through a tolerance or a sigmoid that rounds to 0.5. Compare the "
+    "logits themselves with 0.",
+)
+def tiny_logits_lost(Xh, y, w):
+    return np.all((2 * y - 1) * (Xh @ w) > 1e-12)
