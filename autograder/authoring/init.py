@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from string import Template
 
-from autograder.course.layout import Course
+from autograder.course.layout import Course, require_among
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
 from autograder.gradebook.assignments import record_assignment
@@ -22,17 +22,22 @@ def from_template(template: str, **values: str) -> str:
     return Template((TEMPLATES / f"{template}.txt").read_text(encoding="utf-8")).safe_substitute(values)
 
 
+def _bundled() -> list[str]:
+    return sorted(folder.name for folder in (ORIGINAL / "assignments").glob("[!.]*/"))
+
+
+def require_bundled(assignment: str) -> str:
+    return require_among(assignment, _bundled())
+
+
 def create_course(root: Path, only: Collection[str] | None = None, seed: str | None = None) -> Course:
     """A course with no students, and with every assignment or `only` some."""
     root = root.resolve()
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise LinlabError(f"{root} is not an empty folder. Name a new or empty one.")
-    known = sorted(folder.name for folder in (ORIGINAL / "assignments").glob("[!.]*/"))
-    if unknown := sorted(set(only or ()) - set(known)):
-        raise LinlabError(f"There is no assignment {unknown[0]!r}. Choose from: {', '.join(known)}.")
     root.mkdir(parents=True, exist_ok=True)
     try:
-        return _fill(root, known if only is None else only, seed or secrets.token_hex(16))
+        return _fill(root, _bundled() if only is None else only, seed or secrets.token_hex(16))
     except BaseException:
         # It was empty, and half a course would make the next try refuse it.
         for path in root.iterdir():

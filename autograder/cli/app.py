@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, grading, pages, term
+from autograder.cli import authoring, demo, grading, pages, term
 from autograder.errors import LinlabError
 from autograder.processes import ONE_THREAD
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (authoring, grading, term, pages):
+for commands in (demo, authoring, term, grading, pages):
     app.add_typer(commands.app)
 
 

@@ -7,6 +7,12 @@ from autograder.course.settings import Settings, read_settings
 from autograder.errors import LinlabError
 
 
+def require_among(assignment: str, known: list[str]) -> str:
+    if assignment not in known:
+        raise LinlabError(f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}.")
+    return assignment
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path
@@ -36,10 +42,7 @@ class Course:
         )
 
     def require(self, assignment: str) -> str:
-        known = self.assignments()
-        if assignment not in known:
-            raise LinlabError(f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}.")
-        return assignment
+        return require_among(assignment, self.assignments())
 
     def students_who_submitted(self, assignment: str) -> list[str]:
         folders = (self.root / "submitted").glob("[!.]*/")

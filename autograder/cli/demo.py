@@ -1,0 +1,58 @@
+"""demo."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.console import confine_if_possible, say, show_table, with_progress
+
+if TYPE_CHECKING:
+    from autograder.result import Result
+
+app = typer.Typer()
+NAMED = 3  # exercises in a row of the table
+
+
+@app.command()
+def demo(
+    assignment: Annotated[str, typer.Argument(help="Any assignment of the course.")] = "perceptron",
+    folder: Annotated[
+        Path | None, typer.Option("--dir", metavar="DIR", help="A new or empty folder for the course.")
+    ] = None,
+    students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the class.")] = 12,
+) -> None:
+    """Run a whole term with a simulated class, in a scratch course."""
+    from autograder.authoring.init import create_course, require_bundled
+    from autograder.demo.term import run_term
+
+    name = require_bundled(assignment)
+    course = create_course(folder or Path(tempfile.mkdtemp(prefix="linlab-demo-")))
+    say(f"A simulated class of {students} takes {name}, in {course.root}\n")
+    progress = partial(with_progress, doing="Grading")
+    term = run_term(course, name, students, confine_if_possible(), lambda step: say(f"  {step}"), progress)
+    say()
+    show_table(
+        ["Student", "Handed in", "Automatic", "The grader found"],
+        (
+            (standing.student.name, person.hands_in, *_findings(standing.result))
+            for person, standing in term.people
+        ),
+    )
+    hints = {s.student.id: sum(bool(e.hint) for e in s.result.exercises) for _, s in term.people if s.result}
+    say(f"\nA student's feedback:  {term.pages[max(hints, key=hints.__getitem__)].as_uri()}")
+    say(f"The class report:      {term.report.as_uri()}")
+    say(f"The grades:            {term.grades}")
+    say(f"The course stays in {course.root}. Try `linlab status {name}` there.")
+
+
+def _findings(result: "Result | None") -> tuple[str, str]:
+    if result is None or result.status == "unreadable":
+        return "", "unreadable" if result else "missing"
+    lost = [f"{e.name}: {e.mistake or e.status}" for e in result.exercises if e.status != "passed"]
+    if all(exercise.status == "missing" for exercise in result.exercises):
+        lost = ["nothing is written yet"]
+    lost[NAMED:] = [f"and {len(lost) - NAMED} more"] if len(lost) > NAMED else []
+    return f"{result.points:g} / {result.max_points:g}", "\n".join([*lost, *result.repairs[:1]])

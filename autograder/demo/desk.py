@@ -1,0 +1,47 @@
+"""A simulated student's own folder, and nbgrader's real exchange commands run from it."""
+
+import logging
+from pathlib import Path
+
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeFetchFeedback, ExchangeSubmit
+from traitlets.config import Config
+
+from autograder.course.layout import Course
+from autograder.demo.people import Person
+
+_QUIET = logging.Logger("simulated student", logging.ERROR)
+
+
+class Desk:
+    def __init__(self, course: Course, assignment: str, person: Person) -> None:
+        home = course.root / "simulated-students" / person.id
+        home.mkdir(parents=True)
+        self._folder, self._person = home / assignment, person
+        self._config = Config(
+            CourseDirectory={
+                "course_id": course.settings.course_id,
+                "assignment_id": assignment,
+                "student_id": person.id,
+            },
+            Exchange={
+                "root": str(course.exchange),
+                "assignment_dir": str(home),
+                "cache": str(home / "cache"),
+            },
+        )
+
+    def fetch_solve_and_submit(self) -> None:
+        self._run(ExchangeFetchAssignment)
+        (self._folder / f"{self._folder.name}.ipynb").unlink()
+        (self._folder / self._person.file).write_text(self._person.notebook, encoding="utf-8")
+        self._run(ExchangeSubmit)
+
+    def fetch_feedback(self) -> Path:
+        self._run(ExchangeFetchFeedback)
+        return next(self._folder.glob("feedback/*/*.html"))
+
+    def _run(self, command: type) -> None:
+        settings = {"config": self._config, "log": _QUIET}
+        command(CourseDirectory(**settings), Authenticator(**settings), **settings).start()
