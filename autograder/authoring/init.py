@@ -6,7 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 from string import Template
 
-from autograder.course.layout import Course, require_among
+from autograder.course.layout import Course
+from autograder.course.settings import PUBLIC_SEED, Settings
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
 from autograder.gradebook.assignments import record_assignment
@@ -15,19 +16,17 @@ from autograder.gradebook.database import connect, copy_without_students
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATES = PACKAGE / "authoring" / "templates"
 # A wheel carries the course inside the package; in a checkout it lies beside it.
-ORIGINAL = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+_ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+_ORIGINAL = Course(_ROOT, Settings(seed=PUBLIC_SEED))
 
 
 def from_template(template: str, **values: str) -> str:
     return Template((TEMPLATES / f"{template}.txt").read_text(encoding="utf-8")).safe_substitute(values)
 
 
-def _bundled() -> list[str]:
-    return sorted(folder.name for folder in (ORIGINAL / "assignments").glob("[!.]*/"))
-
-
-def require_bundled(assignment: str) -> str:
-    return require_among(assignment, _bundled())
+def bundled_assignment(name: str | None) -> str:
+    """The one named, if a new course would hold it, or else the first."""
+    return _ORIGINAL.require(name) if name else _ORIGINAL.assignments()[0]
 
 
 def create_course(root: Path, only: Collection[str] | None = None, seed: str | None = None) -> Course:
@@ -37,7 +36,7 @@ def create_course(root: Path, only: Collection[str] | None = None, seed: str | N
         raise LinlabError(f"{root} is not an empty folder. Name a new or empty one.")
     root.mkdir(parents=True, exist_ok=True)
     try:
-        return _fill(root, _bundled() if only is None else only, seed or secrets.token_hex(16))
+        return _fill(root, _ORIGINAL.assignments() if only is None else only, seed or secrets.token_hex(16))
     except BaseException:
         # It was empty, and half a course would make the next try refuse it.
         for path in root.iterdir():
@@ -49,12 +48,13 @@ def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
     for part in ("source", "assignments", "solutions"):
         (root / part).mkdir()
         for name in assignments:
-            for file, content in read_tree(ORIGINAL / part / name).items():
+            for file, content in read_tree(_ROOT / part / name).items():
                 write_file(root / part / name / file, content)
     write_file(root / "nbgrader_config.py", from_template("nbgrader_config.py"))
     write_file(root / "course.toml", from_template("course.toml", seed=seed))
     course = Course.open(root)
-    copy_without_students(ORIGINAL / "gradebook.db", course.gradebook)
+    write_file(course.order, _ORIGINAL.order.read_bytes())
+    copy_without_students(_ORIGINAL.gradebook, course.gradebook)
     # On a machine shared with students, these hold the tests, the solutions, the seed and the grades.
     for secret in ("source", "solutions", "course.toml", course.gradebook.name):
         (root / secret).chmod(0o700 if (root / secret).is_dir() else 0o600)

@@ -18,17 +18,17 @@ NAMED = 3  # exercises in a row of the table
 
 @app.command()
 def demo(
-    assignment: Annotated[str, typer.Argument(help="Any assignment of the course.")] = "perceptron",
+    assignment: Annotated[str | None, typer.Argument(help="The course's first, if left out.")] = None,
     folder: Annotated[
         Path | None, typer.Option("--dir", metavar="DIR", help="A new or empty folder for the course.")
     ] = None,
     students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the class.")] = 12,
 ) -> None:
     """Run a whole term with a simulated class, in a scratch course."""
-    from autograder.authoring.init import create_course, require_bundled
+    from autograder.authoring.init import bundled_assignment, create_course
     from autograder.demo.term import run_term
 
-    name = require_bundled(assignment)
+    name = bundled_assignment(assignment)
     course = create_course(folder or Path(tempfile.mkdtemp(prefix="linlab-demo-")))
     say(f"A simulated class of {students} takes {name}, in {course.root}\n")
     progress = partial(with_progress, doing="Grading")
@@ -41,8 +41,9 @@ def demo(
             for person, standing in term.people
         ),
     )
-    hints = {s.student.id: sum(bool(e.hint) for e in s.result.exercises) for _, s in term.people if s.result}
-    say(f"\nA student's feedback:  {term.pages[max(hints, key=hints.__getitem__)].as_uri()}")
+    results = {standing.student.id: standing.result for _, standing in term.people if standing.result}
+    busiest = max(results, key=lambda student: sum(e.status == "failed" for e in results[student].exercises))
+    say(f"\nA student's feedback:  {term.pages[busiest].as_uri()}")
     say(f"The class report:      {term.report.as_uri()}")
     say(f"The grades:            {term.grades}")
     say(f"The course stays in {course.root}. Try `linlab status {name}` there.")

@@ -7,12 +7,6 @@ from autograder.course.settings import Settings, read_settings
 from autograder.errors import LinlabError
 
 
-def require_among(assignment: str, known: list[str]) -> str:
-    if assignment not in known:
-        raise LinlabError(f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}.")
-    return assignment
-
-
 @dataclass(frozen=True)
 class Course:
     root: Path
@@ -36,17 +30,25 @@ class Course:
         return course
 
     def assignments(self) -> list[str]:
+        """Those in source/order.txt first, as listed there, and then the rest by name."""
         folders = (self.root / "source").glob("[!._]*/")
-        return sorted(
-            f.name for f in folders if self.master_script(f.name).exists() or any(f.glob("*.ipynb"))
-        )
+        names = [f.name for f in folders if self.master_script(f.name).exists() or any(f.glob("*.ipynb"))]
+        order = self.order.read_text("utf-8-sig", "replace").split() if self.order.exists() else []
+        return sorted(names, key=lambda name: (order.index(name) if name in order else len(order), name))
 
     def require(self, assignment: str) -> str:
-        return require_among(assignment, self.assignments())
+        known = self.assignments()
+        if assignment not in known:
+            raise LinlabError(f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}.")
+        return assignment
 
     def students_who_submitted(self, assignment: str) -> list[str]:
         folders = (self.root / "submitted").glob("[!.]*/")
         return sorted(f.name for f in folders if self.submitted(f.name, assignment).is_dir())
+
+    @property
+    def order(self) -> Path:
+        return self.root / "source" / "order.txt"
 
     @property
     def gradebook(self) -> Path:

@@ -1,7 +1,6 @@
 """A simulated student's own folder, and nbgrader's real exchange commands run from it."""
 
 import logging
-from pathlib import Path
 
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
@@ -38,9 +37,8 @@ class Desk:
         (self._folder / self._person.file).write_text(self._person.notebook, encoding="utf-8")
         self._run(ExchangeSubmit)
 
-    def fetch_feedback(self) -> Path:
+    def fetch_feedback(self) -> None:
         self._run(ExchangeFetchFeedback)
-        return next(self._folder.glob("feedback/*/*.html"))
 
     def _run(self, command: type) -> None:
         settings = {"config": self._config, "log": _QUIET}

@@ -30,7 +30,7 @@ from autograder.processes import usable_cores
 @dataclass(frozen=True)
 class Term:
     people: list[tuple[Person, Standing]]
-    pages: dict[str, Path]  # as each student fetched it
+    pages: dict[str, Path]
     report: Path
     grades: Path
 
@@ -53,8 +53,8 @@ def run_term(
     announce(f"linlab release {assignment}")
     release(course, assignment)
     announce(f"students: nbgrader fetch_assignment {assignment}, then nbgrader submit {assignment}")
-    desks = {person.id: Desk(course, assignment, person) for person in people if person.hands_in != ABSENT}
-    for desk in desks.values():
+    desks = [Desk(course, assignment, person) for person in people if person.hands_in != ABSENT]
+    for desk in desks:
         desk.fetch_solve_and_submit()
 
     announce(f"linlab collect {assignment}")
@@ -68,9 +68,10 @@ def run_term(
         raise GraderFault(f"The grader failed: {min(outcome.faults.values())}")
 
     announce(f"linlab feedback {assignment}")
-    hand_back(course, assignment)
+    pages = hand_back(course, assignment).pages
     announce(f"students: nbgrader fetch_feedback {assignment}")
-    pages = {student: desk.fetch_feedback() for student, desk in desks.items()}
+    for desk in desks:
+        desk.fetch_feedback()
     announce(f"linlab report {assignment}")
     report = write_report(course, assignment)
     announce(f"linlab export {assignment}")

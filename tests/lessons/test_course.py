@@ -86,4 +86,6 @@ def test_gits_copy_of_the_gradebook_holds_no_student(tmp_path):
     (tmp_path / "gradebook.db").write_bytes(staged)
     with closing(sqlite3.connect(tmp_path / "gradebook.db")) as db:
         assert db.execute("SELECT id FROM student UNION SELECT student FROM linlab_result").fetchall() == []
-        assert sorted(name for (name,) in db.execute("SELECT name FROM assignment")) == CHECKOUT.assignments()
+        assert sorted(name for (name,) in db.execute("SELECT name FROM assignment")) == sorted(
+            CHECKOUT.assignments()
+        )
