@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 from autograder.course.deadlines import Deadline
@@ -94,7 +94,9 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
         result = load_result(db, assignment, student) if current else None
         state: State = result.status if result else "ungraded" if student in submitted else "missing"
         marks = _marks(db, assignment, student)
-        time, deadline = handed_in_at(folder), course.settings.deadline(assignment, student)
+        # A grade outlives its folder, and so must its penalty.
+        time = handed_in_at(folder) if student in submitted else _stored_time(db, assignment, student)
+        deadline = course.settings.deadline(assignment, student)
         yield Standing(known.get(student, Student(student)), state, result, marks, most, time, deadline)
 
 
@@ -106,6 +108,15 @@ def max_points(db: sqlite3.Connection, assignment: str) -> float:
         (assignment,),
     ).fetchone()
     return float(total)
+
+
+def _stored_time(db: sqlite3.Connection, assignment: str, student: str) -> datetime | None:
+    row = db.execute(
+        """SELECT s.timestamp FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
+           WHERE a.name = ? AND s.student_id = ?""",
+        (assignment, student),
+    ).fetchone()
+    return datetime.fromisoformat(row[0]).replace(tzinfo=UTC) if row and row[0] else None
 
 
 def _marks(db: sqlite3.Connection, assignment: str, student: str) -> dict[str, Mark]:

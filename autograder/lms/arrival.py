@@ -25,11 +25,11 @@ class Arrival:
         for name, entry in entries[:MAX_FILES_IN_HAND_IN]:
             content, cause = _read(entry, room)
             room -= len(content)
-            if cause:
-                notes.append(f"{name} was left out: {cause}")
             if not cause:
                 files.append((name, content))
-            elif _is_notebook(name):
+                continue
+            notes.append(f"{name} was left out: {cause}")
+            if _is_notebook(name):
                 # An empty stand-in makes the hand-in unreadable, where a blank beside it would score 0.
                 files.append((f"{name[:-6]} (left out).ipynb", b""))
         if len(entries) > MAX_FILES_IN_HAND_IN:

@@ -35,6 +35,11 @@ def collect_exchange(course: Course, assignment: str) -> Collected:
     with one_run_at_a_time(course, assignment):
         waiting = exchange.waiting(course, assignment, collected.unplaced)
         collected.placed = _shelve(course, assignment, recogniser, waiting)
+    with connect(course) as db:
+        directory = Directory(students(db).values())
+    strangers = [placed.student for placed in collected.placed if placed.student not in directory.students]
+    if strangers and not directory.is_empty:
+        collected.warnings.append(f"Collected, but not on the roster: {', '.join(strangers)}.")
     return collected
 
 

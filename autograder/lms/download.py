@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 
@@ -19,6 +19,7 @@ from autograder.intake.handin import MAX_HAND_IN_MB
 MAX_FILES = 200_000
 MAX_FILES_IN_HAND_IN = 5_000
 MAX_NESTED_ZIPS = 3
+MAX_UNPACKED_MB = 2_000  # of one inner zip
 # What reading a damaged, encrypted or exotic zip can raise.
 READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _IGNORED = DEBRIS | {"Thumbs.db", "desktop.ini", ".venv", "site-packages", ".virtual_documents"}
@@ -121,23 +122,24 @@ def _read_member(archive: Callable[[], zipfile.ZipFile], member: zipfile.ZipInfo
         return file.read(member.file_size + 1)  # a size in the call bounds what is inflated
 
 
-def _expand(entry: Entry, depth: int) -> Iterator[Entry]:
-    """A zip that may hold work stands for its files."""
-    if not entry.path.lower().endswith(".zip") or entry.size > MAX_HAND_IN_MB << 20:
-        yield entry
-        return
+def _expand(entry: Entry, depth: int) -> list[Entry]:
+    """A zip that may hold work stands for its files. Its limits are checked on the sizes that it declares."""
+    if not entry.path.lower().endswith(".zip"):
+        return [entry]
+    if entry.size > MAX_HAND_IN_MB << 20:
+        return [replace(entry, refused=f"it passes the limit of {MAX_HAND_IN_MB} MB for an inner zip")]
     if depth == MAX_NESTED_ZIPS:
-        yield Entry(entry.path, refused=f"zips are opened only {MAX_NESTED_ZIPS} deep")
-        return
-    inner: list[Entry] = []
+        return [replace(entry, refused=f"zips are opened only {MAX_NESTED_ZIPS} deep")]
+    inner, size = [], 0
     with suppress(*READ_ERRORS):  # a damaged zip stays a file, and its hand-in is unreadable
         for found in _list_zip(partial(_inner_zip, entry), f"{entry.path}/", depth + 1):
             inner.append(found)
-            if len(inner) > MAX_FILES_IN_HAND_IN:
-                inner = [Entry(entry.path, refused=f"it holds more than {MAX_FILES_IN_HAND_IN:,} files")]
-                break
+            size += found.size
+            if len(inner) > MAX_FILES_IN_HAND_IN or size > MAX_UNPACKED_MB << 20:
+                limits = f"{MAX_FILES_IN_HAND_IN:,} files or {MAX_UNPACKED_MB:,} MB"
+                return [replace(entry, refused=f"it unpacks to more than {limits}")]
     suffixes = {PurePosixPath(found.path).suffix.lower() for found in inner}
-    yield from inner if suffixes & {".ipynb", ".py", ".zip", ""} else [entry]
+    return inner if suffixes & {".ipynb", ".py", ".zip", ""} else [entry]
 
 
 @lru_cache(maxsize=1)

@@ -151,7 +151,7 @@ class Identifier:
 
 def read_identity(entry: Entry) -> dict[str, str] | None:
     """NAME and STUDENT_ID, as far as they are filled in; None if the file is no notebook."""
-    if entry.size <= MAX_NOTEBOOK_MB << 20:
+    if not entry.refused and entry.size <= MAX_NOTEBOOK_MB << 20:
         with suppress(Unreadable, *READ_ERRORS):
             code = "\n".join(cell.text for cell in read_cells("", entry.read()) if cell.is_code)
             said = ((name, "".join(values).strip()) for name, *values in _IDENTITY.findall(code))

@@ -38,7 +38,7 @@ class Receipt(BaseModel):
 
     @property
     def remarks(self) -> list[str]:
-        renames = [f"repaired: {old} was renamed {new}" for old, new in self.renamed.items()]
+        renames = [f"{old} was renamed {new}" for old, new in self.renamed.items()]
         return [*self.origin.notes, *self.left_out, *renames]
 
 

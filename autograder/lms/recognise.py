@@ -39,7 +39,10 @@ class Recogniser:
         try:
             answers, moves = self._with_master(self._intake, files) if self._intake else self._plain(files)
         except Unreadable as cause:
-            return Contents(digest_files(files), unreadable=str(cause))
+            # nbgrader passes over a notebook of any other name, where it should report the damage.
+            lone = [name for name in files if name.lower().endswith(".ipynb")]
+            misnamed = self._intake and len(lone) == 1 and files[lone[0]] and lone != [self._proper]
+            return Contents(digest_files(files), {lone[0]: self._proper} if misnamed else {}, str(cause))
         moves = {old: new for old, new in moves.items() if old != new}
         taken = {name.casefold() for name in [*files, *moves.values()]}
         wanted = {name.casefold() for name in moves.values()}

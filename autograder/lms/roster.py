@@ -75,11 +75,10 @@ def read_students(table: Table, notes: list[str]) -> list[Student]:
     first_seen: dict[tuple[str, str], int] = {}
     for row in rows:
         student = _read_student(row, is_canvas, mailboxes)
-        for key in [("id", student.id.casefold()), ("Canvas id", student.lms_user_id or "")]:
-            if key[1] and first_seen.setdefault(key, row.number) != row.number:
-                raise row.error(
-                    f"the {key[0]} {key[1]} is in row {first_seen[key]} too. Mend or delete one of them"
-                )
+        for kind, key in {"id": student.id, "Canvas id": student.lms_user_id}.items():
+            # To macOS, ids that differ only in letter case are one folder.
+            if key and (first := first_seen.setdefault((kind, key.casefold()), row.number)) != row.number:
+                raise row.error(f"the {kind} {key} is in row {first} too. Mend or delete one of them")
         listed.append(student)
     if made := sum(not (row["id"] or row["number"] or row["login"]) for row in rows):
         notes.append(f"{made} of the ids were made from e-mail addresses, as the file gives no other.")

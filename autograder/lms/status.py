@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.lms.grades import CONCERNS, Grades, read_grades
-from autograder.lms.receipts import load_history
+from autograder.lms.receipts import history_folder, load_history
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ def read_status(course: Course, assignment: str) -> Status:
         history = load_history(course, assignment, student)
         if history.receipts and line.state != "missing":
             found += history.latest(course.settings.time_zone).remarks
+            if "late" in line.concerns and len(history.receipts) > 1:
+                folder = history_folder(course, assignment, student).relative_to(course.root)
+                found.append(f"earlier hand-ins are in {folder}")
         if found:
             notes[student] = found
     return Status(grades, notes)

@@ -5,10 +5,9 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
-from lms.samples import configure, read_rows, snapshot, submitted, work
+from lms.samples import BIA, enrol, read_rows, snapshot, submitted, work
 from support import run
 
-from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
 from autograder.intake.handin import handed_in_at
@@ -113,10 +112,10 @@ def test_the_latest_counts_and_every_one_is_kept(course, send):
 
 
 def test_the_same_answers_sent_late_are_not_late(course, send):
-    course = configure(course)
-    for student, again in {"eva": work(name="Eva"), "ivo": work("changed")}.items():
+    for student in ("eva", "ivo"):
         send(student, "2026-03-10 10:00:00", {"perceptron.ipynb": work()})
-        collect_exchange(course, "perceptron")
+    collect_exchange(course, "perceptron")
+    for student, again in {"eva": work(name="Eva"), "ivo": work("changed")}.items():
         send(student, "2026-03-12 10:00:00", {"final.ipynb": again})
     changes = {p.student: (p.change, p.time.day) for p in collect_exchange(course, "perceptron").placed}
     assert changes == {"eva": ("same answers", 10), "ivo": ("updated", 12)}
@@ -133,6 +132,13 @@ def test_a_collected_hand_in_cannot_be_changed_in_the_exchange(course, send):
     assert handed_in_at(course.submitted("eva", "perceptron")) == datetime(2026, 3, 10, 10, 0, 0, 1, UTC)
 
 
+def test_a_login_that_is_not_on_the_roster_is_pointed_out(course, send):
+    enrol(course)
+    for student in (BIA, "rui"):
+        send(student, "2026-03-10 10:00:00", {"perceptron.ipynb": work()})
+    assert collect_exchange(course, "perceptron").warnings == ["Collected, but not on the roster: rui."]
+
+
 def test_doubtful_submissions_are_listed(course, send):
     send("..", "2026-03-10 10:00:00", {"perceptron.ipynb": work()})
     (send("eva", "2026-03-10 10:00:00", {"perceptron.ipynb": work()}) / "timestamp.txt").unlink()
@@ -145,5 +151,5 @@ def test_doubtful_submissions_are_listed(course, send):
 def test_work_sent_in_the_name_of_another_account_is_not_taken(course, send, monkeypatch):
     folder = send("nobody", "2026-03-10 10:00:00", {"perceptron.ipynb": work()})
     monkeypatch.setattr(os, "getuid", lambda: folder.stat().st_uid + 1)
-    collected = collect_exchange(Course.open(course.root), "perceptron")
+    collected = collect_exchange(course, "perceptron")
     assert collected.unplaced == {folder.name: "it was not sent from the account of nobody"}
