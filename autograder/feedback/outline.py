@@ -1,10 +1,11 @@
-"""What the pages tell of an assignment itself. It holds nothing of the solutions."""
+"""What the pages tell of an assignment itself. It holds none of the solutions' code."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from autograder.course.layout import Course
 from autograder.course.master import has_master, load_master
+from autograder.quiz.questions import Question, load_questions
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Outline:
     title: str
     sections: dict[str, str] = field(default_factory=dict)  # by exercise, the part of the lesson to revisit
     prompts: dict[str, str] = field(default_factory=dict)  # by written question
+    questions: dict[str, Question] = field(default_factory=dict)  # of a quiz
 
 
 def load_outline(course: Course, assignment: str) -> Outline:
@@ -26,7 +28,8 @@ def load_outline(course: Course, assignment: str) -> Outline:
         for before, cell in pairwise(master.cells)
         if cell.role == "written" and before.role == "text"
     }
-    return Outline(course.settings.course_id, assignment, master.title, sections, prompts)
+    questions = {question.id: question for question in load_questions(course, assignment)}
+    return Outline(course.settings.course_id, assignment, master.title, sections, prompts, questions)
 
 
 def _last_question(text: str) -> str:

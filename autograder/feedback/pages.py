@@ -46,7 +46,12 @@ def _items(standing: Standing) -> list[Item]:
 
 
 def render_page(outline: Outline, standing: Standing) -> bytes:
-    return render("page.html", outline=outline, standing=standing, items=_items(standing))
+    items = _items(standing)
+    topics: dict[str, list[Item]] = {}
+    for item in items:
+        if question := outline.questions.get(item.name):
+            topics.setdefault(question.topic, []).append(item)
+    return render("page.html", outline=outline, standing=standing, items=items, topics=topics)
 
 
 def write_pages(course: Course, assignment: str) -> dict[str, Path]:

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -11,6 +12,7 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_TEX = 2000  # characters of one formula
+_SIGNS, _OPENERS = ("&#x02212;", "&#x0002B;"), set("=≈≠<>≤≥→,([{")
 _CODE = re.compile(r"`([^`\n]+)`")
 # A few characters of macros can expand without end.
 _MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment|DeclareMathOperator)")
@@ -29,14 +31,25 @@ def _mathml(node: Element) -> Markup:
     return Markup("<{0}{1}>{2}</{0}>").format(node.tag, kept, inside)
 
 
+def _mark_signs(formula: Element) -> Element:
+    """A browser spaces the minus of `y = -1` as a subtraction unless it is told."""
+    for row in formula.iter("mrow"):
+        for before, node in pairwise(row):
+            if node.text in _SIGNS and before.tag == "mo" and html.unescape(before.text or "") in _OPENERS:
+                node.set("form", "prefix")
+    return formula
+
+
 def _formula(tex: str, options: dict[str, bool]) -> str:
     as_typed = Markup("<code>{}</code>").format(tex)
     if len(tex) > MAX_TEX or _MACRO.search(tex):
         return as_typed
     try:
-        return _mathml(convert_to_element(tex, display="block" if options["display_mode"] else "inline"))
+        formula = convert_to_element(tex, display="block" if options["display_mode"] else "inline")
     except Exception:  # its errors share no base class
         return as_typed
+    # A word joiner keeps a full stop on the formula's line.
+    return _mathml(_mark_signs(formula)) + ("" if options["display_mode"] else "\u2060")
 
 
 _MARKDOWN = (

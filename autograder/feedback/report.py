@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course.layout import Course
 from autograder.course.master import text_of
-from autograder.feedback.measures import difficulty, spread
+from autograder.feedback.measures import analyse, difficulty, spread
 from autograder.feedback.outline import load_outline
 from autograder.feedback.tally import Group, Tally
 from autograder.feedback.templating import render
@@ -28,6 +28,11 @@ def write_report(course: Course, assignment: str) -> Path:
         tally=tally,
         spread=spread(tally.scores, tally.max_points) if tally.scores else None,
         difficulty=difficulty,
+        questions=[
+            analyse(question, tally.exercises[name])
+            for name, question in outline.questions.items()
+            if name in tally.exercises
+        ],
         groups=[(group, _draft(course, assignment, group)) for group in tally.unrecognised()],
     )
     path = course.outbox / f"{assignment}-report.html"

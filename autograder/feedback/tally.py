@@ -20,15 +20,17 @@ class Group:
 class ExerciseTally:
     max_points: float
     points: list[float] = field(default_factory=list)
-    totals: list[float] = field(default_factory=list)  # the same students' automatic points in all
+    # These points and the rest of the automatic score, of each hand-in that is not wholly blank.
+    against_rest: list[tuple[float, float]] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
     tested: int = 0  # answers whose properties could be tried
     failures: Counter[str] = field(default_factory=Counter)  # by property, in the order of the tests
     answers: Counter[tuple[str, ...]] = field(default_factory=Counter)  # to a quiz question
 
-    def add(self, exercise: ExerciseResult, total: float) -> None:
+    def add(self, exercise: ExerciseResult, total: float | None) -> None:
         self.points.append(exercise.points)
-        self.totals.append(total)
+        if total is not None:
+            self.against_rest.append((exercise.points, round(total - exercise.points, 4)))
         self.outcomes[_outcome(exercise)] += 1
         self.tested += bool(exercise.checks)
         for check in exercise.checks:
@@ -66,7 +68,8 @@ class Tally:
         if standing.result is None or standing.earned is None:
             return
         self.scores.append(standing.earned)
-        total = standing.result.points
+        is_blank = all(exercise.status == "missing" for exercise in standing.result.exercises)
+        total = None if is_blank else standing.result.points
         for exercise in standing.result.exercises:
             self.exercises.setdefault(exercise.name, ExerciseTally(exercise.max_points)).add(exercise, total)
             self._group(exercise, standing.student)

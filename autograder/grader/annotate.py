@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections import defaultdict
 from typing import Any
 
@@ -15,7 +16,7 @@ _TAG = re.compile(r"<(?=[A-Za-z/!?])")
 _ACTIVE = re.compile(
     r"(?i)(\]\(|\]:)(?!\s*attachment:[\w.-]+\))|\\(?=href|require|unicode|style|class|cssId|data)"
 )
-_GREEN, _RED, _PLAIN = "\x1b[1;32m", "\x1b[1;31m", "\x1b[0m"
+_WIDTH = 120  # formgrader does not wrap an output
 
 
 def as_text(markdown: str) -> str:
@@ -89,9 +90,8 @@ def verdict_outputs(exercise: ExerciseResult) -> list[Json]:
 
 
 def _verdict(exercise: ExerciseResult) -> str:
-    colour = _GREEN if exercise.status == "passed" else _RED
     points = f"{exercise.points:g} of {exercise.max_points:g} points"
-    lines = [f"{colour}{exercise.name}: {exercise.status}, {points}{_PLAIN}", exercise.message]
+    lines = [f"{exercise.name}: {exercise.status}, {points}", textwrap.fill(exercise.message, _WIDTH)]
     lines += [f"{'✓' if check.passed else '✗'} {check.title}" for check in exercise.checks]
     if shown := next((check for check in exercise.checks if check.call), None):
         for label, text in (("Call", shown.call), ("Got", shown.got), ("Expected", shown.expected)):

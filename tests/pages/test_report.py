@@ -89,11 +89,12 @@ def test_one_student_and_scores_out_of_range():
 
 def test_item_statistics_agree_with_scipy():
     points = np.random.default_rng(1).integers(0, 3, (30, 6)).astype(float)
-    tally = ExerciseTally(2, points[:, 0].tolist(), points.sum(axis=1).tolist())
+    pairs = [(row[0], sum(row[1:])) for row in points.tolist()]
+    tally = ExerciseTally(2, points[:, 0].tolist(), pairs)
     assert difficulty(tally) == pytest.approx(points[:, 0].mean() / 2)
     assert discrimination(tally) == pytest.approx(pearsonr(points[:, 0], points[:, 1:].sum(axis=1))[0])
-    assert discrimination(ExerciseTally(2, [2.0] * 30, tally.totals)) is None
-    assert discrimination(ExerciseTally(2, tally.points[:9], tally.totals[:9])) is None
+    assert discrimination(ExerciseTally(2, against_rest=[(2, rest) for _, rest in pairs])) is None
+    assert discrimination(ExerciseTally(2, against_rest=pairs[:9])) is None
 
 
 def test_a_share_is_not_rounded_to_everybody_or_nobody():
