@@ -127,7 +127,7 @@ def test_a_student_fetches_answers_validates_submits_and_gets_feedback(lab, page
     expect(page.get_by_text("Python 3 | Idle")).to_be_visible()
     page.evaluate("""() => {
         const notebook = jupyterapp.shell.currentWidget.content;
-        notebook.activeCellIndex = notebook.widgets.findIndex(cell => cell.model.id == "add_intercept-answer");
+        notebook.activeCellIndex = notebook.widgets.findIndex(c => c.model.id == "add_intercept-answer");
         return notebook.scrollToItem(notebook.activeCellIndex);
     }""")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-above')")
