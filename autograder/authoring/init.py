@@ -11,7 +11,7 @@ from autograder.course.settings import PUBLIC_SEED, Settings
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
 from autograder.gradebook.assignments import record_assignment
-from autograder.gradebook.database import connect, copy_without_students
+from autograder.gradebook.database import connect
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATES = PACKAGE / "authoring" / "templates"
@@ -54,11 +54,10 @@ def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
     write_file(root / "course.toml", from_template("course.toml", seed=seed))
     course = Course.open(root)
     write_file(course.order, _ORIGINAL.order.read_bytes())
-    copy_without_students(_ORIGINAL.gradebook, course.gradebook)
-    # On a machine shared with students, these hold the tests, the solutions, the seed and the grades.
-    for secret in ("source", "solutions", "course.toml", course.gradebook.name):
-        (root / secret).chmod(0o700 if (root / secret).is_dir() else 0o600)
     with connect(course) as db:
         for name in assignments:
             record_assignment(course, db, name)
+    # On a machine shared with students, these hold the tests, the solutions, the seed and the grades.
+    for secret in ("source", "solutions", "course.toml", course.gradebook.name):
+        (root / secret).chmod(0o700 if (root / secret).is_dir() else 0o600)
     return course

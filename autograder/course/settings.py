@@ -51,8 +51,8 @@ DueDate = Annotated[datetime, BeforeValidator(_in_course_zone)]
 
 class Settings(Section):
     version: Literal[1] = 1
-    course_id: str = Field("linlab", pattern=r"^[A-Za-z0-9][\w.-]*$")
-    exchange: str = Field("exchange", min_length=1)
+    course_id: str = Field(default="linlab", pattern=r"^[A-Za-z0-9][\w.-]*$")
+    exchange: str = Field(default="exchange", min_length=1)
     seed: str = Field(min_length=1)
     follow_through: bool = True
     time_zone: str | None = None

@@ -4,15 +4,12 @@ nbgrader's tables are used as they are, through sqlite3: its own API costs secon
 once per cell. Linlab adds one table, so that a result and its scores change in one transaction.
 """
 
-import os
 import sqlite3
-import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from unittest import mock
 
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
@@ -67,17 +64,6 @@ def back_up(course: Course, db: sqlite3.Connection) -> Path:
     return path
 
 
-def copy_without_students(original: Path, path: Path) -> None:
-    kept = {"alembic_version"}
-    with closing(sqlite3.connect(f"{original.as_uri()}?mode=ro", uri=True)) as db:
-        _copy(db, path)
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            if table not in kept:
-                db.execute(f'DELETE FROM "{table}"')
-        db.execute("VACUUM")
-
-
 def _copy(db: sqlite3.Connection, path: Path) -> None:
     draft = path.with_suffix(".tmp")
     try:
@@ -89,11 +75,6 @@ def _copy(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(course: Course) -> None:
-    from nbgrader.api import Gradebook
-
-    draft = course.root / f".gradebook.{os.getpid()}.tmp"
-    # nbgrader runs `alembic` from PATH to stamp a new database.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    with mock.patch.dict(os.environ, PATH=path):
-        Gradebook(f"sqlite:///{draft}", course.settings.course_id).close()
-    draft.replace(course.gradebook)
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(Path(__file__).with_name("nbgrader.sql").read_text(encoding="utf-8"))
+        _copy(db, course.gradebook)
