@@ -37,7 +37,11 @@ def grade(pristine):
     """Grade a `perceptron` notebook with a grader that stays warm, and return its Result."""
     with start_server(pristine, "perceptron", confined=True) as server:
         grader = open_grader(make_plan(pristine, "perceptron", confined=True), server)
-        yield lambda content, name="perceptron.ipynb": grader.grade(hand_in(content, name)).result
+        yield (
+            lambda content, name="perceptron.ipynb", only=None: (
+                grader.grade(hand_in(content, name), only).result
+            )
+        )
 
 
 @pytest.fixture(scope="module")
