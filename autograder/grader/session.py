@@ -1,19 +1,21 @@
 """One program in the sandbox, started again without its runaway statements whenever it has to be stopped."""
 
+import ast
 import time
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from autograder import chunks
 from autograder.course.master import Master
 from autograder.grader.calls import Call, Error, Frame, Reply
 from autograder.intake.graft import Code
 from autograder.sandbox import wire
 from autograder.sandbox.client import ForkServer, Sandbox
-from autograder.sandbox.watch import Stopped
+from autograder.sandbox.watch import Stopped, Watch
 
-TIMEOUTS_BEFORE_DEFINITIONS_ONLY = 3
 MAX_RESTARTS = 40
-LOAD_ALLOWANCES = 3  # all top-level code together may take this many times one statement's limit
+# In allowances, which are one statement's limit of time. Past the first, only definitions are run.
+LOAD_ALLOWANCES, MOST_WASTED = 3, 12
 
 
 @dataclass
@@ -23,7 +25,7 @@ class Program:
     cells: list[Code]
     modules: dict[str, bytes] = field(default_factory=dict)
     skip: list[tuple[int, int]] = field(default_factory=list)
-    timeouts: int = 0
+    wasted: float = 0  # allowances spent on loads that had to be stopped
     stopped: list[str] = field(default_factory=list)
     problems: list[tuple[list[str], Error]] = field(default_factory=list)  # names left undefined, and why
 
@@ -37,6 +39,20 @@ class Program:
                 return code.label
         return ""
 
+    def loop_at(self, frames: tuple[Frame, ...]) -> str:
+        """The innermost `while`, or else the outermost `for`: the line that was running is mere chance."""
+        loops = [
+            (isinstance(node, ast.While), Frame(cell, chunk.line + node.lineno, ""))
+            for cell, line, _ in frames[-10:]
+            if cell < len(self.cells) and len(self.cells[cell].text) <= chunks.MAX_PARSED
+            for chunk in chunks.split(self.cells[cell].text)
+            for node in ast.walk(chunks.parse(chunk.text) or ast.Pass())
+            if isinstance(node, ast.While | ast.For)
+            and node.lineno <= line - chunk.line <= (node.end_lineno or 0)
+        ]
+        whiles = tuple(frame for is_while, frame in loops if is_while)
+        return self.line_at(whiles or tuple(frame for _, frame in reversed(loops))) or self.line_at(frames)
+
     def note_stop(self, note: str) -> None:
         if note not in self.stopped and len(self.stopped) < 30:
             self.stopped.append(note)
@@ -47,6 +63,7 @@ class Session:
         self._server, self._master, self.program = server, master, program
         self._sandbox: Sandbox | None = None
         self._hopeless: Stopped | None = None
+        self._out_of_memory = False
         self._replaced: list[str] = []
         self._model: Session | None = None
         self.forwarded: set[str] = set()
@@ -63,6 +80,12 @@ class Session:
         """Have the program loaded, and start a new allowance of time."""
         if self._hopeless:
             raise self._hopeless
+        if self._sandbox:
+            # What one exercise has used up must not be missed by the next.
+            self._sandbox.watch.check_holdings()
+            if self._sandbox.watch.hoarded or self._out_of_memory:
+                self.close()
+        self._out_of_memory = False
         self._sandbox = self._sandbox or self._load()
         self._sandbox.watch.restart()
         if self._model:
@@ -89,8 +112,16 @@ class Session:
                 sandbox.watch.charge(time.thread_time() - started)
             if message[0] != "done":
                 raise Stopped.garbled()
-            return Reply.read(message[1:])
-        except BaseException:
+            reply = Reply.read(message[1:])
+            if reply.changed and not set(reply.changed) <= set(range(len(arguments))):
+                raise Stopped.garbled()
+            if reply.error and "MemoryError" in reply.error.kinds:
+                self._out_of_memory = True
+            return reply
+        except BaseException as stop:
+            if isinstance(stop, Stopped) and not stop.is_garbled:
+                frames = tuple(Frame(*place, "") for place in reversed(sandbox.whereabouts()))
+                stop.line = (self.program.loop_at if stop.timeout else self.program.line_at)(frames)
             self.close()
             raise
 
@@ -123,32 +154,40 @@ class Session:
                 return sandbox
             except Stopped as stop:
                 sandbox.close()
-                if not step or len(program.skip) >= MAX_RESTARTS or program.timeouts > 8:
+                if not self._learn_from(stop, step, sandbox.watch):
                     self._hopeless = stop
                     raise
-                program.skip += step
-                program.timeouts += stop.timeout
-                where = program.line_at((Frame(*step[0], ""),)) or "a given cell"
-                program.note_stop(f"Code outside a function {stop.reason}, and was skipped ({where}).")
             except BaseException:
                 sandbox.close()
                 raise
 
+    def _learn_from(self, stop: Stopped, step: list[tuple[int, int]], watch: Watch) -> bool:
+        """Leave out what ran away. False when nothing more can be left out."""
+        program = self.program
+        could_run_less = program.wasted < LOAD_ALLOWANCES
+        program.wasted += watch.allowances_used
+        if could_run_less and (watch.hoarded or not step):
+            program.wasted = max(program.wasted, LOAD_ALLOWANCES)
+            program.note_stop(f"Code outside the functions {stop.reason}, so only definitions were run.")
+            return True
+        if not step or len(program.skip) >= MAX_RESTARTS or program.wasted > MOST_WASTED:
+            return False
+        program.skip += step
+        where = program.line_at((Frame(*step[0], ""),)) or "a given cell"
+        program.note_stop(f"Code outside a function {stop.reason}, and was skipped ({where}).")
+        return True
+
     def _run_cells(self, sandbox: Sandbox, step: list[tuple[int, int]]) -> None:
-        """Load the program, keeping in `step` the statement that is running."""
+        """Load the program, keeping in `step` the statement that would be to blame."""
         program, master = self.program, self._master
         watched = sorted({name for exercise in master.exercises.values() for name in exercise.bans})
-        definitions_only = program.timeouts >= TIMEOUTS_BEFORE_DEFINITIONS_ONLY
-        texts = [cell.text for cell in program.cells]
-        sandbox.send("load", texts, program.skip, definitions_only, list(master.off_limits), watched)
+        code = [cell.text for cell in program.cells], program.skip, program.wasted >= LOAD_ALLOWANCES
+        sandbox.send("load", *code, list(master.exercises), list(master.off_limits), watched)
         while True:
             match sandbox.receive():
                 case ["at", int(cell), int(line)]:
                     if sandbox.watch.has_used(LOAD_ALLOWANCES):
-                        if definitions_only:
-                            step.clear()
-                        else:
-                            program.timeouts = TIMEOUTS_BEFORE_DEFINITIONS_ONLY - 1
+                        step.clear()
                         raise Stopped("took too long in all", timeout=True)
                     step[:] = [(cell, line)]
                     sandbox.watch.restart()
@@ -157,6 +196,9 @@ class Session:
                     break
                 case _:
                     raise Stopped.garbled()
+        sandbox.watch.check_holdings()
+        if sandbox.watch.hoarded:
+            raise sandbox.watch.hoarded
         if self._replaced:
             sandbox.send("forward", self._replaced)
 

@@ -63,7 +63,9 @@ def _headline(
         return "passed", "", ""
     if failure and failure.stop:
         advice = " Look for a loop that never ends." if failure.stop.timeout else ""
-        return "timeout" if failure.stop.timeout else "error", f"{name} {failure.stop.reason}.{advice}", ""
+        where = f" ({line})" if (line := failure.stop.line) else ""
+        message = f"{name} {failure.stop.reason}{where}.{advice}"
+        return "timeout" if failure.stop.timeout else "error", message, line
     if failure and failure.error:
         return _explain_error(name, failure.error, program, never_ran(name, attempt))
     failed = next(check for check in checks if not check.passed)

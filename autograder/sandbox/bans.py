@@ -11,6 +11,9 @@ from typing import Any
 
 import numpy as np
 
+# Imported out of habit. Where one is not installed, only a call of it is an error.
+HABITUAL = ("pandas", "polars", "sympy", "torch", "tensorflow", "jax")
+
 
 def redirect(function: Any, target: Callable[..., Any]) -> bool:
     """Make a Python function call `target` instead, in place, so that every alias follows."""
@@ -24,7 +27,27 @@ def redirect(function: Any, target: Callable[..., Any]) -> bool:
     return True
 
 
-class Guard(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+class Substitutes(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Answers every import from `libraries` with what `make` returns for the module's name."""
+
+    def __init__(self, libraries: Sequence[str], make: Callable[[str], types.ModuleType]) -> None:
+        self._libraries, self._make = libraries, make
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: types.ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if fullname.partition(".")[0] not in self._libraries:
+            return None
+        return importlib.machinery.ModuleSpec(fullname, self, is_package=True)
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType:
+        return self._make(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        """A substitute has no code to run."""
+
+
+class Guard:
     """Watches functions, and serves stand-ins for the libraries that are off limits.
 
     With stand-ins a grade does not depend on whether SciPy is installed, and importing it beside an answer
@@ -32,10 +55,10 @@ class Guard(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """
 
     def __init__(self, libraries: list[str], functions: list[str]) -> None:
-        self._libraries = libraries
         self.judging = False
         self.called: set[str] = set()
-        sys.meta_path.insert(0, self)
+        sys.meta_path.insert(0, Substitutes(libraries, lambda name: StandIn(name, self, "is off limits")))
+        sys.meta_path.append(Substitutes(HABITUAL, lambda name: StandIn(name, self, "is not installed")))
         for name in functions:
             self._watch(name)
 
@@ -49,53 +72,41 @@ class Guard(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         owner, _, attribute = name.rpartition(".")
         found = pkgutil.resolve_name(name)
         inner = inspect.unwrap(found)
+        # Matplotlib inverts its own transforms, which is no use of a banned function by the student.
         if isinstance(inner, types.FunctionType) and not inner.__closure__:
             original = types.FunctionType(inner.__code__, inner.__globals__, argdefs=inner.__defaults__)
             original.__kwdefaults__ = inner.__kwdefaults__
-            redirect(inner, self._noting(name, original))
+            redirect(inner, self._noting(name, original, "matplotlib.", depth=2))
         else:
-            setattr(pkgutil.resolve_name(owner), attribute, self._noting(name, found))
+            setattr(pkgutil.resolve_name(owner), attribute, self._noting(name, found, "matplotlib."))
         # NumPy's compiled routine of the same name. NumPy itself uses some of them for other purposes.
         compiled = np.linalg._umath_linalg
         if owner == "numpy.linalg" and hasattr(compiled, attribute):
-            setattr(
-                compiled, attribute, self._noting(name, getattr(compiled, attribute), unless_from="numpy.")
-            )
+            setattr(compiled, attribute, self._noting(name, getattr(compiled, attribute), "numpy."))
 
-    def _noting(self, name: str, function: Callable[..., Any], unless_from: str = "") -> Callable[..., Any]:
+    def _noting(
+        self, name: str, function: Callable[..., Any], unless_from: str, depth: int = 1
+    ) -> Callable[..., Any]:
         def noted(*args: Any, **kwargs: Any) -> Any:
-            if not (unless_from and sys._getframe(1).f_globals.get("__name__", "").startswith(unless_from)):
+            if not sys._getframe(depth).f_globals.get("__name__", "").startswith(unless_from):
                 self.called.add(name)
             return function(*args, **kwargs)
 
         return noted
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: types.ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        if fullname.partition(".")[0] not in self._libraries:
-            return None
-        return importlib.machinery.ModuleSpec(fullname, self, is_package=True)
-
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType:
-        return StandIn(spec.name, self)
-
-    def exec_module(self, module: types.ModuleType) -> None:
-        """A stand-in has no code to run."""
-
 
 class StandIn(types.ModuleType):
-    def __init__(self, name: str, guard: Guard) -> None:
+    def __init__(self, name: str, guard: Guard, excuse: str) -> None:
         super().__init__(name)
-        self._guard = guard
+        self._guard, self._excuse = guard, excuse
 
     def __getattr__(self, name: str) -> "StandIn":
         if name.startswith("__"):
             raise AttributeError(name)
-        return StandIn(f"{self.__name__}.{name}", self._guard)
+        return StandIn(f"{self.__name__}.{name}", self._guard, self._excuse)
 
     def __call__(self, *args: Any, **kwargs: Any) -> "StandIn":
         if not self._guard.judging:
             return self
         self._guard.called.add(self.__name__)
-        raise RuntimeError(f"{self.__name__} is off limits in a graded function")
+        raise RuntimeError(f"{self.__name__} {self._excuse}, so a graded function cannot call it")

@@ -1,6 +1,9 @@
 """The trusted side: starting sandboxes, and hearing from them within limits."""
 
+import contextlib
 import json
+import os
+import re
 import select
 import signal
 import socket
@@ -8,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from os import environ
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +32,7 @@ from autograder.sandbox.server import main
 del sys.path[0]
 main(setup)
 """
+_FRAME = re.compile(rb'File "<cell (\d{1,9})>", line (\d{1,9})')
 
 
 class NoConfinement(LinlabError):
@@ -44,6 +47,7 @@ class ForkServer:
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
         self._ready = False
+        self.watches: set[Watch] = set()
         setup = limits.model_dump() | {
             "control": theirs.fileno(),
             "course": str(course),
@@ -53,7 +57,7 @@ class ForkServer:
             "libraries": [path for path in sys.path if path.endswith("-packages")],
             "package": str(Path(__file__).parents[2]),
         }
-        kept = {name: environ[name] for name in _KEPT if name in environ}
+        kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
@@ -121,12 +125,17 @@ class Sandbox:
                 (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (self._scratch / name).write_bytes(content)
         self._socket, theirs = socket.socketpair()
-        with theirs:
-            self._pid: int | None = server.request({"fork": str(self._scratch)}, theirs.fileno())["pid"]
+        self._last_words, to_leave = socket.socketpair()
+        self._stack = b""
+        with theirs, to_leave:
+            reply = server.request({"fork": str(self._scratch)}, theirs.fileno(), to_leave.fileno())
+        self._pid: int | None = reply["pid"]
+        self._last_words.setblocking(False)
         self._socket.setblocking(False)
         self._poll = select.poll()
         self._buffer = bytearray()
-        self.watch = Watch(self._pid, self._scratch, server.limits)
+        self.watch = Watch(self._pid, self._scratch, server.limits, server.watches)
+        server.watches.add(self.watch)
         try:
             self.receive()
         except Stopped as stop:
@@ -179,21 +188,35 @@ class Sandbox:
         self.watch.check()
 
     def _ended(self) -> Stopped:
+        if self.watch.hoarded:
+            return self.watch.hoarded
         if not self.watch.has_exited():
             return Stopped.garbled()
         code = self.close()
         # A confined process can send no signal, so these came from the machine, perhaps short of memory.
         if self._server.confined and -code in (signal.SIGKILL, signal.SIGTERM):
             raise GraderFault("A sandbox was killed from outside; the machine may be short of memory.")
+        if code == wire.OUT_OF_MEMORY:
+            return Stopped(f"asked for more memory than the limit of {self._server.limits.memory_mb} MB")
         how = f"exit code {code}" if code >= 0 else signal.strsignal(-code)
         return Stopped(f"ended the Python process ({how})")
+
+    def whereabouts(self) -> list[tuple[int, int]]:
+        """End it, and return the (cell, line) of each frame that it was in, innermost first."""
+        if self._pid is not None:
+            self.watch.interrupt()
+        self.close()
+        return [(int(cell), int(line)) for cell, line in _FRAME.findall(self._stack)]
 
     def close(self) -> int:
         if self._pid is None:
             return 0
         pid, self._pid = self._pid, None
+        self._server.watches.discard(self.watch)
         try:
             return int(self._server.request({"reap": pid})["exit"])
         finally:
+            with self._last_words, contextlib.suppress(OSError):
+                self._stack = self._last_words.recv(1 << 14)
             self._socket.close()
             remove_scratch(self._scratch)

@@ -16,7 +16,7 @@ import psutil
 
 # Everything else fails with EPERM: no sockets, processes, signals, or changes to a file's mode or owner.
 ALLOWED_CALLS = """
-    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync
+    read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 ftruncate fsync fdatasync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
     brk mmap munmap mremap mprotect madvise mbind futex set_robust_list rseq set_tid_address membarrier
@@ -32,6 +32,7 @@ SYSTEM_READS = (
 PACKAGE = Path(__file__).resolve().parents[1]
 OPEN_FILES = 32
 _CLONE_THREAD = 0x10000
+_CAPABILITY_VERSION, _CAPS_FOR_FILE_MODES = 0x20080522, 0b110  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 
 
@@ -51,7 +52,7 @@ def require_support() -> None:
     try:
         landlock_abi_version()
     except LandlockError:
-        raise CannotConfine("the kernel has no Landlock, which needs Linux 5.13 or later") from None
+        raise CannotConfine("the kernel has Landlock switched off, or is older than Linux 5.13") from None
 
 
 class Confinement:
@@ -92,6 +93,7 @@ class Confinement:
         writes.allow(os.devnull, rules=changes & FSAccess.all_file())
         self._reads.apply()
         writes.apply()
+        _drop_capabilities()
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0)
         code = ctypes.create_string_buffer(self._filter)
         program = ctypes.create_string_buffer(
@@ -162,7 +164,18 @@ def _system_call_filter() -> bytes:
         return file.read()
 
 
+def _drop_capabilities() -> None:
+    """Root keeps only its way past file modes, which it may need for the libraries. Landlock still binds."""
+    header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    _call("capget", header, sets)
+    kept = sets[0] & _CAPS_FOR_FILE_MODES
+    _call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
+
+
 def _prctl(option: int, first: int, second: int) -> None:
-    libc = ctypes.CDLL(None, use_errno=True)
-    if libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))):
-        raise OSError(ctypes.get_errno(), "prctl failed")
+    _call("prctl", *map(ctypes.c_ulong, (option, first, second, 0, 0)))
+
+
+def _call(function: str, *arguments: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments):
+        raise OSError(ctypes.get_errno(), f"{function} failed")

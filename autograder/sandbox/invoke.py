@@ -10,6 +10,7 @@ import numpy as np
 from autograder.sandbox import wire
 
 CELL_FILE = "<cell {}>"
+_RESERVE = [bytes(4 << 20)]  # given up when memory runs out, to have room to say where
 
 
 def invoke(
@@ -37,13 +38,17 @@ def invoke(
             named = dict(zip(keywords, values[positional:], strict=True))
             result = wire.pack(namespace[name](*values[:positional], **named))
         except BaseException as raised:
+            if isinstance(raised, MemoryError):
+                _RESERVE.clear()
             error = describe(raised)
     changed = [
         position
         for position, value in enumerate(values)
         if isinstance(value, np.ndarray | list | dict) and wire.pack(value) != packed[position]
     ]
-    return [result, error, changed, [str(warning.message)[:200] for warning in (caught or [])[:10]]]
+    # Only numerical trouble is reported. A library's notice or the student's own warning is no fault.
+    warned = [str(each.message)[:200] for each in caught or () if issubclass(each.category, RuntimeWarning)]
+    return [result, error, changed, warned[:10]]
 
 
 def describe(error: BaseException) -> list[Any]:

@@ -4,40 +4,22 @@ import __future__
 
 import ast
 import builtins
-import contextlib
+import functools
 import re
 import sys
 import types
-from collections.abc import Callable, Iterator
-from pathlib import Path
+import warnings
+from collections.abc import Callable
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from autograder import chunks
+from autograder.sandbox.bans import StandIn
 from autograder.sandbox.invoke import CELL_FILE, describe
+from autograder.sandbox.magics import QuietShell, statements
 
-_CELL_MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*[ \t]*)%%(\w+)(.*)")
-_WRAPPERS = {"time", "timeit", "capture", "prun", "python", "python3"}
-_TRANSFORMER = TransformerManager()  # type: ignore[no-untyped-call]
-
-
-class QuietShell:
-    """What magics and `!commands` become: `%time` runs its statement, and the rest do nothing."""
-
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
-
-    def run_line_magic(self, name: str, line: str, *_: Any) -> Any:
-        if name == "time":
-            frame = sys._getframe(1)
-            tree = chunks.parse(line)
-            is_value = tree is not None and [type(node) for node in tree.body] == [ast.Expr]
-            return (eval if is_value else exec)(line, self._namespace, frame.f_locals)
-        return None
-
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *args, **kwargs: None
+MAX_PROBLEMS = 200
+# Annotations are never evaluated: a missing import for one must not cost the function.
+_FLAGS = __future__.annotations.compiler_flag
 
 
 def new_namespace() -> dict[str, Any]:
@@ -47,92 +29,106 @@ def new_namespace() -> dict[str, Any]:
     return vars(module)
 
 
-def run_cells(
-    cells: list[str],
-    namespace: dict[str, Any],
-    skip: set[tuple[int, int]],
-    definitions_only: bool,
-    progress: Callable[[int, int], None],
-) -> list[list[Any]]:
-    """Return [names left undefined, error] for each statement that failed.
+class Loader:
+    """A step is (cell, line), and line 0 is the parsing of the cell. `progress` hears of each in advance."""
 
-    A step is (cell, line), and line 0 is the parsing of the cell. Steps in `skip` ran away before.
-    """
-    problems: list[list[Any]] = []
-    early: list[tuple[int, ast.stmt, dict[str, Any]]] = []
+    def __init__(
+        self, namespace: dict[str, Any], exercises: list[str], progress: Callable[[int, int], None]
+    ) -> None:
+        self._namespace, self._exercises, self._progress = namespace, exercises, progress
+        self._problems: list[list[Any]] = []
+        self._tools: dict[str, Any] = {}  # the last function, class or module that each name held
+        self._functions: list[ast.stmt] = []
 
-    def run(cell: int, node: ast.stmt) -> BaseException | None:
-        progress(cell, node.lineno)
+    def load(self, cells: list[str], skip: set[tuple[int, int]], definitions_only: bool) -> list[list[Any]]:
+        """Return [names left undefined, error] for the statements that failed. `skip` ran away before."""
+        early = []
+        for cell, source in enumerate(cells):
+            if (cell, 0) in skip:
+                continue
+            self._progress(cell, 0)
+            for node in statements(source, functools.partial(self._note_syntax, cell)):
+                if (cell, node.lineno) in skip or (definitions_only and not _only_defines(node)):
+                    continue
+                if chunks.is_stub(node) and self._was_defined(_names(node)[0]):
+                    continue
+                if self._lacks_a_name(cell, node) and _names(node):
+                    early.append((cell, node, {name: self._namespace.get(name) for name in _names(node)}))
+        self._restore_tools()
+        # Cells run out of order may use a name from further down. Try those again while that helps.
+        while early and len(failed := [entry for entry in early if self._fails_again(*entry)]) < len(early):
+            early = failed
+            self._restore_tools()
+        # Those that left a name undefined explain the most.
+        return sorted(self._problems, key=lambda problem: bool(problem[0]))[-MAX_PROBLEMS:]
+
+    def _was_defined(self, name: str) -> bool:
+        return name in self._tools or _is_tool(self._namespace.get(name))
+
+    def _lacks_a_name(self, cell: int, node: ast.stmt) -> bool:
+        """Run one statement, and say whether it failed for want of a name."""
+        self._progress(cell, node.lineno)
         try:
-            # Annotations are never evaluated: a missing import for one must not cost the function.
-            flags = __future__.annotations.compiler_flag
-            exec(compile(ast.Module([node], []), CELL_FILE.format(cell), "exec", flags, True), namespace)
+            with warnings.catch_warnings(action="ignore"):
+                code = compile(ast.Module([node], []), CELL_FILE.format(cell), "exec", _FLAGS, True)
+                exec(code, self._namespace)
+        except MemoryError:
+            raise  # it may still hold the memory, so start again without it
         except BaseException as error:
-            problems.append([_names(node), _locate(error, cell, 0)])
-            return error
-        return None
+            self._problems.append([_names(node), _locate(error, cell, 0)])
+            return isinstance(error, NameError)
+        finally:
+            self._note_tools(node)
+        return False
 
-    for cell, source in enumerate(cells):
-        if (cell, 0) in skip:
-            continue
-        progress(cell, 0)
-        for node in _statements(source, cell, problems):
-            if (cell, node.lineno) in skip or (definitions_only and not _only_defines(node)):
+    def _fails_again(self, cell: int, node: ast.stmt, before: dict[str, Any]) -> bool:
+        now = self._namespace.get
+        superseded = any(now(name) is not old and not _holds_stub(now(name)) for name, old in before.items())
+        return not superseded and self._lacks_a_name(cell, node)
+
+    def _note_syntax(self, cell: int, chunk: chunks.Chunk, error: Exception) -> None:
+        defined = re.findall(r"^(?:def +|class +)?(\w+) *[(=:]", chunk.text, re.MULTILINE)[:1]
+        self._problems.append([defined, _locate(error, cell, chunk.line)])
+
+    def _note_tools(self, node: ast.stmt) -> None:
+        names = _names(node)
+        for name in names if names and "*" not in names else list(self._namespace):
+            if _is_tool(value := self._namespace.get(name)) and (old := self._tools.get(name)) is not value:
+                # A library's namesake, fetched to compare with, is not a new answer.
+                borrowed = isinstance(value, StandIn) or isinstance(node, ast.Import | ast.ImportFrom)
+                if borrowed and name in self._exercises and _is_answer(old):
+                    self._namespace[name] = old
+                else:
+                    self._tools[name] = value
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            self._functions.append(node)
+
+    def _restore_tools(self) -> None:
+        """Undo scratch work such as `margins = margins(X, y, w)` or `sum = 0`, which defines nothing."""
+        namespace = self._namespace
+        for name in [*self._tools, *(namespace.keys() & vars(builtins).keys())]:
+            if name.startswith("__") or _is_tool(namespace.get(name)):
                 continue
-            names = _names(node)
-            if chunks.is_stub(node) and names[0] in namespace:
-                continue
-            if isinstance(run(cell, node), NameError) and names:
-                early.append((cell, node, {name: namespace.get(name) for name in names}))
-    # Cells run out of order may use a name from further down. Try those definitions once more.
-    for cell, node, before in early:
-        if all(
-            namespace.get(name) is value or _holds_stub(namespace[name]) for name, value in before.items()
-        ):
-            with contextlib.suppress(Exception):
-                run(cell, node)
-    return problems[:200]
+            if name in self._exercises or any(_uses_as_tool(node, name) for node in self._functions):
+                namespace[name] = self._tools.get(name, vars(builtins).get(name))
 
 
-def _statements(source: str, cell: int, problems: list[list[Any]]) -> Iterator[ast.stmt]:
-    if magic := _CELL_MAGIC.match(source):
-        body = source[magic.end() :]
-        if magic[2] == "writefile":
-            with contextlib.suppress(OSError, IndexError, ValueError):
-                Path(magic[3].split()[-1]).write_text(body[1:], encoding="utf-8")
-        if magic[2] not in _WRAPPERS:
-            return
-        source = magic[1] + body
-    try:
-        nodes = _parse(source, 0)
-    except Exception:
-        nodes = []
-        for chunk in chunks.split(source):
-            try:
-                nodes += _parse(chunk.text, chunk.line)
-            except Exception as error:
-                defined = re.findall(r"^(?:def +)?(\w+) *[(=]", chunk.text, re.MULTILINE)[:1]
-                problems.append([defined, _locate(error, cell, chunk.line)])
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            # One library that is not installed must not take the others on its line with it.
-            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
-        else:
-            yield node
+def _is_tool(value: Any) -> bool:
+    return callable(value) or isinstance(value, types.ModuleType)
 
 
-def _parse(source: str, offset: int) -> list[ast.stmt]:
-    try:
-        tree = ast.parse(source)
-    except SyntaxError as plain:
-        try:
-            tree = ast.parse(_TRANSFORMER.transform_cell(source))
-        except SyntaxError:
-            raise plain from None
-        offset += source[: len(source) - len(source.lstrip())].count(
-            "\n"
-        )  # IPython drops leading blank lines
-    return (ast.increment_lineno(tree, offset) if offset else tree).body
+def _uses_as_tool(function: ast.stmt, name: str) -> bool:
+    users = (node for node in ast.walk(function) if isinstance(node, ast.Call | ast.Attribute))
+    used = (node.func if isinstance(node, ast.Call) else node.value for node in users)
+    return any(isinstance(node, ast.Name) and node.id == name for node in used)
+
+
+def _is_answer(value: Any) -> bool:
+    return getattr(value, "__module__", "") == "__main__" and not _holds_stub(value)
+
+
+def _holds_stub(value: Any) -> bool:
+    return isinstance(value, types.FunctionType) and value.__code__.co_names == ("NotImplementedError",)
 
 
 def _locate(error: BaseException, cell: int, offset: int) -> list[Any]:
@@ -152,11 +148,9 @@ def _names(node: ast.stmt) -> list[str]:
     return []
 
 
-def _holds_stub(value: Any) -> bool:
-    return isinstance(value, types.FunctionType) and value.__code__.co_names == ("NotImplementedError",)
-
-
 def _only_defines(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If | ast.Try):
+        return all(map(_only_defines, node.body))
     if isinstance(node, ast.Assign | ast.AnnAssign) and not isinstance(node.value, ast.Lambda):
         # Constants such as np.finfo(float).eps stay; a call of the student's own function may run away.
         calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]

@@ -1,7 +1,7 @@
 """The sandbox's side of the conversation. Nothing that it says is trusted.
 
 -> ["ready"]                                     once confined, before any student's code
-<- ["load", cells, skip, definitions_only, off_limits, watched]
+<- ["load", cells, skip, definitions_only, exercises, off_limits, watched]
 -> ["at", cell, step] ... ["loaded", problems]
 <- ["call", name, packed arguments, keywords]
 -> ["ask", function number or helper name, packed (args, kwargs)]  <- ["answer", packed]  or  ["refuse", why]
@@ -17,14 +17,16 @@ import os
 import sys
 from typing import Any
 
-from autograder.sandbox import bans, wire
+from autograder.sandbox import bans, unattended, wire
 from autograder.sandbox.invoke import invoke
 from autograder.sandbox.kernel import serve_cells
-from autograder.sandbox.program import new_namespace, run_cells
+from autograder.sandbox.program import Loader, new_namespace
 
 
 class Discard(io.TextIOBase):
     """Prints cost no system call and no memory."""
+
+    encoding = "utf-8"
 
     def write(self, text: str) -> int:
         return len(text)
@@ -63,10 +65,12 @@ def serve(descriptor: int) -> None:
     channel.send("ready")
     while True:
         match channel.receive():
-            case ["load", cells, skip, definitions_only, off_limits, watched]:
+            case ["load", cells, skip, definitions_only, exercises, off_limits, watched]:
                 guard = bans.Guard(off_limits, watched)
-                progress = functools.partial(channel.send, "at")
-                channel.send("loaded", run_cells(cells, namespace, set(skip), definitions_only, progress))
+                unattended.silence_displays()
+                loader = Loader(namespace, exercises, functools.partial(channel.send, "at"))
+                channel.send("loaded", loader.load(cells, set(skip), definitions_only))
+                unattended.press_enter()
             case ["call", name, arguments, keywords]:
                 with guard:
                     report = invoke(namespace, name, arguments, keywords, callback)

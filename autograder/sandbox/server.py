@@ -2,10 +2,12 @@
 
 Its control socket carries one line of JSON each way:
     at the start            -> {"refused": why this machine cannot confine, or null}
-    {"fork": scratch} + fd  -> {"pid": n}; the child speaks `serve`'s protocol on that descriptor
+    {"fork": scratch} + fds -> {"pid": n}; the child speaks `serve`'s protocol on the first descriptor,
+                               and leaves its stack on the second if it dies or gets SIGUSR1
     {"reap": pid}           -> {"exit": its exit code}
 """
 
+import faulthandler
 import gc
 import json
 import os
@@ -15,6 +17,7 @@ import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -26,8 +29,9 @@ import numpy.typing
 
 from autograder.sandbox.confine import CannotConfine, Confinement, limit_resources
 from autograder.sandbox.serve import serve
+from autograder.sandbox.wire import OUT_OF_MEMORY
 
-CHANNEL = 3
+CHANNEL, LAST_WORDS = 3, 4
 
 
 def main(setup: dict[str, Any]) -> None:
@@ -47,16 +51,17 @@ def main(setup: dict[str, Any]) -> None:
         gc.collect()
         gc.freeze()
         reply(refused=None)
-        while (received := socket.recv_fds(control, 1 << 16, 1))[0]:
+        while (received := socket.recv_fds(control, 1 << 16, 2))[0]:
             request = json.loads(received[0])
             if "reap" in request:
                 children.remove(request["reap"])
                 reply(exit=_reap(request["reap"]))
                 continue
-            channel = received[1][0]
+            channel, last_words = received[1]
             if (pid := os.fork()) == 0:
-                _become_sandbox(channel, Path(request["fork"]), confinement, setup)
+                _become_sandbox(channel, last_words, Path(request["fork"]), confinement, setup)
             os.close(channel)
+            os.close(last_words)
             children.add(pid)
             reply(pid=pid)
     except CannotConfine as cause:
@@ -72,10 +77,23 @@ def _reap(pid: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
+def _leave_a_stack_at_the_end() -> None:
+    def leave(status: int, *_: object, end: Callable[[int], NoReturn] = os._exit) -> NoReturn:
+        try:
+            faulthandler.dump_traceback(LAST_WORDS, all_threads=False)
+        finally:
+            end(status)
+
+    faulthandler.enable(LAST_WORDS, all_threads=False)
+    signal.signal(signal.SIGUSR1, leave)
+    vars(os)["_exit"] = leave
+
+
 def _become_sandbox(
-    channel: int, scratch: Path, confinement: Confinement | None, setup: dict[str, Any]
+    channel: int, last_words: int, scratch: Path, confinement: Confinement | None, setup: dict[str, Any]
 ) -> NoReturn:
     try:
+        os.close(setup["control"])  # its number is the grader's choice, and may be past the range below
         os.chdir(scratch)
         os.environ.clear()
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), MPLBACKEND="agg")
@@ -93,7 +111,11 @@ def _become_sandbox(
         if confinement:
             confinement.apply(scratch)
         os.dup2(channel, CHANNEL)
-        os.closerange(CHANNEL + 1, 1024)
+        os.dup2(last_words, LAST_WORDS)
+        os.closerange(LAST_WORDS + 1, 1024)
+        _leave_a_stack_at_the_end()
         serve(CHANNEL)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     finally:
         os._exit(1)

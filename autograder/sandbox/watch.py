@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ from autograder.errors import GraderFault
 
 TICK = 0.05
 MAX_THREADS = 64
+_GARBLED = "sent the grader a reply that is malformed or too large"
 BLOCK = 4096  # what even an empty file costs
 
 
@@ -22,23 +24,30 @@ class Stopped(BaseException):
 
     def __init__(self, reason: str, timeout: bool = False) -> None:
         self.reason, self.timeout = reason, timeout
+        self.line = ""  # the student's own, where it is known
 
     @classmethod
     def garbled(cls) -> "Stopped":
-        return cls("sent the grader a reply that is malformed or too large")
+        return cls(_GARBLED)
+
+    @property
+    def is_garbled(self) -> bool:
+        return self.reason == _GARBLED
 
 
 class Watch:
     """Counts CPU time and time spent asleep, but not waiting for a core: a busy machine changes no grade."""
 
-    def __init__(self, pid: int, scratch: Path, limits: Limits) -> None:
+    def __init__(self, pid: int, scratch: Path, limits: Limits, fellows: "set[Watch]") -> None:
+        """`fellows` watch the other sandboxes that are open, all of them for the same submission."""
         try:
             self._process = psutil.Process(pid)
         except psutil.Error as error:
             raise GraderFault(f"A sandbox vanished: {error}") from error
-        self._scratch, self._limits = scratch, limits
+        self._scratch, self._limits, self._fellows = scratch, limits, fellows
         self._cpu = self._cpu_at_start = self._idle = self._charged = self._idle_at_start = 0.0
         self._next_check = time.monotonic() + TICK
+        self.hoarded: Stopped | None = None  # why it was killed, if it held too much
 
     def restart(self) -> None:
         """Begin a new allowance of time."""
@@ -49,10 +58,13 @@ class Watch:
         """Of the current allowance, to within a tick."""
         return self._cpu + self._charged - self._cpu_at_start
 
+    @property
+    def allowances_used(self) -> float:
+        """In the sandbox's whole life."""
+        return max(self._cpu / self._limits.cpu_seconds, self._idle / self._limits.wall_seconds)
+
     def has_used(self, allowances: float) -> bool:
-        """Whether the sandbox's whole life has taken more than so many allowances."""
-        limits = self._limits
-        return self._cpu > allowances * limits.cpu_seconds or self._idle > allowances * limits.wall_seconds
+        return self.allowances_used > allowances
 
     def charge(self, seconds: float) -> None:
         """Count work that was done outside at the sandbox's request."""
@@ -70,14 +82,34 @@ class Watch:
         limits = self._limits
         with contextlib.suppress(psutil.Error):
             self._cpu = sum(self._process.cpu_times()[:2])
-            if self._process.num_threads() > MAX_THREADS:
-                raise Stopped(f"started more than {MAX_THREADS} threads")
+        # A sandbox that nobody is talking to can still be running.
+        for watch in self._fellows:
+            watch.check_holdings(thorough=True)
+        if self.hoarded:
+            raise self.hoarded
         if self.cpu_used > limits.cpu_seconds:
             raise Stopped(f"was still running after {limits.cpu_seconds:g} s of CPU time", timeout=True)
         if self._idle - self._idle_at_start > limits.wall_seconds:
             raise Stopped(f"slept or waited for more than {limits.wall_seconds:g} s", timeout=True)
-        if self._scratch_is_full():
-            raise Stopped(f"wrote more than {limits.scratch_mb} MB of files")
+
+    def check_holdings(self, thorough: bool = False) -> None:
+        """Kill it if it holds too many files or threads. These build up, so no one step is to blame."""
+        with contextlib.suppress(psutil.Error):
+            if self._scratch_is_full() or (thorough and self._maps_a_deleted_file()):
+                self.hoarded = Stopped(f"wrote more than {self._limits.scratch_mb} MB of files")
+            elif self._process.num_threads() > MAX_THREADS:
+                self.hoarded = Stopped(f"started more than {MAX_THREADS} threads")
+            if self.hoarded:
+                self._process.send_signal(signal.SIGKILL)
+
+    def _maps_a_deleted_file(self) -> bool:
+        """Such a file keeps its space, and only root could learn its size."""
+        try:
+            maps = Path(f"/proc/{self._process.pid}/maps").read_bytes()
+        except OSError:
+            return False
+        scratch = bytes(self._scratch)
+        return scratch in maps and any(scratch in line for line in maps.split(b"\n") if b"(deleted)" in line)
 
     def _scratch_is_full(self) -> bool:
         room = self._limits.scratch_mb << 20
@@ -99,6 +131,12 @@ class Watch:
             except OSError:
                 return True  # a folder too deep or too private to measure could hide anything
         return room < 0
+
+    def interrupt(self) -> None:
+        """Ask it to leave its stack and end, and give it a moment to do so."""
+        with contextlib.suppress(psutil.Error):
+            self._process.send_signal(signal.SIGUSR1)
+        self.has_exited()
 
     def has_exited(self) -> bool:
         """Asked once its channel has closed, which happens a moment before a process is gone."""

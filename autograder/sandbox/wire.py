@@ -18,13 +18,13 @@ import msgpack
 import numpy as np
 
 HEADER = struct.Struct("!I")
+OUT_OF_MEMORY = 117  # the exit code of a sandbox that has no memory left to say so
 MAX_ITEMS = 250_000
+MAX_TOTAL = 4 * MAX_ITEMS  # in all the lists and dicts of a value; each costs far more than its bytes
 MAX_KEYS = 10_000  # hashing can be made quadratic, so sets and dicts stay small
 _ARRAY, _SCALAR, _TUPLE, _SET, _FUNCTION, _OPAQUE = range(1, 7)
 _DTYPES = [np.dtype(name) for name in ("f8", "i8", "?", "f4", "f2", "i4", "i2", "i1", "u8", "u4", "u2", "u1")]
 _CODES = {dtype: code for code, dtype in enumerate(_DTYPES)}
-# A tuple or set is a list that starts with a marker. Unpacking them recursively could overflow the C stack.
-_MARKERS = {_TUPLE: object(), _SET: object()}
 
 
 class Malformed(Exception):
@@ -37,6 +37,10 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"<{self.type_name}>"
+
+
+# A tuple or set is a list that starts with a marker. Unpacking them recursively could overflow the C stack.
+_MARKERS = {_TUPLE: Opaque("tuple"), _SET: Opaque("set")}
 
 
 def pack(value: Any) -> bytes:
@@ -95,10 +99,11 @@ def unpack(data: bytes, function: Callable[[int], Any] | None = None) -> Any:
         return msgpack.unpackb(
             data,
             ext_hook=extension,
-            list_hook=_collection,
+            timestamp=1,
             strict_map_key=False,
             max_array_len=MAX_ITEMS,
             max_map_len=MAX_KEYS,
+            **(_PLAIN_HOOKS if len(data) <= MAX_TOTAL else _counting_hooks()),
         )
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as error:
         raise Malformed(str(error)) from None
@@ -120,3 +125,18 @@ def _collection(items: list[Any]) -> Any:
             raise ValueError("a set is too large")
         return frozenset(items[1:])
     return items
+
+
+def _counting_hooks() -> dict[str, Any]:
+    room = MAX_TOTAL
+
+    def count(items: Any) -> Any:
+        nonlocal room
+        if (room := room - len(items)) < 0:
+            raise ValueError("a value has too many parts")
+        return _collection(items) if isinstance(items, list) else items
+
+    return {"list_hook": count, "object_hook": count}
+
+
+_PLAIN_HOOKS = {"list_hook": _collection}
