@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 # Parsing costs a hundred times the text's size in memory, so the trusted side leaves huge cells alone.
 MAX_PARSED = 200_000
-_OPENS = re.compile(r"(?!(?:else|elif|except|finally)\b)[A-Za-z_@%!]")
+_OPENS = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#]")
+_TOKEN = re.compile(r"""\\.|\"{3}|'{3}|["'#()\[\]{}]""")
 _DEFINES = re.compile(
     r"(?:async[ \t]+)?(?:def|class)[ \t]+\w|@\w|import[ \t]+\w|from[ \t]+[\w.]+[ \t]+import\b"
 )
-_BINDS = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=))", re.MULTILINE)
+_BINDS = re.compile(r"^(?:[ \t]*(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=))", re.MULTILINE)
 
 
 class Chunk(NamedTuple):
@@ -39,23 +40,33 @@ def split(source: str) -> list[Chunk]:
 
 
 def _guess_starts(lines: list[str]) -> list[int]:
-    starts: list[int] = []
+    starts, quote, depth, in_prose = [], "", 0, False
     for number, line in enumerate(lines):
-        if not _OPENS.match(line) or (number and lines[number - 1].startswith("@")):
-            continue
+        before = lines[number - 1] if number else ""
         # Unindented text may sit inside a string or brackets; only a definition surely ends a broken piece.
-        if not starts or _DEFINES.match(line) or not _left_open(lines[starts[-1] : number]):
+        if not in_prose and _DEFINES.match(line):
+            quote, depth = "", 0
+        if not quote and not depth and _OPENS.match(line) and before[:1] != "@" and before[-1:] != "\\":
             starts.append(number)
-    return starts
+            in_prose = line.startswith(('"""', "'''"))  # which may quote whole definitions
+        quote, depth = _left_open(line, quote, depth)
+        in_prose = in_prose and bool(quote)
+    # What comes before the first start is a piece of its own, unless it is only comments.
+    return [0, *starts] if starts and parse("\n".join(lines[: starts[0]])) is None else starts
 
 
-def _left_open(lines: list[str]) -> bool:
-    if len(lines) > 300:
-        return False
-    text = "\n".join(lines)
-    quotes = text.count('"""') % 2 or text.count("'''") % 2
-    brackets = sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
-    return bool(quotes or brackets) and parse(text) is None
+def _left_open(line: str, quote: str, depth: int) -> tuple[str, int]:
+    """The triple quote and the number of brackets that are still open after `line`."""
+    for token in _TOKEN.findall(line):
+        if quote:
+            quote = "" if token.startswith(quote) else quote
+        elif token == "#":
+            break
+        elif token[0] in "\"'":
+            quote = token
+        else:
+            depth = max(0, depth + (token in "([{") - (token in ")]}"))
+    return quote if len(quote) == 3 else "", depth
 
 
 def first_line(node: ast.stmt) -> int:
@@ -63,7 +74,7 @@ def first_line(node: ast.stmt) -> int:
 
 
 def bound_names(source: str) -> set[str]:
-    """The names that `source` seems to define or assign."""
+    """The names that `source` seems to define, or to assign at its top level."""
     return {function or variable for function, variable in _BINDS.findall(source)}
 
 

@@ -3,17 +3,23 @@
 import json
 import re
 from dataclasses import dataclass, field
-from importlib.util import decode_source
 from typing import Any
 
 from autograder.errors import Unreadable
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+MAX_CELLS = 50_000
+# Colab keeps a pasted picture in the text itself.
+_INLINE = re.compile(rf"(?<=\]\()data:({'|'.join(PICTURES)});base64,([A-Za-z0-9+/=]+)(?=\))")
+# Colab's export to a script comments out the whole of a cell that starts with a magic.
+_COMMENTED = re.compile(
+    r"^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#.*\n?)+)", re.MULTILINE
+)
 _NOT_NOTEBOOKS = {
-    b"%PDF": "it is a PDF, not a notebook",
-    b"PK\x03\x04": "it is a zip archive or an office document, not a notebook",
-    b"<": "it is a web page, not a notebook",
+    "%PDF": "it is a PDF, not a notebook",
+    "PK\x03\x04": "it is a zip archive or an office document, not a notebook",
+    "<": "it is a web page, not a notebook",
 }
 
 Pictures = dict[str, dict[str, str]]  # by name, then by media type, as a notebook's attachments are
@@ -29,39 +35,59 @@ class Cell:
     pictures: Pictures = field(default_factory=dict)
 
 
+def decode(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def is_script(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
 def read_cells(name: str, content: bytes) -> list[Cell]:
     """The cells of a notebook, or a .py file as one cell. Outputs are dropped, but for pictures."""
-    start = content[:1000].lstrip()
-    if not content.strip():
+    text = decode(content).lstrip("\ufeff")
+    if not text or text.isspace():
         raise Unreadable("it is empty")
+    start = text[:1000].lstrip()
     for signature, cause in _NOT_NOTEBOOKS.items():
         if start.startswith(signature):
             raise Unreadable(cause)
-    if name.lower().endswith(".py") and not start.startswith(b"{"):
-        try:
-            return [Cell(1, True, _text(decode_source(content)))]
-        except (SyntaxError, ValueError):
-            raise Unreadable("it is not Python source in UTF-8") from None
+    if is_script(name) and not start.startswith("{"):
+        source = _COMMENTED.sub(lambda cell: "\n\n" + re.sub(r"(?m)^# ?", "", cell[1]), _text(text))
+        return [Cell(1, True, source)]
     try:
-        notebook = json.loads(content)
+        notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        if start.startswith(b"{"):
+        if start.startswith("{"):
             raise Unreadable(f"it is cut short or damaged ({error})") from None
         raise Unreadable("it is not a notebook") from None
     cells = _field(notebook, "cells")
     if not isinstance(cells, list):
         raise Unreadable("it is JSON, but not a notebook of format 4")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"it has {len(cells):,} cells, and the limit is {MAX_CELLS:,}")
     return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
 
 
 def _cell(number: int, cell: dict[str, Any]) -> Cell:
+    is_code, text, pictures = (
+        cell.get("cell_type") == "code",
+        _text(cell.get("source")),
+        _pictures(number, cell),
+    )
+
+    def attach(found: re.Match[str]) -> str:
+        name = f"pasted-{number}-{len(pictures)}"
+        pictures[name] = {found[1]: found[2]}
+        return f"attachment:{name}"
+
     return Cell(
         number,
-        is_code=cell.get("cell_type") == "code",
-        text=_text(cell.get("source")),
+        is_code,
+        text if is_code else _INLINE.sub(attach, text),
         id=_text(cell.get("id") or _field(cell, "metadata", "id")),
         grade_id=_text(_field(cell, "metadata", "nbgrader", "grade_id")),
-        pictures=_pictures(number, cell),
+        pictures=pictures,
     )
 
 

@@ -7,7 +7,7 @@ from autograder.chunks import bound_names
 from autograder.course.layout import Course
 from autograder.course.master import Master, has_master, load_master
 from autograder.errors import LinlabError, Unreadable
-from autograder.intake.cells import read_cells
+from autograder.intake.cells import Cell, decode, is_script, read_cells
 from autograder.intake.graft import Grafter, Work
 from autograder.intake.handin import HandIn
 
@@ -40,39 +40,30 @@ class Intake:
         self.master = master
         self.siblings = siblings
         self._grafter = Grafter(master)
+        self._given = master.given_names()
 
     def read(self, name: str, content: bytes) -> Work:
         """The work in one file, or `Unreadable` with the cause."""
         cells = read_cells(name, content)
         work = self._grafter.graft(cells)
-        defined = {name for cell in cells if cell.is_code for name in bound_names(cell.text)}
+        defined = _defined_in(cells) - self._given
         ours = defined & set(self.master.exercises)
         for other in self.siblings:
-            # A later assignment hands out earlier solutions as given code, which is not the student's work.
-            if 2 * len(defined & other.exercises) > len(other.exercises) and not ours - other.given:
+            # Assignments share names, and a later one hands out earlier solutions as given code.
+            only_theirs = other.exercises - set(self.master.exercises)
+            if 2 * len(defined & only_theirs) > len(only_theirs) and ours <= other.exercises | other.given:
                 raise Unreadable(f"it is the notebook of {other.name}, not of {self.master.name}")
-        if not (ours or work.recognised or _is_script(name)):
+        # So may an assignment that this course lacks, whose cells carry labels that are not ours.
+        foreign = _defined_in([c for c in cells if c.grade_id and not self._grafter.matcher.by_label(c)])
+        by_chance = ours <= foreign and 2 * len(ours) <= len(self.master.exercises)
+        if by_chance and not (work.recognised or work.revived or is_script(name)):
             raise Unreadable(f"it holds none of the exercises of {self.master.name}")
         return work
 
     def choose(self, hand_in: HandIn) -> tuple[str, Work]:
         """The name of the file that counts, and its work."""
         proper = f"{self.master.name}.ipynb"
-        found: dict[str, Work] = {}
-        causes = dict(hand_in.refused)
-        for name, content in hand_in.files.items():
-            if (
-                len(hand_in.files) == 1
-                or name.lower().endswith(".ipynb")
-                or b'"cell_type"' in content[:100_000]
-            ):
-                self._try(name, content, found, causes)
-        if not any(work.touched for work in found.values()):
-            for name, content in hand_in.files.items():
-                if _is_script(name) and bound_names(content.decode(errors="replace")) & set(
-                    self.master.exercises
-                ):
-                    self._try(name, content, found, causes)
+        found, causes = self._read_all(hand_in)
         started = {name: work for name, work in found.items() if work.touched}
         damaged = {name: cause for name, cause in causes.items() if name.lower().endswith(".ipynb")}
         # A blank notebook beside a damaged one must not become a plain zero.
@@ -81,12 +72,13 @@ class Intake:
             others = ", ".join(list(hand_in.files)[:5]) or "no files"
             raise Unreadable(listed or f"there is no notebook in the hand-in, which holds {others}")
         candidates = started or found
-        if proper not in candidates and len({work.digest for work in candidates.values()}) > 1:
+        named = [name for name in candidates if PurePosixPath(name).name.casefold() == proper.casefold()]
+        rivals = [proper] if proper in candidates else named or list(candidates)
+        if len(rivals) > 1 and len({candidates[name].digest for name in rivals}) > 1:
             raise Unreadable(
-                f"{' and '.join(list(candidates)[:5])} hold different answers; "
-                f"name the one that counts {proper}"
+                f"{' and '.join(rivals[:5])} hold different answers; name the one that counts {proper}"
             )
-        name = proper if proper in candidates else next(iter(candidates))
+        name = rivals[0]
         work = candidates[name]
         if name != proper:
             work.repairs.insert(0, f"The work was found in {name}, not in {proper}.")
@@ -94,20 +86,38 @@ class Intake:
         work.repairs += [
             f"{other} holds different answers, and was left out."
             for other, its_work in started.items()
-            if its_work.digest != work.digest
+            if its_work is not work and its_work.digest != work.digest
         ]
         work.modules = _modules_beside(name, hand_in)
         return name, work
 
-    def _try(self, name: str, content: bytes, found: dict[str, Work], causes: dict[str, str]) -> None:
-        try:
-            found[name] = self.read(name, content)
-        except Unreadable as cause:
-            causes[name] = str(cause)
+    def _read_all(self, hand_in: HandIn) -> tuple[dict[str, Work], dict[str, str]]:
+        """The work in each file that may hold some, and the cause for each that cannot be read."""
+        found: dict[str, Work] = {}
+        causes = dict(hand_in.refused)
+
+        def attempt(name: str) -> None:
+            try:
+                found[name] = self.read(name, hand_in.files[name])
+            except Unreadable as cause:
+                causes[name] = str(cause)
+
+        for name, content in hand_in.files.items():
+            if len(hand_in.files) == 1 or name.lower().endswith(".ipynb") or _opens_as_notebook(content):
+                attempt(name)
+        if not any(work.touched for work in found.values()):
+            for name, content in hand_in.files.items():
+                if is_script(name) and not bound_names(decode(content)).isdisjoint(self.master.exercises):
+                    attempt(name)
+        return found, causes
 
 
-def _is_script(name: str) -> bool:
-    return name.lower().endswith(".py")
+def _defined_in(cells: list[Cell]) -> set[str]:
+    return {name for cell in cells if cell.is_code for name in bound_names(cell.text)}
+
+
+def _opens_as_notebook(content: bytes) -> bool:
+    return '"cell_type"' in decode(content[:100_000])
 
 
 def _modules_beside(notebook: str, hand_in: HandIn) -> dict[str, bytes]:

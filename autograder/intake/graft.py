@@ -3,16 +3,17 @@
 import re
 import textwrap
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from autograder import chunks
 from autograder.course.master import Master, MasterCell
 from autograder.files import digest
+from autograder.intake.borrow import borrowed, essences, offers_of, without
 from autograder.intake.cells import Cell, Pictures
-from autograder.intake.match import Matcher, lines_of, squeeze
+from autograder.intake.match import Matcher, lines_of, reads_as_code, squeeze
+from autograder.intake.mend import mend_cells, plain_spaces
 
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
-_LEAVES_FUNCTION = re.compile(r"^[ \t]+return\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Piece:
     is_code: bool
     text: str
     pictures: Pictures = field(default_factory=dict)
+    question: str = ""  # the written question that it answers
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Work:
     written: dict[str, str] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)  # the student's own .py files
+    revived: list[Code] = field(default_factory=list)  # the part of `program` that was in text cells
     recognised: bool = False  # whether any of the master's answer cells is there
     touched: bool = False  # whether any answer differs from the released notebook
 
@@ -55,7 +58,7 @@ class Work:
         cells = [(code.text.strip(), chunks.bound_names(code.text)) for code in self.program]
         digests = {name: digest(text for text, names in cells if name in names) for name in exercises}
         for name, text in self.written.items():
-            pictures = [piece.pictures for piece in self.pieces if piece.inside and piece.text in text]
+            pictures = [piece.pictures for piece in self.pieces if piece.question == name]
             digests[name] = digest([text, *(str(picture) for picture in pictures if picture)])
         return digests
 
@@ -72,37 +75,68 @@ class Grafter:
             for anchor in (before, cell)
         }
 
+        self._question_before = {
+            after.released["id"]: cell
+            for cell, after in zip(master.cells, master.cells[1:], strict=False)
+            if cell.role == "written"
+        }
+        skipped = [cell.text for cell in master.having("shown", "check")]
+        self._skipped = {essence for text in skipped for essence in essences(text)}
+        supplied = {
+            *master.exercises,
+            *(name for name, _ in offers_of(c.text for c in master.having("given"))),
+        }
+        self._offers = [offer for offer in offers_of(skipped) if offer[0] not in supplied]
+        self._prose = [cell.text for cell in master.having("text") if "\n" in cell.text]
+
     def graft(self, cells: list[Cell]) -> Work:
-        work = Work(written={cell.name: "" for cell in self.master.having("written")})
-        cells = _rejoin(cells, work.repairs)
+        work = Work()
+        older = [(self.matcher.role_in_older_build(cell), cell) for cell in cells]
+        cells = mend_cells(cells, work.repairs)
         labelled = [self.matcher.by_label(cell) for cell in cells]
         origins = [
             found or self.matcher.by_content(cell) for cell, found in zip(cells, labelled, strict=True)
         ]
         if len(cells) > 1 and not any(labelled):
             work.repairs.append("The cells had lost their labels, so they were recognised by their content.")
-        revived: list[Code] = []
+        outdated = {cell.number for role, cell in older if role}
+        if outdated:
+            work.repairs.append(
+                "This is an earlier version of the notebook. It was laid onto the current one."
+            )
         anchor = ""
         for cell, origin in zip(cells, origins, strict=True):
             anchor = origin.released["id"] if origin else anchor
+            if cell.number in outdated:
+                continue
             if origin is None or origin.role == "written":
                 self._take_free(cell, origin, anchor, work)
             elif origin.role in ("answer", "identity"):
-                self._take_answer(cell, origin, work, revived)
+                self._take_answer(cell, origin, work)
             else:
                 self._take_edits(cell, origin, work)
-        # Given code comes first in case it was moved or deleted. Answers revived from text cells come next,
-        # so that any real definition in a code cell still wins.
-        work.program[:0] = [*(_given(cell) for cell in self.master.having("given")), *revived]
-        work.recognised = any(origin and origin.role == "answer" for origin in origins)
+        self._complete(work, older)
+        work.recognised = any(origin and origin.role == "answer" for origin in labelled)
         if len(cells) > 1:
             work.repairs += self._count_cells(labelled, origins)
         return work
 
-    def _take_answer(self, cell: Cell, origin: MasterCell, work: Work, revived: list[Code]) -> None:
-        code = Code(f"cell {cell.number}", cell.text if cell.is_code else _FENCE.sub("", cell.text))
-        work.pieces.append(Piece(origin.released["id"], True, True, code.text))
-        (work.program if cell.is_code else revived).append(code)
+    def _complete(self, work: Work, older: list[tuple[str, Cell]]) -> None:
+        """Put first what anything real in a code cell must override, the course's own code included."""
+        offers = offers_of(cell.text for role, cell in older if role == "shown") + self._offers
+        lent = borrowed(offers, (code.text for code in work.program + work.revived if not code.given))
+        old = [cell.text for role, cell in older if role == "given"]
+        texts = [lent, *old, *(cell.text for cell in self.master.having("given"))]
+        work.program[:0] = [*map(_given, filter(None, texts)), *work.revived]
+        for cell in self.master.having("written"):
+            work.written[cell.name] = "\n\n".join(p.text for p in work.pieces if p.question == cell.name)
+
+    def _take_answer(self, cell: Cell, origin: MasterCell, work: Work) -> None:
+        text = cell.text if cell.is_code else plain_spaces(_FENCE.sub("", cell.text))
+        work.pieces.append(Piece(origin.released["id"], True, True, text))
+        # A script, or cells that were merged, hold the course's figures and checks as well.
+        code = Code(f"cell {cell.number}", without(self._skipped, text) if "@check(" in text else text)
+        (work.program if cell.is_code else work.revived).append(code)
         if origin.role == "answer":
             work.touched |= squeeze(cell.text) != squeeze(origin.text)
             if not cell.is_code:
@@ -119,7 +153,7 @@ class Grafter:
         if question is None:
             work.pieces.append(Piece(anchor, False, cell.is_code, cell.text, cell.pictures))
             return
-        text = cell.text.replace(question.text, "").strip()
+        text = self._own_words(cell.text, question)
         if text and cell.is_code:
             figures = "".join(f"\n\n![figure](attachment:{name})" for name in cell.pictures)
             text = textwrap.indent(text, "    ") + figures
@@ -129,34 +163,28 @@ class Grafter:
             )
         self._add_written(question, text, cell.pictures, work)
 
+    def _own_words(self, text: str, question: MasterCell) -> str:
+        """Without the placeholder, or the course's text that was merged with it."""
+        for known in (*self._prose, question.text):
+            text = text.replace(known, "")
+        return text.strip()
+
     def _add_written(self, question: MasterCell, text: str, pictures: Pictures, work: Work) -> None:
         if text:
-            work.written[question.name] = f"{work.written[question.name]}\n\n{text}".strip("\n")
-            work.pieces.append(Piece(question.released["id"], True, False, text, pictures))
+            work.pieces.append(Piece(question.released["id"], True, False, text, pictures, question.name))
             work.touched = True
 
     def _take_edits(self, cell: Cell, origin: MasterCell, work: Work) -> None:
         """A cell of the course: the master's version counts, plus whatever the student typed into it."""
         anchor = origin.released["id"]
         if origin.role == "given" and work.program:
-            work.program.append(_given(origin))
+            work.program.append(_given(origin.text))
         if cell.text.strip() == origin.text.strip():
             return
         if not cell.is_code:
-            known = lines_of(origin.text)
-            added = "\n".join(line for line in cell.text.split("\n") if squeeze(line) not in known).strip()
-            if added and (question := self._question_at.get(anchor)):
-                work.repairs.append(f"Text typed into the prompt of {question.name} was taken as its answer.")
-                self._add_written(question, added, cell.pictures, work)
-            elif added:
-                work.pieces.append(Piece(anchor, False, False, added, cell.pictures))
+            self._take_typed_text(cell, origin, work)
             return
-        known = {_essence(chunk.text) for chunk in chunks.split(origin.text)}
-        # Blank lines stand in for the course's code, so that errors keep the student's line numbers.
-        added = "\n".join(
-            "\n" * chunk.text.count("\n") if _essence(chunk.text) in known else chunk.text
-            for chunk in chunks.split(cell.text)
-        )
+        added = without(essences(origin.text), cell.text)
         if added.strip():
             work.program.append(Code(f"cell {cell.number}", added))
             work.pieces.append(Piece(anchor, False, True, added.strip("\n")))
@@ -164,6 +192,24 @@ class Grafter:
         if origin.role != "shown":
             kept = ", and the code typed into it was kept" if added.strip() else ""
             work.repairs.append(f"Cell {cell.number} belongs to the course. It was restored{kept}.")
+
+    def _take_typed_text(self, cell: Cell, origin: MasterCell, work: Work) -> None:
+        anchor, known = origin.released["id"], lines_of(origin.text)
+        above, intact, below = cell.text.partition(origin.text)
+        added = above + below
+        if reads_as_code(added) and (answer := self.matcher.answer_in(added)):
+            self._take_answer(Cell(cell.number, False, added), answer, work)
+            return
+        if intact and (earlier := self._question_before.get(anchor)):
+            self._add_written(earlier, self._own_words(above, earlier), cell.pictures, work)
+            added = below
+        added = "\n".join(line for line in added.split("\n") if squeeze(line) not in known).strip()
+        if question := self._question_at.get(anchor):
+            if added := self._own_words(added, question):
+                work.repairs.append(f"Text typed into the prompt of {question.name} was taken as its answer.")
+                self._add_written(question, added, cell.pictures, work)
+        elif added:
+            work.pieces.append(Piece(anchor, False, False, added, cell.pictures))
 
     def _count_cells(self, labelled: list[MasterCell | None], origins: list[MasterCell | None]) -> list[str]:
         copies = Counter(cell.released["id"] for cell in labelled if cell)
@@ -182,43 +228,5 @@ class Grafter:
         return repairs
 
 
-def _given(cell: MasterCell) -> Code:
-    return Code("a given cell", cell.text, given=True)
-
-
-def _essence(text: str) -> str:
-    return squeeze("".join(line for line in text.split("\n") if not line.lstrip().startswith("#")))
-
-
-def _rejoin(cells: list[Cell], repairs: list[str]) -> list[Cell]:
-    """Undo splits that fell inside a definition, where the parts cannot run on their own."""
-    joined: list[Cell] = []
-    for cell in cells:
-        if joined and _continues(joined[-1], cell):
-            first = joined[-1]
-            repairs.append(
-                f"Cell {cell.number} continues the code of cell {first.number}, so they were joined."
-            )
-            joined[-1] = replace(
-                first, text=f"{first.text}\n{cell.text}", grade_id=first.grade_id or cell.grade_id
-            )
-        elif cell.text.strip() or cell.grade_id:
-            joined.append(cell)
-    return joined
-
-
-def _continues(first: Cell, second: Cell) -> bool:
-    opening = next((line for line in second.text.split("\n", 200) if line.strip()), "")
-    if not (first.is_code and second.is_code and opening.startswith((" ", "\t", ")"))):
-        return False
-    if len(first.text) + len(second.text) > chunks.MAX_PARSED or "def " not in first.text:
-        return False
-    if first.grade_id and first.grade_id == second.grade_id:
-        return True
-    # IPython runs an indented cell as it is, so one that stands alone must stay alone.
-    stands_alone = chunks.parse(textwrap.dedent(second.text)) is not None and (
-        opening.lstrip().startswith("def ") or not _LEAVES_FUNCTION.search(second.text)
-    )
-    tail = chunks.split(first.text)[-1].text
-    unfinished = chunks.parse(tail) is None or not _LEAVES_FUNCTION.search(tail)
-    return "def " in tail and (unfinished or not stands_alone) and not opening.lstrip().startswith("def ")
+def _given(text: str) -> Code:
+    return Code("a given cell", text, given=True)

@@ -1,8 +1,14 @@
 """Recognising which cell of the master each cell of a hand-in once was."""
 
+import re
+
 from autograder.chunks import bound_names
 from autograder.course.master import Master, MasterCell
+from autograder.files import digest
 from autograder.intake.cells import Cell
+
+_DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*\(|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)
+_DIGEST_LABEL = re.compile(r"(given|shown|text)-([0-9a-f]{8})(?:-\d+)?")
 
 
 def squeeze(text: str) -> str:
@@ -24,8 +30,12 @@ class Matcher:
         # Every written question has the same placeholder, so its text identifies none.
         self._by_text = {squeeze(cell.text): cell for cell in master.cells if cell.role != "written"}
         self._answers = {cell.name: cell for cell in master.having("answer")}
+        # A quiz's answer is a variable. An assignment to a function's name is only scratch work.
+        self._variables = {name for name, cell in self._answers.items() if not _DEFINED.search(cell.text)}
         self._lines = [
-            (cell, lines_of(cell.text)) for cell in master.cells if cell.role not in ("answer", "written")
+            (cell, lines := lines_of(cell.text), max(1, sum(map(len, lines))))
+            for cell in master.cells
+            if cell.role not in ("answer", "written")
         ]
 
     def by_label(self, cell: Cell) -> MasterCell | None:
@@ -34,23 +44,31 @@ class Matcher:
     def by_content(self, cell: Cell) -> MasterCell | None:
         if same := self._by_text.get(squeeze(cell.text)):
             return same
+        if (answer := self.answer_in(cell.text)) and (cell.is_code or reads_as_code(cell.text)):
+            return answer
         lines = lines_of(cell.text)
         best, share = None, 0.5
-        for candidate, its_lines in self._lines:
-            if cell.is_code == (candidate.role != "text"):
-                common = sum(map(len, lines & its_lines)) / max(1, sum(map(len, its_lines)))
-                if common > share:
-                    best, share = candidate, common
-        defined = bound_names(cell.text)
-        answer = next((found for name, found in self._answers.items() if name in defined), None)
-        if answer and (cell.is_code or _reads_as_code(cell.text)):
-            return answer
+        for candidate, its_lines, size in self._lines:
+            alike = cell.is_code == (candidate.role != "text")
+            if alike and (common := sum(map(len, lines & its_lines)) / size) > share:
+                best, share = candidate, common
         return best
 
+    def answer_in(self, text: str) -> MasterCell | None:
+        """The cell of the first exercise that `text` defines."""
+        names = [function or variable for function, variable in _DEFINED.findall(text)]
+        names += sorted(self._variables & bound_names(text)) if self._variables else []
+        return next((self._answers[name] for name in names if name in self._answers), None)
 
-def _reads_as_code(text: str) -> bool:
+    def role_in_older_build(self, cell: Cell) -> str:
+        """For an unedited cell that this master no longer has, known by the digest in its label."""
+        label = _DIGEST_LABEL.fullmatch(cell.grade_id or cell.id)
+        is_old = label and label[0] not in self._by_id and digest([cell.text]).startswith(label[2])
+        return label[1] if label and is_old else ""
+
+
+def reads_as_code(text: str) -> bool:
     """Prose that quotes a definition is not an answer; a cell that opens with code is."""
-    first = next(
-        (line for line in text.split("\n") if line.strip() and not line.startswith(("#", "```"))), ""
-    )
+    lines = (line.strip() for line in text.split("\n"))
+    first = next((line for line in lines if line and not line.startswith(("#", "```", "%"))), "")
     return first.startswith(("def ", "import ", "from ", "@")) or bool(bound_names(first))
