@@ -1,0 +1,72 @@
+"""Each cheat gets through when the confinement is off, and gets nowhere when it is on."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from sandbox import probes
+
+from autograder.sandbox import confine
+
+# An ordinary user who owns the course and has no capability, without needing an account for one.
+AS_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
+
+
+def launcher(who):
+    is_root = os.geteuid() == 0
+    if who == "root" and not is_root:
+        pytest.skip("the tests are not running as root")
+    if who == "root" or not is_root:
+        return []
+    if not shutil.which("unshare") or subprocess.run([*AS_USER, "true"], capture_output=True).returncode:
+        pytest.skip("root cannot become an ordinary user here: `unshare --user` is missing or refused")
+    return AS_USER
+
+
+@pytest.fixture(scope="module", params=["root", "user"])
+def outcomes(request, tmp_path_factory):
+    found = {}
+    for mode in ("open", "confined"):
+        folder = tmp_path_factory.mktemp(mode)
+        done = subprocess.run(
+            [*launcher(request.param), sys.executable, probes.__file__, folder, mode],
+            env=os.environ | {"LMS_TOKEN": probes.SECRET, "TMPDIR": str(folder)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        found[mode] = json.loads(done.stdout)
+        assert (found[mode]["uid"] == 0) == (request.param == "root")
+        assert list(folder.glob("linlab-sandbox-*")) == []
+    return found
+
+
+@pytest.mark.parametrize("cheat", probes.CHEATS)
+def test_cheat(outcomes, cheat):
+    assert (outcomes["open"][cheat], outcomes["confined"][cheat]) == (True, False)
+
+
+def test_honest_work_is_allowed(outcomes):
+    wanted = {"released file": "1,2", "library in the course": 3, "scratch": "kept", "thread": 1}
+    assert {name: outcomes["confined"][name] for name in wanted} == wanted
+
+
+def test_nothing_is_inherited(outcomes):
+    assert outcomes["confined"]["environment"] == ["HOME", "MPLBACKEND", "TMPDIR"]
+    assert outcomes["confined"]["descriptors"] == [0, 1, 2, 3, 4]
+    assert outcomes["confined"]["capabilities"] == outcomes["open"]["capabilities"] & 0b110
+
+
+def test_a_machine_without_libseccomp_is_told_so(monkeypatch):
+    class Missing:
+        def find_spec(self, name, *_):
+            if name == "pyseccomp":
+                raise RuntimeError("Unable to find libseccomp")
+
+    monkeypatch.delitem(sys.modules, "pyseccomp", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [Missing(), *sys.meta_path])
+    with pytest.raises(confine.CannotConfine, match="libseccomp2"):
+        confine.require_support()
