@@ -44,12 +44,12 @@ def _formula(tex: str, options: dict[str, bool]) -> str:
     as_typed = Markup("<code>{}</code>").format(tex)
     if len(tex) > MAX_TEX or _MACRO.search(tex):
         return as_typed
+    block = options["display_mode"]
     try:
-        formula = convert_to_element(tex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # its errors share no base class
+        formula = _mathml(_mark_signs(convert_to_element(tex, display="block" if block else "inline")))
+    except Exception:  # its errors share no base class, and deep nesting adds a RecursionError
         return as_typed
-    # A word joiner keeps a full stop on the formula's line.
-    return _mathml(_mark_signs(formula)) + ("" if options["display_mode"] else "\u2060")
+    return formula if block else formula + "\u2060"  # a word joiner keeps a full stop on the formula's line
 
 
 _MARKDOWN = (

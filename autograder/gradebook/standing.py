@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -14,6 +14,9 @@ from autograder.result import Result
 
 # `ungraded`: there is a hand-in, but no stored result was made from it.
 State = Literal["missing", "ungraded", "unreadable", "graded"]
+_SUBMISSION = """FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
+    JOIN submitted_notebook n ON n.assignment_id = s.id"""
+_CHOSEN = "WHERE a.name = ? AND s.student_id = ?"
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Standing:
     max_points: float
     handed_in: datetime | None
     deadline: Deadline | None = None
+    remarks: dict[str, str] = field(default_factory=dict)  # comments on cells that carry no points
 
     @property
     def earned(self) -> float | None:
@@ -93,11 +97,15 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
         current = stamp and (student not in submitted or stamp.hand_in == read_folder(folder).digest)
         result = load_result(db, assignment, student) if current else None
         state: State = result.status if result else "ungraded" if student in submitted else "missing"
-        marks = _marks(db, assignment, student)
+        comments = _comments(db, assignment, student)
+        marks = _marks(db, assignment, student, comments)
+        remarks = {name: text for name, text in comments.items() if name not in marks}
         # A grade outlives its folder, and so must its penalty.
         time = handed_in_at(folder) if student in submitted else _stored_time(db, assignment, student)
         deadline = course.settings.deadline(assignment, student)
-        yield Standing(known.get(student, Student(student)), state, result, marks, most, time, deadline)
+        yield Standing(
+            known.get(student, Student(student)), state, result, marks, most, time, deadline, remarks
+        )
 
 
 def max_points(db: sqlite3.Connection, assignment: str) -> float:
@@ -119,24 +127,24 @@ def _stored_time(db: sqlite3.Connection, assignment: str, student: str) -> datet
     return datetime.fromisoformat(row[0]).replace(tzinfo=UTC) if row and row[0] else None
 
 
-def _marks(db: sqlite3.Connection, assignment: str, student: str) -> dict[str, Mark]:
-    submission = """FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
-        JOIN submitted_notebook n ON n.assignment_id = s.id"""
-    chosen = "WHERE a.name = ? AND s.student_id = ?"
+def _comments(db: sqlite3.Connection, assignment: str, student: str) -> dict[str, str]:
+    rows = db.execute(
+        f"""SELECT {CELL_NAME}, m.manual_comment {_SUBMISSION} JOIN comment m ON m.notebook_id = n.id
+            JOIN base_cell c ON c.id = m.cell_id {_CHOSEN} AND m.manual_comment != '' ORDER BY c.rowid""",
+        (assignment, student),
+    )
     # Formgrader puts an exercise's comment box on its answer cell, and its points on its check cell.
-    comments = {
-        name.removesuffix("-answer"): text
-        for name, text in db.execute(
-            f"""SELECT {CELL_NAME}, m.manual_comment {submission} JOIN comment m ON m.notebook_id = n.id
-                JOIN base_cell c ON c.id = m.cell_id {chosen} AND m.manual_comment != ''""",
-            (assignment, student),
-        )
-    }
+    return {name.removesuffix("-answer"): text for name, text in rows}
+
+
+def _marks(
+    db: sqlite3.Connection, assignment: str, student: str, comments: dict[str, str]
+) -> dict[str, Mark]:
     rows = db.execute(
         f"""SELECT {CELL_NAME}, coalesce(k.max_score, t.max_score), g.auto_score, g.manual_score,
-            g.extra_credit, g.needs_manual_grade {submission} JOIN grade g ON g.notebook_id = n.id
+            g.extra_credit, g.needs_manual_grade {_SUBMISSION} JOIN grade g ON g.notebook_id = n.id
             JOIN base_cell c ON c.id = g.cell_id LEFT JOIN grade_cells k ON k.id = c.id
-            LEFT JOIN task_cells t ON t.id = c.id {chosen} ORDER BY c.rowid""",
+            LEFT JOIN task_cells t ON t.id = c.id {_CHOSEN} ORDER BY c.rowid""",
         (assignment, student),
     )
     return {
