@@ -1,0 +1,620 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import numpy as np
+
+from autograder.testing import mistake
+
+from .notebook import (
+    armijo_step,
+    cross_entropy,
+    fit_gradient_descent,
+    logit,
+    loss_and_gradient,
+    margin_loss,
+    minibatch_epoch,
+    numerical_gradient,
+    safe_step,
+    sigmoid,
+)
+
+
+@mistake(
+    "sigmoid",
+    hint="Your values are right, but exp overflows on the way. Give exp only numbers <= 0, and remember that "
+    "np.where computes both of its branches for every entry.",
+)
+def overflows_on_the_way(z):
+    return 1 / (1 + np.exp(-z))
+
+
+@mistake("sigmoid", hint="For a large z you divide infinity by infinity. Give exp only numbers <= 0.")
+def infinity_over_infinity(z):
+    return np.exp(z) / (1 + np.exp(z))
+
+
+@mistake("sigmoid", hint="Your curve falls as z rises: it is σ(-z). Check the sign in the exponent.")
+def mirrored(z):
+    return sigmoid(-z)
+
+
+@mistake("sigmoid", hint="Your curve is twice too steep: it is σ(2z). The tanh form takes z / 2.")
+def tanh_without_the_half(z):
+    return (1 + np.tanh(z)) / 2
+
+
+@mistake("sigmoid", hint="A negative z gives you σ(|z|). Below 0 the result must be under 1/2.")
+def sign_lost(z):
+    return sigmoid(np.abs(z))
+
+
+@mistake(
+    "sigmoid",
+    hint="For ints your probabilities are cut to whole numbers, as in np.zeros_like(z). Convert "
+    "z to floats first.",
+)
+def stored_in_ints(z):
+    return np.asarray(sigmoid(z)).astype(np.asarray(z).dtype)
+
+
+@mistake("logit", hint="You return the odds. The logit is their natural logarithm.")
+def odds(p):
+    return p / (1 - p)
+
+
+@mistake("logit", hint="Your odds are upside down. They are p over 1 - p.")
+def odds_against(p):
+    return -logit(p)
+
+
+@mistake("logit", hint="You return ln p. Take the logarithm of the odds, p / (1 - p).")
+def log_probability(p):
+    return np.log(p)
+
+
+@mistake(
+    "logit", hint="You divide two logarithms. Take the logarithm of the ratio, which is their difference."
+)
+def ratio_of_logarithms(p):
+    return np.log(p) / np.log(1 - p)
+
+
+@mistake(
+    "logit", hint="You keep p away from 0 and 1, which caps the logit. It is never 0 or 1: use it as it is."
+)
+def clipped_probability(p):
+    return logit(np.clip(p, 1e-12, 1 - 1e-12))
+
+
+def from_probabilities(p, y):
+    return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+def clipped_loss(z, y, eps):
+    return from_probabilities(np.clip(sigmoid(z), eps, 1 - eps), y)
+
+
+CAPPED = (
+    "A row's loss stops growing at large logits, as it does when p is clipped or a small number is added "
+    "inside the logarithm. Work from the logits, and form no probability."
+)
+LOG_OF_ZERO = "At large logits p rounds to 0 or 1, and you take the logarithm of 0. Work from the logits."
+EXP_OVERFLOWS = "exp overflows beyond 709, so your loss is infinite there. Factor out the larger term first."
+
+
+@mistake("cross_entropy", hint=LOG_OF_ZERO)
+def logarithm_of_zero(z, y):
+    return from_probabilities(sigmoid(z), y)
+
+
+@mistake("cross_entropy", hint=CAPPED)
+def capped_near_35(z, y):
+    return clipped_loss(z, y, 1e-15)
+
+
+@mistake("cross_entropy", hint=CAPPED)
+def capped_near_28(z, y):
+    return clipped_loss(z, y, 1e-12)
+
+
+@mistake("cross_entropy", hint="You clip the logits, which caps a row's loss. Use them as they are.")
+def clipped_logits(z, y):
+    return cross_entropy(np.clip(z, -500, 500), y)
+
+
+@mistake("cross_entropy", hint=EXP_OVERFLOWS)
+def softplus_overflows(z, y):
+    return np.mean(np.log1p(np.exp(z)) - y * z)
+
+
+@mistake("cross_entropy", hint="You return the sum of the rows' losses. Take their mean.")
+def summed_loss(z, y):
+    return len(y) * cross_entropy(z, y)
+
+
+@mistake(
+    "cross_entropy", hint="You score each row against the opposite label. Check the signs of z and y * z."
+)
+def labels_swapped(z, y):
+    return cross_entropy(z, 1 - y)
+
+
+@mistake("cross_entropy", hint="Rows labelled 0 always cost you ln 2. ln(1 + exp(-y z)) is for labels of ±1.")
+def margin_form_on_zero_one(z, y):
+    return np.mean(np.logaddexp(0, -y * z))
+
+
+@mistake("cross_entropy", hint="Rows labelled 0 cost you nothing. They need the term -ln(1 - p).")
+def only_the_ones(z, y):
+    return np.mean(y * np.logaddexp(0, -z))
+
+
+@mistake("margin_loss", hint=EXP_OVERFLOWS)
+def margin_overflows(z, t):
+    return np.mean(np.log1p(np.exp(-t * z)))
+
+
+@mistake("margin_loss", hint="Your loss grows with the margin. The exponent is minus t * z.")
+def rewards_errors(z, t):
+    return margin_loss(z, -t)
+
+
+@mistake(
+    "margin_loss", hint="You put labels of ±1 into the formula for 0 and 1. Convert them, or use margins."
+)
+def labels_not_converted(z, t):
+    return np.mean(np.logaddexp(0, z) - t * z)
+
+
+@mistake("margin_loss", hint="You return the sum of the rows' losses. Take their mean.")
+def summed_margin_loss(z, t):
+    return len(t) * margin_loss(z, t)
+
+
+@mistake("margin_loss", hint="This is the hinge loss, max(0, 1 - t z). Ours is ln(1 + exp(-t z)).")
+def hinge(z, t):
+    return np.mean(np.maximum(0, 1 - t * z))
+
+
+def penalty(w, l2):
+    return l2 / 2 * (w[1:] @ w[1:])
+
+
+def pull(w, l2):
+    return l2 * np.append(0.0, w[1:])
+
+
+@mistake("loss_and_gradient", hint="You penalise the intercept. Leave w[0] out of the loss and the gradient.")
+def penalises_the_intercept(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + l2 / 2 * (w @ w), gradient + l2 * w
+
+
+@mistake("loss_and_gradient", hint="Your gradient penalises the intercept. Its first entry gets no l2 term.")
+def intercept_in_the_gradient(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + penalty(w, l2), gradient + l2 * w
+
+
+@mistake("loss_and_gradient", hint="Your loss penalises the intercept. Sum the squares of w[1:] only.")
+def intercept_in_the_loss(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w, l2)
+    return loss + l2 / 2 * w[0] ** 2, gradient
+
+
+@mistake(
+    "loss_and_gradient", hint="Your gradient sums over the rows. The loss is a mean: divide that sum by N."
+)
+def summed_gradient(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + penalty(w, l2), len(y) * gradient + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="Your gradient uses y - p, so it points downhill. The slope is p - y.")
+def residual_reversed(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + penalty(w, l2), pull(w, l2) - gradient
+
+
+@mistake(
+    "loss_and_gradient", hint="The penalty is in your loss but not in your gradient. Differentiate it too."
+)
+def gradient_without_penalty(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + penalty(w, l2), gradient
+
+
+@mistake("loss_and_gradient", hint="The penalty is in your gradient but not in your loss. Add it to both.")
+def loss_without_penalty(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss, gradient + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="The penalty in your loss is twice too large. Its factor is l2 / 2.")
+def half_forgotten(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w, l2)
+    return loss + penalty(w, l2), gradient
+
+
+@mistake("loss_and_gradient", hint="The penalty in your gradient is twice too large. The 2 cancels the half.")
+def two_not_cancelled(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w, l2)
+    return loss, gradient + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="You divide the penalty by N. Take the mean first, and add it afterwards.")
+def penalty_inside_the_mean(Xh, y, w, l2=0.0):
+    return loss_and_gradient(Xh, y, w, l2 / len(y))
+
+
+@mistake("loss_and_gradient", hint="Your gradient has an extra factor p (1 - p). The logarithm cancels it.")
+def extra_slope(Xh, y, w, l2=0.0):
+    p = sigmoid(Xh @ w)
+    return loss_and_gradient(Xh, y, w, l2)[0], Xh.T @ ((p - y) * p * (1 - p)) / len(y) + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint=LOG_OF_ZERO)
+def loss_from_probabilities(Xh, y, w, l2=0.0):
+    return from_probabilities(sigmoid(Xh @ w), y) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
+
+
+@mistake("loss_and_gradient", hint=CAPPED)
+def loss_capped_near_35(Xh, y, w, l2=0.0):
+    return clipped_loss(Xh @ w, y, 1e-15) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
+
+
+@mistake("loss_and_gradient", hint=CAPPED)
+def loss_capped_near_28(Xh, y, w, l2=0.0):
+    return clipped_loss(Xh @ w, y, 1e-12) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
+
+
+@mistake("loss_and_gradient", hint="You zero the caller's intercept. `v = w` makes no copy: use `w.copy()`.")
+def zeroes_the_callers_intercept(Xh, y, w, l2=0.0):
+    result = loss_and_gradient(Xh, y, w, l2)
+    w[0] = 0
+    return result
+
+
+def moves(w, eps):
+    return eps * np.eye(len(w))
+
+
+@mistake(
+    "numerical_gradient", hint="You compare f(w + eps) with f(w). Move both ways, and divide by 2 * eps."
+)
+def forward_differences(f, w, eps=1e-6):
+    return [(f(w + move) - f(w)) / eps for move in moves(w, eps)]
+
+
+@mistake("numerical_gradient", hint="You divide by eps, but your two points are 2 * eps apart.")
+def divides_by_eps(f, w, eps=1e-6):
+    return 2 * numerical_gradient(f, w, eps)
+
+
+@mistake("numerical_gradient", hint="`/ 2 * eps` multiplies by eps. Put brackets round the divisor.")
+def brackets_missing(f, w, eps=1e-6):
+    return eps**2 * numerical_gradient(f, w, eps)
+
+
+@mistake("numerical_gradient", hint="You move all the weights at once. Move one, and keep the others fixed.")
+def moves_every_weight(f, w, eps=1e-6):
+    return np.full(len(w), (f(w + eps) - f(w - eps)) / (2 * eps))
+
+
+@mistake(
+    "numerical_gradient",
+    hint="A copy of an int array holds ints, so your moved weights lose their fractions. Use floats.",
+)
+def moved_copy_holds_ints(f, w, eps=1e-6):
+    pairs = [((w + move).astype(w.dtype), (w - move).astype(w.dtype)) for move in moves(w, eps)]
+    return np.array([(f(up) - f(down)) / (2 * eps) for up, down in pairs]).astype(w.dtype)
+
+
+@mistake(
+    "numerical_gradient",
+    hint="When w holds ints, eps is cut to 0, as in an array from np.zeros_like(w). Use floats.",
+)
+def move_holds_ints(f, w, eps=1e-6):
+    return [(f(w + move) - f(w - move)) / (2 * eps) for move in moves(w, eps).astype(w.dtype)]
+
+
+@mistake(
+    "numerical_gradient",
+    hint="When w holds ints, your result is cut to whole numbers, as in np.zeros_like(w). Use floats.",
+)
+def result_holds_ints(f, w, eps=1e-6):
+    return numerical_gradient(f, w, eps).astype(w.dtype)
+
+
+@mistake("numerical_gradient", hint="You leave each weight at w - eps. Restore it before you move the next.")
+def never_restores(f, w, eps=1e-6):
+    w, gradient = w.astype(float), []
+    for move in moves(w, eps):
+        gradient.append((f(w + move) - f(w - move)) / (2 * eps))
+        w = w - move
+    return gradient
+
+
+def backtrack(accepts, step, shrink, tries=200):
+    for _ in range(tries):
+        if accepts(step):
+            break
+        step *= shrink
+    return step
+
+
+@mistake(
+    "armijo_step", hint="You accept any step that does not raise the loss. Insist on a fall of c η |g|²."
+)
+def no_rise_will_do(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return armijo_step(f, w, gradient, step, shrink, 0)
+
+
+@mistake("armijo_step", hint="You accept any step that lowers the loss. Insist on a fall of c η |g|².")
+def any_fall_will_do(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return backtrack(lambda eta: f(w - eta * gradient) < f(w), step, shrink)
+
+
+@mistake("armijo_step", hint="You add c η |g|² to f(w), which lets the loss rise. Subtract it.")
+def allows_a_rise(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return armijo_step(f, w, gradient, step, shrink, -c)
+
+
+@mistake("armijo_step", hint="Your condition uses the gradient's norm. It needs the square of that norm.")
+def norm_not_squared(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    size = np.linalg.norm(gradient)
+    return backtrack(lambda eta: f(w - eta * gradient) <= f(w) - c * eta * size, step, shrink)
+
+
+@mistake("armijo_step", hint="The fall that you demand does not shrink with the step. Multiply it by η.")
+def demand_without_eta(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return backtrack(lambda eta: f(w - eta * gradient) <= f(w) - c * (gradient @ gradient), step, shrink)
+
+
+@mistake("armijo_step", hint="You refuse a step that meets the condition with equality. Accept it.")
+def strict_condition(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return backtrack(lambda eta: f(w - eta * gradient) < f(w) - c * eta * (gradient @ gradient), step, shrink)
+
+
+@mistake("armijo_step", hint="You shrink before your first try. Try step itself first.")
+def skips_the_first_try(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return armijo_step(f, w, gradient, step * shrink, shrink, c)
+
+
+@mistake("armijo_step", hint="You shrink once more after a size is accepted. Return the one that passed.")
+def shrinks_once_more(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return shrink * armijo_step(f, w, gradient, step, shrink, c)
+
+
+@mistake("armijo_step", hint="You shrink at most once. Keep going until the condition holds.")
+def shrinks_once(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return max(step * shrink, armijo_step(f, w, gradient, step, shrink, c))
+
+
+@mistake("armijo_step", hint="You return the new weights. Return the step size η.")
+def returns_the_point(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return w - armijo_step(f, w, gradient, step, shrink, c) * gradient
+
+
+def step_for(size, Xh, l2):
+    return 1 / (size**2 / (4 * len(Xh)) + l2)
+
+
+@mistake(
+    "safe_step", hint="You use the Frobenius norm, np.linalg.norm's default. Take the largest singular value."
+)
+def frobenius_norm(Xh, l2=0.0):
+    return step_for(np.linalg.norm(Xh), Xh, l2)
+
+
+@mistake("safe_step", hint="You use the largest singular value as it is. L needs its square.")
+def not_squared(Xh, l2=0.0):
+    return step_for(np.linalg.norm(Xh, 2) ** 0.5, Xh, l2)
+
+
+@mistake("safe_step", hint="Your L lacks the factor 1/4, which is the most that p (1 - p) can be.")
+def quarter_missing(Xh, l2=0.0):
+    return safe_step(2 * Xh, l2)
+
+
+@mistake("safe_step", hint="Your L is that of a summed loss. Ours is a mean, so divide by N.")
+def rows_not_counted(Xh, l2=0.0):
+    return safe_step(len(Xh) ** 0.5 * Xh, l2)
+
+
+@mistake("safe_step", hint="You return L, the bound on the curvature. The step is 1 / L.")
+def returns_the_bound(Xh, l2=0.0):
+    return 1 / safe_step(Xh, l2)
+
+
+@mistake("safe_step", hint="You leave out the column of ones. The intercept moves too: use all of Xh.")
+def ones_left_out(Xh, l2=0.0):
+    return step_for(np.linalg.norm(Xh[:, 1:], 2), Xh, l2)
+
+
+@mistake("safe_step", hint="You add l2 to the step. Add it to L, before you take the reciprocal.")
+def penalty_added_to_the_step(Xh, l2=0.0):
+    return safe_step(Xh) + l2
+
+
+def descend(Xh, y, l2, max_iter, done, step=None, recorded_l2=None):
+    w, losses = np.zeros(Xh.shape[1]), []
+    step = step or safe_step(Xh, l2)
+    while True:
+        loss, gradient = loss_and_gradient(Xh, y, w, l2)
+        losses.append(loss if recorded_l2 is None else loss_and_gradient(Xh, y, w, recorded_l2)[0])
+        if (converged := bool(done(gradient, losses))) or len(losses) > max_iter:
+            return w, losses, converged
+        w = w - step * gradient
+
+
+def within(tol):
+    return lambda gradient, losses: np.linalg.norm(gradient) <= tol
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You stop when the loss barely changes, as tiny steps also make it. Test the gradient's norm.",
+)
+def stops_on_the_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(
+        Xh, y, l2, max_iter, lambda g, losses: len(losses) > 1 and abs(losses[-2] - losses[-1]) < tol
+    )
+
+
+@mistake("fit_gradient_descent", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")
+def stops_on_the_largest_entry(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, lambda g, losses: np.abs(g).max() <= tol)
+
+
+@mistake(
+    "fit_gradient_descent", hint="You compare the square of the gradient's norm with tol. Take the root."
+)
+def stops_on_the_square(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return fit_gradient_descent(Xh, y, l2, max_iter, tol**0.5)
+
+
+@mistake("fit_gradient_descent", hint="You go on when the gradient's norm equals tol. Compare with <=.")
+def strict_tolerance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, lambda g, losses: np.linalg.norm(g) < tol)
+
+
+@mistake(
+    "fit_gradient_descent", hint="You step before looking at the gradient. The start may already meet tol."
+)
+def always_steps_once(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, lambda g, losses: len(losses) > 1 and np.linalg.norm(g) <= tol)
+
+
+@mistake("fit_gradient_descent", hint="Your step size ignores the penalty. Pass l2 to safe_step.")
+def step_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, within(tol), step=safe_step(Xh))
+
+
+@mistake("fit_gradient_descent", hint="Your losses leave out the penalty. Record the loss that you minimise.")
+def records_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, within(tol), recorded_l2=0)
+
+
+@mistake("fit_gradient_descent", hint="l2 changes only your step size. Pass it to loss_and_gradient too.")
+def descends_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, 0, max_iter, within(tol), step=safe_step(Xh, l2))
+
+
+@mistake("fit_gradient_descent", hint="losses must begin with the loss at zero, before any step.")
+def omits_the_first_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
+    return w, losses[1:], converged
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="When max_iter runs out, you never look at the last w. Record its loss, and check it against tol.",
+)
+def last_weights_not_evaluated(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
+    return w, losses[:max_iter], converged and len(losses) <= max_iter
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You report False whenever max_iter runs out. The last w may meet tol: check it too.",
+)
+def last_step_unchecked(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
+    return w, losses, converged and len(losses) <= max_iter
+
+
+@mistake(
+    "fit_gradient_descent", hint="You report True even when the steps run out short of tol. That is False."
+)
+def always_converged(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return *fit_gradient_descent(Xh, y, l2, max_iter, tol)[:2], True
+
+
+@mistake("fit_gradient_descent", hint="You take one step more than max_iter allows.")
+def one_step_too_many(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return fit_gradient_descent(Xh, y, l2, max_iter + 1, tol)
+
+
+@mistake("fit_gradient_descent", hint="You take one step fewer than max_iter allows.")
+def one_step_too_few(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return fit_gradient_descent(Xh, y, l2, max_iter - 1, tol)
+
+
+def batches(order, size):
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def gradient_on(rows, Xh, y, w, l2):
+    return loss_and_gradient(Xh[rows], y[rows], w, l2)[1]
+
+
+@mistake("minibatch_epoch", hint="You drop a last batch that is short. It gets a step too.")
+def drops_the_short_batch(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, order[: len(order) // batch_size * batch_size], batch_size, rate, l2)
+
+
+@mistake("minibatch_epoch", hint="You take the rows as they lie in Xh. Take those that order lists.")
+def ignores_the_order(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, np.arange(len(y)), batch_size, rate, l2)
+
+
+@mistake(
+    "minibatch_epoch", hint="You count batches by the rows of Xh. order may have another length: use that."
+)
+def counts_by_the_rows(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for start in range(0, len(y), batch_size):
+        w = w - rate * gradient_on(order[start : start + batch_size], Xh, y, w, l2)
+    return w
+
+
+@mistake("minibatch_epoch", hint="You divide a short batch by batch_size. Take the mean over its own rows.")
+def short_batch_underweighted(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in batches(order, batch_size):
+        w = w - rate * (gradient_on(rows, Xh, y, w, 0) * len(rows) / batch_size + pull(w, l2))
+    return w
+
+
+@mistake("minibatch_epoch", hint="You sum the gradients in a batch. Take their mean.")
+def summed_batch(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in batches(order, batch_size):
+        w = w - rate * (gradient_on(rows, Xh, y, w, 0) * len(rows) + pull(w, l2))
+    return w
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="You share the penalty out among the batches. With a mean loss, each takes it all.",
+)
+def penalty_shared_out(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in batches(order, batch_size):
+        w = w - rate * gradient_on(rows, Xh, y, w, l2 * len(rows) / len(y))
+    return w
+
+
+@mistake(
+    "minibatch_epoch", hint="Every gradient of yours is taken at the starting w. Use the latest weights."
+)
+def stale_weights(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return w - rate * sum(gradient_on(rows, Xh, y, w, l2) for rows in batches(order, batch_size))
+
+
+@mistake("minibatch_epoch", hint="You return after the first batch. Go through all of them.")
+def first_batch_only(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, order[:batch_size], batch_size, rate, l2)
+
+
+@mistake(
+    "minibatch_epoch", hint="Your batches are evened out, as by np.array_split. Only the last may be short."
+)
+def even_batches(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in np.array_split(order, len(batches(order, batch_size))):
+        w = w - rate * gradient_on(rows, Xh, y, w, l2)
+    return w
+
+
+@mistake("minibatch_epoch", hint="`w -= ...` changes the caller's array. Write `w = w - ...` instead.")
+def updates_in_place(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in batches(order, batch_size):
+        w -= rate * gradient_on(rows, Xh, y, w, l2)
+    return w
