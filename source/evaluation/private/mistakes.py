@@ -1,0 +1,668 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import numpy as np
+
+from autograder.testing import compared_by, mistake, traits
+
+from .notebook import (
+    calibration_bins,
+    confusion,
+    precision_recall,
+    roc_auc,
+    standardize,
+    stratified_split,
+    threshold_for_precision,
+)
+
+STRICT = "A row whose p equals the threshold must be called positive. Compare with >=."
+
+
+@compared_by("stratified_split")
+def sorted_parts(result):
+    return [np.sort(part) for part in result]
+
+
+@traits("stratified_split")
+def flaws_of_a_split(result, y, test_fraction, seed=0):
+    """Students' generators differ from ours, so their splits are compared by what is wrong with them."""
+    train, test = (np.asarray(part) for part in result)
+    if len(y) < 20:  # small splits show too many flaws by accident, so only one is looked for
+        whole = test_fraction == 0 and len(test) == len(y)
+        return {"everything held out"} if whole and len(train) == 0 else set()
+    if test.dtype.kind not in "iu":
+        return {"masks" if test.dtype.kind == "b" else "labels" if test.max() <= 1 else "floats"}
+    both = np.append(train, test)
+    if both.max() < max(np.sum(y == 0), np.sum(y == 1)):
+        return {"labels" if both.max() <= 1 else "positions"}
+    if set(train) & set(test):
+        return {"overlap"}
+    if len(set(both)) < len(both):
+        return {"repeats"}
+    if len(both) < len(y):
+        return {"rows missing"}
+    return flaws_of_the_counts(y, test, test_fraction) or flaws_of_the_order(y, test, test_fraction)
+
+
+def flaws_of_the_counts(y, test, fraction):
+    sizes, counts = (np.array([np.sum(labels == 0), np.sum(labels == 1)]) for labels in (y, y[test]))
+    excess = counts - sizes * fraction
+    if (np.abs(excess) < 1).all():
+        return set()
+    if abs(excess.sum()) < 1:
+        return {"classes mixed"}
+    if (np.abs(sizes - counts - sizes * fraction) < 1).all():
+        return {"swapped"}
+    return {"one too many" if (counts == np.floor(sizes * fraction) + 1).all() else "wrong size"}
+
+
+def flaws_of_the_order(y, test, fraction):
+    """Whether each class gave its first or last rows; at one half, chance all but never does that."""
+    taken = [np.isin(np.flatnonzero(y == label), test) for label in (0, 1)]
+    blocks = all(np.count_nonzero(np.diff(rows)) == 1 for rows in taken)
+    return {"not shuffled"} if fraction == 0.5 and blocks else set()
+
+
+def deal(y, seed, cut, order=lambda rng, rows: rng.permutation(rows)):
+    """`cut` turns one class's rows into its (train, test)."""
+    rng = np.random.default_rng(seed)
+    parts = [cut(order(rng, np.flatnonzero(y == label))) for label in (0, 1)]
+    return tuple(np.concatenate(side) for side in zip(*parts, strict=True))
+
+
+def cut_at(rows, count):
+    return rows[count:], rows[:count]
+
+
+@mistake(
+    "stratified_split",
+    hint="Your test part has the right size overall, but not class by class. Draw each class's own share.",
+)
+def not_stratified(y, test_fraction, seed=0):
+    return cut_at(np.random.default_rng(seed).permutation(len(y)), round(len(y) * test_fraction))
+
+
+@mistake("stratified_split", hint="You take each class's rows in file order. Shuffle them before you cut.")
+def not_shuffled(y, test_fraction, seed=0):
+    return deal(y, seed, lambda rows: cut_at(rows, round(len(rows) * test_fraction)), lambda _, rows: rows)
+
+
+@mistake("stratified_split", hint="Every seed gives you the same split. Pass `seed` to the generator.")
+def seed_is_fixed(y, test_fraction, seed=0):
+    return stratified_split(y, test_fraction, 0)
+
+
+@mistake("stratified_split", hint="Your first part has the test part's size. Return (train, test).")
+def parts_swapped(y, test_fraction, seed=0):
+    return stratified_split(y, test_fraction, seed)[::-1]
+
+
+@mistake("stratified_split", hint="You return masks of True and False. Return the indices of the rows.")
+def masks_for_indices(y, test_fraction, seed=0):
+    return tuple(np.isin(np.arange(len(y)), part) for part in stratified_split(y, test_fraction, seed))
+
+
+@mistake("stratified_split", hint="You return the rows' labels. Return their indices.")
+def labels_for_indices(y, test_fraction, seed=0):
+    return tuple(y[part] for part in stratified_split(y, test_fraction, seed))
+
+
+@mistake(
+    "stratified_split",
+    hint="Your indices are floats, which cannot index an array. Joining ints to an empty list does that.",
+)
+def float_indices(y, test_fraction, seed=0):
+    return tuple(np.append([], part) for part in stratified_split(y, test_fraction, seed))
+
+
+@mistake("stratified_split", hint="Your indices count within each class. Turn them into row numbers of y.")
+def positions_within_a_class(y, test_fraction, seed=0):
+    def positions(rng, rows):
+        return rng.permutation(len(rows))
+
+    return deal(y, seed, lambda rows: cut_at(rows, round(len(rows) * test_fraction)), positions)
+
+
+@mistake("stratified_split", hint="A row can be drawn more than once. Draw without replacement.")
+def draws_with_replacement(y, test_fraction, seed=0):
+    rng, groups = np.random.default_rng(seed), (np.flatnonzero(y == label) for label in (0, 1))
+    test = np.concatenate([rng.choice(rows, round(len(rows) * test_fraction)) for rows in groups])
+    return np.setdiff1d(np.arange(len(y)), test), test
+
+
+@mistake(
+    "stratified_split", hint="Some rows are in both parts. Train must be the rows that test did not take."
+)
+def parts_overlap(y, test_fraction, seed=0):
+    return np.arange(len(y)), stratified_split(y, test_fraction, seed)[1]
+
+
+@mistake("stratified_split", hint="Some rows are in neither part. Train must be all that test did not take.")
+def rows_are_lost(y, test_fraction, seed=0):
+    train, test = stratified_split(y, test_fraction, seed)
+    return train[1:], test
+
+
+@mistake(
+    "stratified_split", hint="When a class's share is a whole number, you hold out one row more than that."
+)
+def one_row_too_many(y, test_fraction, seed=0):
+    return deal(y, seed, lambda rows: cut_at(rows, int(len(rows) * test_fraction) + 1))
+
+
+@mistake(
+    "stratified_split",
+    hint="When a class should give no rows, it gives all of them. `rows[-k:]` is the whole array for k = 0.",
+)
+def slices_from_minus_zero(y, test_fraction, seed=0):
+    def from_the_end(rows):
+        count = round(len(rows) * test_fraction)
+        return rows[:-count], rows[-count:]
+
+    return deal(y, seed, from_the_end)
+
+
+def is_constant(X):
+    return (X[0] == X).all(axis=0)
+
+
+def scaled(X_train, X_other, scale=None, constant=None):
+    scale = X_train.std(axis=0) if scale is None else scale
+    scale = np.where(is_constant(X_train) if constant is None else constant, 1, scale)
+    return tuple((X - X_train.mean(axis=0)) / scale for X in (X_train, X_other))
+
+
+@mistake("standardize", hint="You scale X_other by its own statistics. Use those of X_train for both.")
+def each_by_its_own(X_train, X_other):
+    return standardize(X_train, X_train)[0], standardize(X_other, X_other)[0]
+
+
+@mistake(
+    "standardize", hint="Your mean and deviation come from both arrays, which is a leak. Use X_train only."
+)
+def pooled_statistics(X_train, X_other):
+    both = np.vstack([X_train, X_other])
+    return standardize(both, X_train)[1], standardize(both, X_other)[1]
+
+
+@mistake("standardize", hint="You centre X_other on its own mean. Subtract the training mean.")
+def other_centred_on_itself(X_train, X_other):
+    train, other = standardize(X_train, X_other)
+    return train, other - other.mean(axis=0)
+
+
+@mistake("standardize", hint="X_other comes back as it was. Scale it too, by the training statistics.")
+def other_left_alone(X_train, X_other):
+    return standardize(X_train, X_other)[0], X_other
+
+
+@mistake("standardize", hint="Your deviation divides by N - 1. Divide by N (ddof 0).")
+def sample_deviation(X_train, X_other):
+    return scaled(X_train, X_other, X_train.std(axis=0, ddof=1))
+
+
+@mistake("standardize", hint="You divide by the variance. Divide by its square root.")
+def divides_by_the_variance(X_train, X_other):
+    return scaled(X_train, X_other, X_train.var(axis=0))
+
+
+@mistake(
+    "standardize", hint="You use one mean and deviation for the whole array. Take them by column: axis=0."
+)
+def whole_array_statistics(X_train, X_other):
+    return tuple((X - X_train.mean()) / (X_train.std() or 1) for X in (X_train, X_other))
+
+
+@mistake("standardize", hint="You divide a constant column by its deviation of 0. Only centre such a column.")
+def divides_by_zero(X_train, X_other):
+    return scaled(X_train, X_other, constant=False)
+
+
+@mistake(
+    "standardize",
+    hint="You miss a constant column such as 0.1, 0.1, 0.1, whose computed deviation is not quite 0. "
+    "Compare the values themselves.",
+)
+def deviation_compared_with_zero(X_train, X_other):
+    return scaled(X_train, X_other, constant=X_train.std(axis=0) == 0)
+
+
+TINY_IS_NOT_CONSTANT = "A column with a tiny spread is taken for a constant one. Compare its values exactly."
+
+
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+def deviation_below_a_cutoff(X_train, X_other):
+    return scaled(X_train, X_other, constant=X_train.std(axis=0) < 1e-12)
+
+
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+def deviation_close_to_zero(X_train, X_other):
+    return scaled(X_train, X_other, constant=np.isclose(X_train.std(axis=0), 0))
+
+
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+def values_close_to_each_other(X_train, X_other):
+    return scaled(X_train, X_other, constant=np.isclose(X_train, X_train[0]).all(axis=0))
+
+
+PADDED = "You divide a constant column by a tiny number, so X_other becomes huge. Only centre such a column."
+
+
+@mistake("standardize", hint=PADDED)
+def barely_padded_deviation(X_train, X_other):
+    return scaled(X_train, X_other, X_train.std(axis=0) + 1e-12, constant=False)
+
+
+@mistake("standardize", hint=PADDED)
+def padded_deviation(X_train, X_other):
+    return scaled(X_train, X_other, X_train.std(axis=0) + 1e-8, constant=False)
+
+
+@mistake(
+    "standardize", hint="You set a constant column to 0 in X_other too. Only subtract the training mean."
+)
+def constant_column_zeroed(X_train, X_other):
+    return tuple(np.where(is_constant(X_train), 0, Z) for Z in standardize(X_train, X_other))
+
+
+@mistake("standardize", hint="You leave a constant column as it was. It must still be centred.")
+def constant_column_not_centred(X_train, X_other):
+    kept = np.where(is_constant(X_train), X_train[0], 0)
+    return tuple(Z + kept for Z in standardize(X_train, X_other))
+
+
+def just_above(threshold):
+    return np.nextafter(threshold, 2)
+
+
+@mistake("confusion", hint=STRICT)
+def strict_counts(y, p, threshold=0.5):
+    return confusion(y, p, just_above(threshold))
+
+
+@mistake("confusion", hint="Your fp and fn are swapped. A false positive is called positive but labelled 0.")
+def errors_swapped(y, p, threshold=0.5):
+    tp, fp, fn, tn = confusion(y, p, threshold)
+    return tp, fn, fp, tn
+
+
+@mistake("confusion", hint="You return (tn, fp, fn, tp). The order here is (tp, fp, fn, tn).")
+def negatives_first(y, p, threshold=0.5):
+    tp, fp, fn, tn = confusion(y, p, threshold)
+    return tn, fp, fn, tp
+
+
+@mistake(
+    "confusion", hint="Your last two counts are swapped. A false negative is called negative but labelled 1."
+)
+def negatives_swapped(y, p, threshold=0.5):
+    tp, fp, fn, tn = confusion(y, p, threshold)
+    return tp, fp, tn, fn
+
+
+@mistake("confusion", hint="You return shares of the rows. Return counts.")
+def shares_for_counts(y, p, threshold=0.5):
+    return tuple(count / len(y) for count in confusion(y, p, threshold))
+
+
+@mistake(
+    "confusion", hint="A threshold of 0 is replaced by 0.5, as `threshold or 0.5` does. Use it as given."
+)
+def zero_threshold_replaced(y, p, threshold=0.5):
+    return confusion(y, p, threshold or 0.5)
+
+
+@mistake("confusion", hint="A row whose p equals the threshold is counted nowhere. It is called positive.")
+def ties_left_out(y, p, threshold=0.5):
+    return confusion(y[p != threshold], p[p != threshold], threshold)
+
+
+def share(part, whole):
+    return part / whole if whole else np.nan
+
+
+@mistake(
+    "precision_recall", hint="Your two values are swapped. Precision divides by the rows called positive."
+)
+def ratios_swapped(y, p, threshold=0.5):
+    return precision_recall(y, p, threshold)[::-1]
+
+
+@mistake("precision_recall", hint=STRICT)
+def strict_ratios(y, p, threshold=0.5):
+    return precision_recall(y, p, just_above(threshold))
+
+
+@mistake("precision_recall", hint="You return 0 where a denominator is 0. Return NaN, and do not pad it.")
+def zero_for_nan(y, p, threshold=0.5):
+    return np.nan_to_num(precision_recall(y, p, threshold))
+
+
+@mistake("precision_recall", hint="You return 1 where a denominator is 0. Return NaN.")
+def one_for_nan(y, p, threshold=0.5):
+    return np.nan_to_num(precision_recall(y, p, threshold), nan=1)
+
+
+@mistake("precision_recall", hint="When one denominator is 0 you return NaN for both. Treat each on its own.")
+def both_nan(y, p, threshold=0.5):
+    ratios = precision_recall(y, p, threshold)
+    return (np.nan, np.nan) if np.isnan(ratios).any() else ratios
+
+
+@mistake("precision_recall", hint="You return NaN whenever TP is 0. Test the denominator: 0 out of 3 is 0.")
+def nan_without_true_positives(y, p, threshold=0.5):
+    return precision_recall(y, p, threshold) if confusion(y, p, threshold)[0] else (np.nan, np.nan)
+
+
+@mistake("precision_recall", hint="You divide by a count of 0. Test each denominator first, and return NaN.")
+def unguarded_division(y, p, threshold=0.5):
+    tp, fp, fn, _ = confusion(y, p, threshold)
+    return tp / (tp + fp), tp / (tp + fn)
+
+
+@mistake("precision_recall", hint="Your recall divides by TP + TN. Divide by all the positive rows, TP + FN.")
+def recall_over_right_answers(y, p, threshold=0.5):
+    tp, fp, _, tn = confusion(y, p, threshold)
+    return share(tp, tp + fp), share(tp, tp + tn)
+
+
+@mistake("cost_threshold", hint="The costs have changed places. Costly misses must lower the threshold.")
+def costs_swapped(cost_fp, cost_fn):
+    return cost_fn / (cost_fp + cost_fn)
+
+
+@mistake("cost_threshold", hint="You return the odds p / (1 - p) at the threshold. Solve for p itself.")
+def odds_for_the_threshold(cost_fp, cost_fn):
+    return cost_fp / cost_fn
+
+
+@mistake("cost_threshold", hint="You return a plain ratio of the costs. Solve the inequality for p.")
+def inverse_odds(cost_fp, cost_fn):
+    return cost_fn / cost_fp
+
+
+@mistake(
+    "cost_threshold", hint="You return a threshold for the score, the log odds. Turn it into a probability."
+)
+def log_odds(cost_fp, cost_fn):
+    return np.log(cost_fp / cost_fn)
+
+
+@mistake("cost_threshold", hint="Your threshold never exceeds 0.5. It should when false positives cost more.")
+def smaller_cost_on_top(cost_fp, cost_fn):
+    return min(cost_fp, cost_fn) / (cost_fp + cost_fn)
+
+
+def passing(y, p, min_precision, candidates=None):
+    candidates = np.unique(p) if candidates is None else candidates
+    return [t for t in candidates if precision_recall(y, p, t)[0] >= min_precision]
+
+
+@mistake("threshold_for_precision", hint="You return the highest threshold that passes. Return the lowest.")
+def highest_that_passes(y, p, min_precision):
+    return max(passing(y, p, min_precision), default=None)
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="Coming down from the top, you stop at the first failure. Precision can recover: try every value.",
+)
+def stops_at_the_first_dip(y, p, min_precision):
+    best = None
+    for threshold in np.unique(p)[::-1]:
+        if precision_recall(y, p, threshold)[0] < min_precision:
+            break
+        best = threshold
+    return best
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="Bisection needs a monotone precision, which this is not. Try every value.",
+)
+def bisects(y, p, min_precision):
+    values = np.unique(p)
+    low, high, best = 0, len(values) - 1, None
+    while low <= high:
+        middle = (low + high) // 2
+        if precision_recall(y, p, values[middle])[0] >= min_precision:
+            best, high = values[middle], middle - 1
+        else:
+            low = middle + 1
+    return best
+
+
+@mistake("threshold_for_precision", hint="A precision equal to min_precision is enough. Compare with >=.")
+def needs_more_than_the_minimum(y, p, min_precision):
+    return threshold_for_precision(y, p, just_above(min_precision))
+
+
+@mistake("threshold_for_precision", hint=STRICT)
+def leaves_out_the_candidate(y, p, min_precision):
+    return next((t for t in np.unique(p) if precision_recall(y, p, just_above(t))[0] >= min_precision), None)
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="You measure precision part of the way through a run of equal p. Tied rows are called together.",
+)
+def splits_ties(y, p, min_precision):
+    order = np.argsort(-p, kind="stable")
+    good = np.cumsum(y[order]) / np.arange(1, len(y) + 1) >= min_precision
+    return p[order][good][-1] if good.any() else None
+
+
+@mistake(
+    "threshold_for_precision", hint="You return the first row's p that passes. Find the lowest that does."
+)
+def candidates_in_row_order(y, p, min_precision):
+    return next(iter(passing(y, p, min_precision, p)), None)
+
+
+@mistake("threshold_for_precision", hint="You search a fixed grid. The candidates are the values of p.")
+def searches_a_grid(y, p, min_precision):
+    return min(passing(y, p, min_precision, np.linspace(0, 1, 101)), default=None)
+
+
+@mistake(
+    "threshold_for_precision", hint="You try only the positive rows' p. Every value of p is a candidate."
+)
+def only_positive_rows(y, p, min_precision):
+    return min(passing(y, p, min_precision, p[y == 1]), default=None)
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="Of thresholds with the same recall you keep the highest. Keep the lowest.",
+)
+def first_with_the_best_recall(y, p, min_precision):
+    return max(passing(y, p, min_precision)[::-1], key=lambda t: y[p >= t].sum(), default=None)
+
+
+@mistake(
+    "threshold_for_precision", hint="You return the most precise threshold. Return the lowest that passes."
+)
+def most_precise(y, p, min_precision):
+    return max(passing(y, p, min_precision), key=lambda t: precision_recall(y, p, t)[0], default=None)
+
+
+def or_else(y, p, min_precision, fallback):
+    threshold = threshold_for_precision(y, p, min_precision)
+    return fallback if threshold is None else threshold
+
+
+@mistake("threshold_for_precision", hint="When no threshold passes you return 1. Return None.")
+def one_for_none(y, p, min_precision):
+    return or_else(y, p, min_precision, 1.0)
+
+
+@mistake("threshold_for_precision", hint="When no threshold passes you return the largest p. Return None.")
+def largest_for_none(y, p, min_precision):
+    return or_else(y, p, min_precision, p.max())
+
+
+@mistake("threshold_for_precision", hint="When no threshold passes you return NaN or infinity. Return None.")
+def nan_for_none(y, p, min_precision):
+    return or_else(y, p, min_precision, np.nan)
+
+
+@mistake(
+    "threshold_for_precision", hint="A threshold of 0 is lost, as 0 counts as false. Test with `is None`."
+)
+def zero_taken_for_none(y, p, min_precision):
+    return threshold_for_precision(y, p, min_precision) or None
+
+
+def gaps(y, p):
+    return p[y == 1, None] - p[y == 0]
+
+
+@mistake("roc_auc", hint="A tied pair earns nothing in your count. It should count half.")
+def ties_lose(y, p):
+    return np.mean(gaps(y, p) > 0)
+
+
+@mistake("roc_auc", hint="A tied pair counts as a win. It should count half.")
+def ties_win(y, p):
+    return np.mean(gaps(y, p) >= 0)
+
+
+@mistake("roc_auc", hint="You leave tied pairs out. They count half, and stay in the denominator.")
+def ties_dropped(y, p):
+    return share(np.sum(gaps(y, p) > 0), np.sum(gaps(y, p) != 0))
+
+
+def from_order(y, order, first=1):
+    ones = y.sum()
+    return (np.arange(first, len(y) + first) @ y[order] - ones * (ones + 1) / 2) / (ones * (len(y) - ones))
+
+
+@mistake("roc_auc", hint="Tied rows are ranked by their place in the array. Give equal scores the same rank.")
+def ties_ranked_by_position(y, p):
+    return from_order(y, np.argsort(p, kind="stable"))
+
+
+@mistake("roc_auc", hint="You step through tied rows one at a time. Pass all rows of equal score at once.")
+def ties_passed_one_by_one(y, p):
+    return from_order(y, np.argsort(-p, kind="stable")[::-1])
+
+
+@mistake("roc_auc", hint="You get 1 minus the area. Count the pairs in which the positive row scores higher.")
+def classes_reversed(y, p):
+    return 1 - roc_auc(y, p)
+
+
+@mistake("roc_auc", hint="You flip an area below 0.5. A ranking that is worse than chance must show as such.")
+def never_below_a_half(y, p):
+    return max(roc_auc(y, p), 1 - roc_auc(y, p))
+
+
+@mistake("roc_auc", hint="You turn p into 0 or 1 at 0.5 first. The area compares the scores themselves.")
+def area_of_the_decisions(y, p):
+    return roc_auc(y, 1 * (p >= 0.5))
+
+
+@mistake("roc_auc", hint="You treat scores that are merely close as tied. Only equal scores are.")
+def close_scores_tied(y, p):
+    return roc_auc(y, np.round(p, 9))
+
+
+@mistake(
+    "roc_auc", hint="Your area is 1 / (number of negatives) too low, as when ranks start at 0 instead of 1."
+)
+def ranks_from_zero(y, p):
+    return roc_auc(y, p) - 1 / np.sum(y == 0)
+
+
+@mistake("roc_auc", hint="You divide by N². Divide by the number of (positive, negative) pairs.")
+def divides_by_all_pairs(y, p):
+    return roc_auc(y, p) * gaps(y, p).size / len(y) ** 2
+
+
+@mistake("roc_auc", hint="Your curve does not start at (0, 0), so a tie at the top score loses its area.")
+def curve_without_its_origin(y, p):
+    return roc_auc(y, p) - np.mean(p[y == 1] == p.max()) * np.mean(p[y == 0] == p.max()) / 2
+
+
+def summarise(y, p, members):
+    means = ([v[rows].mean() if rows.any() else np.nan for rows in members] for v in (p, y))
+    return *means, np.sum(members, axis=1)
+
+
+def by_index(y, p, index, bins):
+    return summarise(y, p, [index == k for k in range(bins)])
+
+
+@mistake("calibration_bins", hint="A probability of exactly 1 falls in no bin. The last bin includes it.")
+def one_is_dropped(y, p, bins=10):
+    return by_index(y, p, np.floor(p * bins), bins)
+
+
+@mistake(
+    "calibration_bins", hint="A probability of exactly 1 opens an extra bin. It belongs in the last one."
+)
+def one_opens_a_bin(y, p, bins=10):
+    return by_index(y, p, np.floor(p * bins), bins + (p.max() == 1))
+
+
+@mistake(
+    "calibration_bins", hint="A probability on an edge goes to the bin below. It belongs in the one above."
+)
+def closed_on_the_right(y, p, bins=10):
+    return by_index(y, p, np.maximum(np.ceil(p * bins) - 1, 0), bins)
+
+
+@mistake(
+    "calibration_bins", hint="Your bins are closed on the right, and 0 falls in none. Close them on the left."
+)
+def zero_is_dropped(y, p, bins=10):
+    return by_index(y, p, np.ceil(p * bins) - 1, bins)
+
+
+@mistake(
+    "calibration_bins", hint="A probability on an edge is counted in two bins. Leave out the right edge."
+)
+def edges_counted_twice(y, p, bins=10):
+    return summarise(y, p, [(k <= p * bins) & (p * bins <= k + 1) for k in range(bins)])
+
+
+@mistake("calibration_bins", hint="You round p × bins to the nearest whole number. Round down.")
+def rounds_to_a_bin(y, p, bins=10):
+    return by_index(y, p, np.minimum(np.rint(p * bins), bins - 1), bins)
+
+
+@mistake("calibration_bins", hint="An empty bin has means of 0 in your result. They must be NaN.")
+def empty_bins_are_zero(y, p, bins=10):
+    return np.nan_to_num(calibration_bins(y, p, bins))
+
+
+@mistake("calibration_bins", hint="You leave empty bins out. Keep them, with NaN means and a count of 0.")
+def empty_bins_left_out(y, p, bins=10):
+    parts = calibration_bins(y, p, bins)
+    return tuple(part[parts[2] > 0] for part in parts)
+
+
+@mistake("calibration_bins", hint="Your mean_p is the middle of each bin. Average the p of its rows.")
+def bin_centres(y, p, bins=10):
+    return (np.arange(bins) + 0.5) / bins, *calibration_bins(y, p, bins)[1:]
+
+
+@mistake("calibration_bins", hint="Your mean_p is the middle of each bin that has rows. Average their p.")
+def centres_of_filled_bins(y, p, bins=10):
+    _, mean_y, counts = calibration_bins(y, p, bins)
+    return np.where(counts > 0, (np.arange(bins) + 0.5) / bins, np.nan), mean_y, counts
+
+
+@mistake("calibration_bins", hint="Your bins run from the least p to the largest. They must cover [0, 1].")
+def bins_span_the_data(y, p, bins=10):
+    return by_index(y, p, np.digitize(p, np.linspace(p.min(), p.max(), bins + 1)[1:-1]), bins)
+
+
+@mistake("calibration_bins", hint="Your bins hold equal numbers of rows. They must have equal widths.")
+def quantile_bins(y, p, bins=10):
+    return by_index(y, p, np.digitize(p, np.quantile(p, np.linspace(0, 1, bins + 1))[1:-1]), bins)
+
+
+@mistake("calibration_bins", hint="Your two means are swapped. Return (mean_p, mean_y, counts).")
+def means_swapped(y, p, bins=10):
+    mean_p, mean_y, counts = calibration_bins(y, p, bins)
+    return mean_y, mean_p, counts
