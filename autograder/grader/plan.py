@@ -7,6 +7,7 @@ from typing import Protocol
 
 from autograder.course.layout import Course
 from autograder.course.master import has_master, load_master
+from autograder.course.plain import load_plain
 from autograder.files import digest, digest_files, read_tree
 from autograder.grader.examples import Drawn, examples_for
 from autograder.intake.choose import Sibling, siblings_of
@@ -36,6 +37,7 @@ class Grader(Protocol):
 
 def make_plan(course: Course, assignment: str, confined: bool) -> Plan:
     if not has_master(course, course.require(assignment)):
+        load_plain(course, assignment)
         return Plan(course, assignment, confined)
     load_master(course, assignment)  # refuses a stale build before any work is done
     return Plan(
@@ -48,6 +50,10 @@ def start_server(course: Course, assignment: str, confined: bool) -> ForkServer:
 
 
 def open_grader(plan: Plan, server: ForkServer) -> Grader:
+    if not has_master(plan.course, plan.assignment):
+        from autograder.grader.plain import PlainGrader
+
+        return PlainGrader(plan, server)
     from autograder.grader.lesson import LessonGrader
 
     return LessonGrader(plan, server)
@@ -57,16 +63,15 @@ def open_grader(plan: Plan, server: ForkServer) -> Grader:
 def engine_digest() -> str:
     """Of the code that decides a grade."""
     package = Path(__file__).parents[1]
-    files = [package / "chunks.py", package / "result.py"]
-    files += [
-        path
-        for part in ("intake", "sandbox", "testing", "quiz", "grader")
-        for path in (package / part).rglob("*.py")
-    ]
+    files = [package / name for name in ("chunks.py", "result.py", "course/master.py", "course/plain.py")]
+    parts = ("intake", "sandbox", "testing", "quiz", "grader")
+    files += [path for part in parts for path in (package / part).rglob("*.py")]
     return digest(path.read_bytes() for path in sorted(files))
 
 
 def grading_digest(course: Course, assignment: str) -> str:
     """Of everything but the hand-in that a result depends on. Deadlines are not part of it."""
     rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through"})
-    return digest([engine_digest(), rules, digest_files(read_tree(course.source(assignment)))])
+    # The sandbox reads the released data, which lags behind the source until the next build.
+    folders = (course.source(assignment), course.released(assignment))
+    return digest([engine_digest(), rules, *(digest_files(read_tree(folder)) for folder in folders)])
