@@ -114,10 +114,13 @@ def collect(folder: Path) -> list[Property]:
     collector = _Collector(folder)
     options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "--import-mode=importlib"]
     options += ["--assert=plain", "--capture=no", *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS)]
+    # Inside another pytest, its import hook would add the compared values to the tests' messages.
+    finders = [finder for finder in sys.meta_path if type(finder).__name__ != "AssertionRewritingHook"]
     # Cached bytecode goes by the second and the size, so it could hide a quick mend of a test.
     with (
         mock.patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS=""),
         mock.patch.object(sys, "dont_write_bytecode", True),
+        mock.patch.object(sys, "meta_path", finders),
     ):
         if files:
             pytest.main([*map(str, files), *options], plugins=[collector])
