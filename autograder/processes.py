@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
@@ -17,8 +17,9 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def worker_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+def worker_pool(jobs: int, start: Callable[[], object] | None = None) -> Iterator[ProcessPoolExecutor]:
+    """Each worker calls `start` first."""
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent, (start,))
     try:
         yield pool
     except BaseException:
@@ -27,7 +28,7 @@ def worker_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
     pool.shutdown()
 
 
-def _follow_parent() -> None:
+def _follow_parent(start: Callable[[], object] | None) -> None:
     def wait_then_exit() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -35,3 +36,5 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait_then_exit, daemon=True).start()
+    if start:
+        start()

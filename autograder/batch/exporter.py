@@ -10,6 +10,7 @@ from autograder.batch.run import one_run_at_a_time, store
 from autograder.batch.worker import Done, Worker
 from autograder.course.layout import Course
 from autograder.errors import GraderFault
+from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import connect
 from autograder.grader.plan import grading_digest, make_plan
 
@@ -43,6 +44,7 @@ class GradingExporter(NotebookExporter):
             weakref.finalize(self, self._worker.close)
         with one_run_at_a_time(course, assignment), connect(course) as db:
             rules = grading_digest(course, assignment)
+            record_assignment(course, db, assignment)
             done = self._worker.grade_folder(student)
             store(course, db, assignment, [done], rules)
         return done

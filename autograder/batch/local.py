@@ -1,18 +1,19 @@
 """Spreading a class over this machine's cores."""
 
+import atexit
 import itertools
 import pickle
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
-from pathlib import Path
+from functools import partial
 
 from autograder.batch.worker import Done, Worker
 from autograder.errors import GraderFault
 from autograder.grader.plan import Plan
 from autograder.processes import worker_pool
+
+_worker: Worker  # of this process, in a pool
 
 
 def grade_here(plan: Plan, students: list[str], jobs: int) -> Iterator[Done]:
@@ -23,14 +24,12 @@ def grade_here(plan: Plan, students: list[str], jobs: int) -> Iterator[Done]:
         return
     waiting = iter(students)
     running: set[Future[Done]] = set()
-    # The plan holds every example, so each worker reads it once. The sandbox cannot open this file.
-    with tempfile.NamedTemporaryFile(prefix="linlab-plan-") as file, worker_pool(jobs) as pool:
-        pickle.dump(plan, file)
-        file.flush()
+    # The plan holds every example, so each worker gets it once, and by a pipe: a file would outlive a kill.
+    with worker_pool(jobs, partial(_start, pickle.dumps(plan))) as pool:
         try:
             while True:
                 room = 3 * jobs - len(running)
-                running |= {pool.submit(_grade, file.name, s) for s in itertools.islice(waiting, room)}
+                running |= {pool.submit(_grade, s) for s in itertools.islice(waiting, room)}
                 if not running:
                     return
                 finished, running = wait(running, return_when=FIRST_COMPLETED)
@@ -41,11 +40,11 @@ def grade_here(plan: Plan, students: list[str], jobs: int) -> Iterator[Done]:
             ) from None
 
 
-def _grade(plan_file: str, student: str) -> Done:
-    return _worker(plan_file).grade_folder(student)
+def _start(plan: bytes) -> None:
+    global _worker
+    _worker = Worker(pickle.loads(plan))
+    atexit.register(_worker.close)
 
 
-@cache
-def _worker(plan_file: str) -> Worker:
-    """It lasts as long as this process, and its fork server cleans up when the process is gone."""
-    return Worker(pickle.loads(Path(plan_file).read_bytes()))
+def _grade(student: str) -> Done:
+    return _worker.grade_folder(student)

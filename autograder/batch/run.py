@@ -15,7 +15,7 @@ from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import back_up, connect, transaction
-from autograder.gradebook.results import Stamp, load_result, stamps, store_result, store_times
+from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
 from autograder.grader.plan import grading_digest
 from autograder.intake.handin import TIMESTAMP, handed_in_at, read_folder
 from autograder.result import Result
@@ -53,7 +53,7 @@ def grade_class(
         due = [s for s in students if not _is_current(course, assignment, s, known.get(s), rules)]
         outcome = Outcome(up_to_date=len(students) - len(due))
         if not dry_run:
-            outcome.backup = back_up(course, db) if known.keys() & due else None
+            outcome.backup = back_up(course, db) if have_grades(db, assignment) & set(due) else None
             record_assignment(course, db, assignment)
         for group in _in_groups(runner(due) if due else ()):
             for done in group:
@@ -87,7 +87,7 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[D
     for done, work in graded:
         folder = course.autograded(done.student, assignment)
         folder.mkdir(parents=True, exist_ok=True)
-        for old in folder.glob("*.ipynb"):
+        for old in [*folder.glob("*.ipynb"), *folder.glob(".*.tmp")]:  # a kill can leave a draft
             if old.name not in work.notebooks:
                 old.unlink()
         for name, text in work.notebooks.items():
@@ -116,10 +116,14 @@ def _in_groups(results: Iterable[Done]) -> Iterator[list[Done]]:
     """A commit waits for the disk, so results share one."""
     group: list[Done] = []
     due = time.monotonic() + COMMIT_SECONDS
-    for done in results:
-        group.append(done)
-        if time.monotonic() > due:
-            yield group
-            group, due = [], time.monotonic() + COMMIT_SECONDS
+    try:
+        for done in results:
+            group.append(done)
+            if time.monotonic() > due:
+                yield group
+                group, due = [], time.monotonic() + COMMIT_SECONDS
+    except (Exception, KeyboardInterrupt):
+        yield group  # what was graded before the failure is kept
+        raise
     if group:
         yield group

@@ -1,10 +1,12 @@
 """Grading hand-ins one after another with one warm grader. A fault comes back as a value."""
 
+import shutil
+import tempfile
 import traceback
 from dataclasses import dataclass
 from typing import Self
 
-from autograder.errors import LinlabError
+from autograder.errors import GraderFault, LinlabError
 from autograder.grader.plan import Graded, Grader, Plan, open_grader, start_server
 from autograder.intake.handin import HandIn, read_folder
 from autograder.sandbox.client import ForkServer
@@ -33,7 +35,10 @@ class Worker:
     def grade(self, student: str, hand_in: HandIn) -> Done:
         grader = self._grader()
         try:
-            return Done(student, hand_in.digest, grader.grade(hand_in))
+            graded = grader.grade(hand_in)
+            self._require_room()
+            graded.result.model_dump_json()  # what cannot be stored must fail here, and only for this student
+            return Done(student, hand_in.digest, graded)
         except Exception as error:
             self.close()  # the next hand-in starts afresh
             place = traceback.extract_tb(error.__traceback__)[-1]
@@ -41,6 +46,12 @@ class Worker:
             return Done(
                 student, fault=str(error) if known else f"{error!r} in {place.name}, line {place.lineno}"
             )
+
+    def _require_room(self) -> None:
+        """On a full disk, right code that writes a file would fail as if by the student's mistake."""
+        folder, needed = tempfile.gettempdir(), self.plan.course.settings.limits.scratch_mb
+        if shutil.disk_usage(folder).free < needed << 20:
+            raise GraderFault(f"{folder} has less than the {needed} MB free that a sandbox may write.")
 
     def _grader(self) -> Grader:
         if self._open is None:

@@ -32,7 +32,8 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
         (name,),
     )
     gone = [row[3] for row in rows if row[:3] not in wanted]
-    if any(db.execute("SELECT 1 FROM grade WHERE cell_id = ?", (cell,)).fetchone() for cell in gone):
+    used = "SELECT 1 FROM grade WHERE cell_id = ?1 UNION ALL SELECT 1 FROM comment WHERE cell_id = ?1"
+    if any(db.execute(used, (cell,)).fetchone() for cell in gone):
         back_up(course, db)
     with transaction(db):
         for cell in gone:
@@ -68,6 +69,8 @@ def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content
             if tags.get(flag):
                 scored = {"max_score": tags.get("points"), "cell_type": cell["cell_type"]}
                 cell_id = _put(db, "base_cell", key | {"type": kind}, {})
+                if flag != "solution":
+                    _flag_if_reweighted(db, _TABLES[kind], cell_id, tags.get("points"))
                 _put(db, _TABLES[kind], {"id": cell_id}, {} if flag == "solution" else scored)
         locked = not tags.get("solution") and bool(tags.get("grade") or tags.get("locked"))
         source = {"cell_type": cell["cell_type"], "locked": locked, "source": text_of(cell)}
@@ -76,6 +79,14 @@ def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content
         "DELETE FROM source_cell WHERE notebook_id = ? AND id NOT IN (SELECT value FROM json_each(?))",
         (notebook, json.dumps(sources)),
     )
+
+
+def _flag_if_reweighted(db: sqlite3.Connection, table: str, cell: str, points: float) -> None:
+    """A mark out of 2 says something else out of 5, so it is kept but needs another look."""
+    if db.execute(f"SELECT 1 FROM {table} WHERE id = ? AND max_score != ?", (cell, points)).fetchone():
+        db.execute(
+            "UPDATE grade SET needs_manual_grade = 1 WHERE cell_id = ? AND manual_score IS NOT NULL", (cell,)
+        )
 
 
 def _put(db: sqlite3.Connection, table: str, key: dict[str, str], values: Json) -> str:

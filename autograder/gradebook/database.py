@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from filelock import FileLock
+
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 
@@ -36,7 +38,10 @@ def row_id(*names: str) -> str:
 def connect(course: Course) -> Iterator[sqlite3.Connection]:
     """A connection in autocommit mode; wrap changes in `transaction`."""
     if not course.gradebook.exists():
-        _create(course)
+        course.state.mkdir(mode=0o700, exist_ok=True)
+        with FileLock(course.state / ".create.lock"):  # a second creation would replace the first's grades
+            if not course.gradebook.exists():
+                _create(course)
     try:
         with closing(sqlite3.connect(course.gradebook, timeout=120, isolation_level=None)) as db:
             db.execute(RESULTS_TABLE)
@@ -60,14 +65,18 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 def back_up(course: Course, db: sqlite3.Connection) -> Path:
     path = course.backups / f"gradebook-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.db"
     course.backups.mkdir(exist_ok=True)
-    _copy(db, path)
+    course.state.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(course.state / ".backup.lock"):
+        _copy(db, path)
     return path
 
 
 def _copy(db: sqlite3.Connection, path: Path) -> None:
-    draft = path.with_suffix(".tmp")
+    draft = path.with_name(".copy.tmp")
+    draft.unlink(missing_ok=True)  # left by a kill
     try:
         with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
             db.backup(copy)
         draft.replace(path)
     finally:

@@ -34,6 +34,16 @@ def stamps(db: sqlite3.Connection, assignment: str) -> dict[str, Stamp]:
     return {student: Stamp(hand_in, graded_with) for student, hand_in, graded_with in rows}
 
 
+def have_grades(db: sqlite3.Connection, assignment: str) -> set[str]:
+    """The students with a submission in the gradebook, whichever program graded it."""
+    rows = db.execute(
+        """SELECT s.student_id FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
+           WHERE a.name = ?""",
+        (assignment,),
+    )
+    return {student for (student,) in rows}
+
+
 def load_result(db: sqlite3.Connection, assignment: str, student: str) -> Result | None:
     query = "SELECT result FROM linlab_result WHERE assignment = ? AND student = ?"
     row = db.execute(query, (assignment, student)).fetchone()
@@ -57,6 +67,8 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
         (row_id(assignment, student), assignment, student),
     )
     add_missing_rows(db, assignment, student)
+    if previous and previous.status == "unreadable":
+        seen = dict.fromkeys(result.digests, "") | seen  # a mark may have been given to no answer at all
     _store_scores(db, assignment, student, result, seen)
     db.execute(
         "INSERT OR REPLACE INTO linlab_result VALUES (?, ?, ?, ?, ?)",
@@ -70,15 +82,16 @@ def _store_scores(
     scores = {name: 0.0 for name, text in result.written.items() if not text}
     scores |= {exercise.name: exercise.points for exercise in result.exercises}
     rows = db.execute(
-        f"""SELECT g.id, n.id, c.name, {CELL_NAME}, g.manual_score, g.needs_manual_grade
+        f"""SELECT g.id, n.id, c.name, {CELL_NAME}, g.manual_score, g.extra_credit, g.needs_manual_grade
             FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
             JOIN grade g ON g.notebook_id = n.id JOIN base_cell c ON c.id = g.cell_id
             WHERE s.assignment_id = ? AND s.student_id = ?""",
         (assignment, student),
     ).fetchall()
-    for grade, notebook, grade_id, name, manual, pending in rows:
-        changed = manual is not None and name in seen and seen[name] != result.digests.get(name)
-        needs_marker = name not in scores if manual is None else bool(pending or changed)
+    for grade, notebook, grade_id, name, manual, extra, pending in rows:
+        marked = manual is not None or bool(extra)
+        changed = marked and name in seen and seen[name] != result.digests.get(name)
+        needs_marker = bool(marked and (pending or changed)) or (manual is None and name not in scores)
         db.execute(
             "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE id = ?",
             (scores.get(name), needs_marker, grade),
