@@ -32,6 +32,9 @@ NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' cod
 def grade(
     assignment: Assignment,
     jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this dask.distributed cluster.")
+    ] = None,
     student: Annotated[str | None, typer.Option(metavar="ID", help="Only this student.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would change; store nothing.")
@@ -42,8 +45,11 @@ def grade(
     from autograder.batch.run import grade_class
 
     course = here()
+    if scheduler is not None and jobs:
+        raise LinlabError("A cluster's workers decide how many jobs run. Leave out --jobs or --scheduler.")
 
     def runner(students: list[str]) -> Iterator["Done"]:
+        from autograder.batch.cluster import grade_on_cluster
         from autograder.batch.local import grade_here
         from autograder.grader.plan import make_plan
         from autograder.processes import usable_cores
@@ -51,7 +57,11 @@ def grade(
         if not dry_run:
             warn_if_public(course)
         plan = make_plan(course, assignment, confined=not no_sandbox)
-        return with_progress(grade_here(plan, students, jobs or usable_cores()), len(students), "Grading")
+        if scheduler is None:
+            results = grade_here(plan, students, jobs or usable_cores())
+        else:
+            results = grade_on_cluster(plan, students, scheduler)
+        return with_progress(results, len(students), "Grading")
 
     _show_outcome(assignment, grade_class(course, assignment, runner, student, dry_run), dry_run)
 
@@ -83,8 +93,12 @@ def _show_outcome(assignment: str, outcome: "Outcome", dry_run: bool) -> None:
         )
     elif not outcome.faults:
         say(f"Nobody has handed in {assignment} yet. See `linlab collect --help`.")
+    by_fault: dict[str, list[str]] = {}
     for student, fault in sorted(outcome.faults.items()):
-        warn(f"{student}: {fault}")
+        by_fault.setdefault(fault, []).append(student)
+    for fault, students in by_fault.items():
+        more = f" and {len(students) - 10} more" if len(students) > 10 else ""
+        warn(f"{', '.join(students[:10])}{more}: {fault}")
     if outcome.faults:
         raise LinlabError(
             f"{len(outcome.faults)} left ungraded by a fault of the grader, not of the students. "

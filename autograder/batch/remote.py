@@ -1,0 +1,145 @@
+"""A cluster worker's side. Each of its threads keeps one grading process, which is this module as a script.
+
+Grading needs a process of its own, as pytest and the warning filters are not safe among threads. That
+process also owns the worker's copy of the assignment, and removes it when the worker or the client is gone.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import Any
+
+from autograder.batch.worker import Done, Worker
+from autograder.errors import GraderFault, LinlabError
+from autograder.files import read_tree, write_file
+from autograder.grader.plan import Plan, engine_digest
+from autograder.intake.handin import HandIn
+from autograder.processes import ONE_THREAD
+
+IDLE_SECONDS = 60
+Batch = list[tuple[str, HandIn]]
+
+
+def linlab_version() -> str:
+    """Two checkouts can share a number and still grade differently."""
+    return f"{version('linlab')} (engine {engine_digest()[:8]})"
+
+
+def require_version(name: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise LinlabError(
+            f"{name} has Linlab {theirs}, but this command is Linlab {ours}. "
+            "Install the same version there, and start it again."
+        )
+
+
+def pack_plan(plan: Plan) -> bytes:
+    """The plan with the assignment's files, as workers share no disk with the course."""
+    course = plan.course
+    files = {
+        folder.relative_to(course.root) / name: content
+        for folder in (course.source(plan.assignment), course.released(plan.assignment))
+        for name, content in read_tree(folder).items()
+    }
+    return pickle.dumps((plan, files))
+
+
+@dataclass
+class Helper:
+    process: subprocess.Popen[bytes]
+    channel: Connection
+
+    def close(self) -> None:
+        self.channel.close()
+        self.process.wait()
+
+
+_helpers: dict[tuple[str, int], Helper] = {}  # by run and thread
+_lock = threading.Lock()
+
+
+def grade_batch(client_version: str, run: str, packed_plan: bytes, batch: bytes) -> bytes:
+    """The task. Only bytes go in and out, so that another version can be refused before any are read."""
+    from distributed import get_worker
+
+    name = f"The worker {get_worker().name}"
+    require_version(name, linlab_version(), client_version)
+    reply = _ask((run, threading.get_ident()), packed_plan, batch)
+    if isinstance(reply, str):
+        raise LinlabError(f"{name} refused: {reply}")
+    return bytes(reply)
+
+
+def end_run(run: str) -> None:
+    """Close this run's processes, and those of any run that ended without a word."""
+    with _lock:
+        over = [key for key, helper in _helpers.items() if key[0] == run or helper.process.poll() is not None]
+        helpers = [_helpers.pop(key) for key in over]
+    for helper in helpers:
+        helper.close()
+
+
+def _ask(key: tuple[str, int], packed_plan: bytes, batch: bytes) -> Any:
+    with _lock:
+        helper = _helpers.pop(key, None)
+    # A second try, as the process may have given up waiting, or been killed.
+    for _ in range(2):
+        try:
+            if helper is None:
+                helper = _start_helper()
+                helper.channel.send_bytes(packed_plan)
+            helper.channel.send_bytes(batch)
+            reply = helper.channel.recv()
+        except (EOFError, ConnectionError):
+            assert helper
+            helper.close()
+            helper = None
+        else:
+            with _lock:
+                _helpers[key] = helper
+            return reply
+    raise GraderFault("A worker's grading process ended twice on these hand-ins; see the worker's log.")
+
+
+def _start_helper() -> Helper:
+    ours, theirs = Pipe()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            env=os.environ | ONE_THREAD,
+            stdin=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,  # it must outlive a signal to the worker's group, to clean up
+        )
+    return Helper(process, ours)
+
+
+def _main(channel: Connection) -> None:
+    plan, files = pickle.loads(channel.recv_bytes())
+    # The sandbox may read only the released part of this folder, and other users none of it.
+    with tempfile.TemporaryDirectory(prefix="linlab-course-") as folder:
+        root = Path(folder).resolve()
+        for name, content in files.items():
+            write_file(root / name, content)
+        with Worker(replace(plan, course=replace(plan.course, root=root))) as worker:
+            while channel.poll(IDLE_SECONDS):
+                batch: Batch = pickle.loads(channel.recv_bytes())
+                try:
+                    results: list[Done] = [worker.grade(student, hand_in) for student, hand_in in batch]
+                except LinlabError as error:
+                    channel.send(str(error))
+                else:
+                    channel.send(pickle.dumps(results))
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(EOFError, ConnectionError):
+        _main(Connection(int(sys.argv[1])))
