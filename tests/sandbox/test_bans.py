@@ -1,0 +1,79 @@
+"""A ban holds against what an answer really calls, under any name, and never against a mere mention."""
+
+import numpy as np
+import pytest
+from intake.edits import append
+from support import hand_in, master, notebook
+
+from autograder.authoring.init import create_course
+from autograder.grader.calls import Call
+from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.session import Program, Session
+from autograder.intake.graft import Code
+
+SOLVE = "np.linalg.solve(Xh.T @ Xh, Xh.T @ y)"
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    course = create_course(tmp_path_factory.mktemp("bans"), only=["least_squares"], seed="tests")
+    with start_server(course, "least_squares", confined=True) as server:
+        yield course, server
+
+
+def reply_to(lesson, before, value):
+    source = f"import numpy as np\n{before}\ndef f(Xh, y):\n    return {value}"
+    with Session(lesson[1], master("least_squares"), Program([Code("cell 1", source)])) as session:
+        session.begin()
+        return session.call(Call("f", (np.eye(2), np.ones(2)), {}))
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "banned"),
+    [
+        ("", "np.linalg.inv(Xh) @ y", "numpy.linalg.inv"),
+        ("from numpy.linalg import inv as flip", "flip(Xh) @ y", "numpy.linalg.inv"),
+        ("def helper(A, how=np.linalg.pinv): return how(A)", "helper(Xh) @ y", "numpy.linalg.pinv"),
+        ("", "getattr(np.linalg, 'lst' + 'sq')(Xh, y)[0]", "numpy.linalg.lstsq"),
+        ("", "np.linalg.inv.__wrapped__(Xh)", "numpy.linalg.inv"),
+        ("", "np.linalg._umath_linalg.inv(Xh)", "numpy.linalg.inv"),
+        ("", "np.matrix(Xh).I", "numpy.linalg.inv"),
+        ("", "np.linalg.matrix_power(Xh, -1)", "numpy.linalg.inv"),
+        ("", "np.polyfit(Xh[0], y, 1)", "numpy.linalg.lstsq"),
+        ("import scipy.linalg as sl", "sl.solve(Xh, y)", "scipy.linalg.solve"),
+        ("import sklearn.svm as s\nmodel = s.SVR()", "model.fit(Xh, y)", "sklearn.svm.SVR.fit"),
+        ("", "__import__('scipy').linalg.inv(Xh)", "scipy.linalg.inv"),
+    ],
+)
+def test_a_banned_call_is_noticed(lesson, before, value, banned):
+    assert banned in reply_to(lesson, before, value).banned
+
+
+@pytest.mark.parametrize(
+    ("before", "value"),
+    [
+        ("", f"{SOLVE}  # not np.linalg.inv(Xh)"),
+        ("inv = lstsq = np.linalg.solve", "inv(Xh, lstsq(Xh, y))"),
+        ("from numpy.linalg import inv\nimport scipy.linalg", f"{SOLVE} if 'inv' else inv(Xh)"),
+        ("import scipy.linalg\nscipy.linalg.inv(np.linalg.inv(np.eye(2)))", SOLVE),
+        ("import matplotlib.pyplot as plt", f"plt.axhline(0.5) and plt.plot(y) and {SOLVE}"),
+        ("", "np.linalg.cond(Xh, 'fro') * y / 2"),
+    ],
+    ids=["comment", "name", "import", "outside the function", "plot", "inside NumPy"],
+)
+def test_a_mention_is_not_a_call(lesson, before, value):
+    reply = reply_to(lesson, before, value)
+    assert (reply.banned, reply.error) == ((), None)
+    assert reply.value == pytest.approx([1, 1])
+
+
+def test_a_ban_costs_that_exercise_alone(lesson):
+    course, server = lesson
+    grader = open_grader(make_plan(course, "least_squares", confined=True), server)
+    answer = "def normal_equations(Xh, y):\n    return helper(Xh.T @ Xh) @ Xh.T @ y"
+    work = notebook("least_squares", normal_equations=answer)
+    append(work, "from numpy.linalg import inv as flip\ndef helper(A):\n    return flip(A)")
+    result = grader.grade(hand_in(work, "least_squares.ipynb")).result
+    (failed,) = (exercise for exercise in result.exercises if exercise.status != "passed")
+    assert (failed.name, failed.points, failed.mistake) == ("normal_equations", 0, "banned_call")
+    assert "numpy.linalg.inv" in failed.message
