@@ -109,17 +109,22 @@ class Loader:
         for name in [*self._tools, *(namespace.keys() & vars(builtins).keys())]:
             if name.startswith("__") or _is_tool(namespace.get(name)):
                 continue
-            if name in self._exercises or any(_uses_as_tool(node, name) for node in self._functions):
-                namespace[name] = self._tools.get(name, vars(builtins).get(name))
+            tool = self._tools.get(name)
+            if name in self._exercises or any(_uses(node, name, tool) for node in self._functions):
+                namespace[name] = tool
+                if tool is None:
+                    del namespace[name]  # so that the builtin shows again
 
 
 def _is_tool(value: Any) -> bool:
     return callable(value) or isinstance(value, types.ModuleType)
 
 
-def _uses_as_tool(function: ast.stmt, name: str) -> bool:
-    users = (node for node in ast.walk(function) if isinstance(node, ast.Call | ast.Attribute))
-    used = (node.func if isinstance(node, ast.Call) else node.value for node in users)
+def _uses(function: ast.stmt, name: str, tool: Any) -> bool:
+    """Whether `function` calls this name or, if it was a module, reaches into it."""
+    used = [node.func for node in ast.walk(function) if isinstance(node, ast.Call)]
+    if isinstance(tool, types.ModuleType):
+        used += [node.value for node in ast.walk(function) if isinstance(node, ast.Attribute)]
     return any(isinstance(node, ast.Name) and node.id == name for node in used)
 
 
