@@ -33,16 +33,23 @@ def script():
 
 
 @pytest.fixture(scope="session")
-def graded(pristine, tmp_path_factory):
+def grade_all():
+    def grade_all(course, assignment):
+        with Worker(make_plan(course, assignment, confined=True)) as worker:
+            assert not grade_class(course, assignment, lambda ids: map(worker.grade_folder, ids)).faults
+
+    return grade_all
+
+
+@pytest.fixture(scope="session")
+def graded(grade_all, pristine, tmp_path_factory):
     """Five graded students, one unreadable and one missing. Change only copies of it."""
     course = copy_course(pristine, tmp_path_factory.mktemp("graded") / "course")
     for student, content in hand_ins():
         submit(course, student, content)
     path = course.submitted("hostile", "perceptron") / "perceptron.ipynb"
     path.rename(path.with_name("<img src=x onerror='window.ran = 1'>.ipynb"))
-    with Worker(make_plan(course, "perceptron", confined=True)) as worker:
-        outcome = grade_class(course, "perceptron", lambda students: map(worker.grade_folder, students))
-    assert not outcome.faults
+    grade_all(course, "perceptron")
     with connect(course) as db:
         db.execute("INSERT INTO student (id) VALUES ('absent')")
         db.execute("UPDATE student SET first_name = ?1, last_name = ?1 WHERE id = 'hostile'", (SCRIPT,))

@@ -1,5 +1,6 @@
 """A real JupyterLab in Chromium: the student's Assignment List, and the marker's formgrader."""
 
+import csv
 import getpass
 import json
 import os
@@ -15,6 +16,11 @@ from support import BIN, copy_course
 
 from autograder.course.layout import Course
 from autograder.feedback.pages import write_pages
+from autograder.feedback.templating import number
+from autograder.gradebook.database import connect
+from autograder.gradebook.results import load_result
+from autograder.lms.export import export
+from autograder.lms.release import release
 
 expect.set_options(timeout=180_000)
 # The student's kernel can import nothing that only Linlab installs.
@@ -48,7 +54,6 @@ def set_up_student(course, jupyter):
     (course.root / "home").mkdir()
     settings = f"c.CourseDirectory.course_id = 'linlab'\nc.Exchange.root = {str(course.exchange)!r}\n"
     (course.root / "home/nbgrader_config.py").write_text(settings)
-    course.exchange.mkdir(exist_ok=True)
     (jupyter / "kernels/python3").mkdir(parents=True)
     argv = [sys.executable, "-c", KERNEL, "-f", "{connection_file}"]
     spec = {"argv": argv, "display_name": "Python 3", "language": "python"}
@@ -89,7 +94,7 @@ def open_in_formgrader(lab, page, student):
     expect(page.locator("input#margins")).to_have_attribute("placeholder", "1" if student == "slip" else "0")
 
 
-def test_a_mark_given_in_formgrader_reaches_the_students_page(lab, page):
+def test_a_mark_given_in_formgrader_reaches_the_page_and_the_export(lab, page, tmp_path):
     open_in_formgrader(lab, page, "slip")
     answer = page.locator(".code_cell", has=page.locator("#predict-answer-comment"))
     for text in ("np.sign(Xh @ w)", "predict: failed", "✗ A score of exactly 0 gives +1.", "Call:"):
@@ -100,6 +105,12 @@ def test_a_mark_given_in_formgrader_reaches_the_students_page(lab, page):
             page.locator(box).fill(text)
             page.locator(box).blur()
     page.goto(write_pages(lab.course, "perceptron")["slip"].as_uri())
+    export(lab.course, "perceptron", to=tmp_path / "grades.csv")
+    rows = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    (exported,) = (float(row["score"]) for row in rows if "slip" in row.values())
+    with connect(lab.course) as db:
+        assert exported == load_result(db, "perceptron", "slip").points + 0.5
+    expect(page.locator("#score")).to_have_text(number(exported))
     expect(page.locator("#reading_the_bound .points")).to_have_text("0.5 / 2")
     expect(page.locator("#reading_the_bound .callout")).to_contain_text("Start from R.")
 
@@ -113,7 +124,7 @@ def test_what_a_student_wrote_stays_text_in_formgrader(lab, page, script):
 
 
 def test_a_student_fetches_answers_validates_submits_and_gets_feedback(lab, page):
-    lab.press(page, "assignment/perceptron/release")
+    release(lab.course, "perceptron")
     lab.open(page, "lab")
     page.get_by_role("menuitem", name="Nbgrader").click()
     page.get_by_role("menuitem", name="Assignment List").click()

@@ -63,6 +63,7 @@ def test_a_formula_becomes_mathml():
     assert "<mfrac><mrow><mi>γ</mi></mrow>" in html
     assert "<mo>&lt;</mo>" in html
     assert "it costs $5 or $6." in html
+    assert paragraphs("$y = -1 - (x) - 2$").count('form="prefix">−') == 1
 
 
 @pytest.mark.parametrize("tex", ["x^1^2", r"\left( x", r"\def\a{\a\a}\a", "{" * 900 + "}" * 900, "x+" * 2000])
