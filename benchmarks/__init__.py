@@ -1,0 +1,1 @@
+"""The benchmark: `uv run python -m benchmarks`. See docs/performance.md."""

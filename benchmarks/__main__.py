@@ -1,0 +1,120 @@
+"""Linlab, stock nbgrader and the floor side by side, then growth with the class, then start-up."""
+
+import json
+import pickle
+import platform
+import statistics
+import tempfile
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.console import say, show_table
+from autograder.course.layout import Course
+from autograder.gradebook.database import connect
+from autograder.gradebook.standing import standings
+from autograder.processes import usable_cores
+from benchmarks.classes import Submissions, make_class
+from benchmarks.measure import Cost, measure
+from benchmarks.stock import grade_with_stock
+
+ROOT = Path(__file__).parents[1]
+STOCK_STUDENTS = 10
+
+
+def main(
+    assignments: Annotated[list[str] | None, typer.Argument()] = None,
+    students: int = 200,
+    large: Annotated[
+        int, typer.Option(help="The larger class, for the first assignment; 0 skips it.")
+    ] = 2000,
+) -> None:
+    say(f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory(prefix="linlab-benchmark-") as scratch:
+        for number, name in enumerate(assignments or ["least_squares", "irls"]):
+            course, submissions = make_class(Path(scratch, name), name, students)
+            term = run_term(course, name)
+            compare(course, name, submissions, term["grade"])
+            if number == 0:
+                show_start_up(course, name)
+            if number == 0 and large:
+                show_growth(
+                    term, students, run_term(make_class(Path(scratch, "large"), name, large)[0], name), large
+                )
+
+
+def run_term(course: Course, name: str) -> dict[str, Cost]:
+    measure(course.root, "linlab", "roster", "roster.csv")
+    costs = {"collect": measure(course.root, "linlab", "collect", name, "download.zip")}
+    return costs | {
+        step: measure(course.root, "linlab", step, name) for step in ("grade", "feedback", "report", "export")
+    }
+
+
+def compare(course: Course, name: str, submissions: Submissions, ours: Cost) -> None:
+    again = measure(course.root, "linlab", "grade", name)
+    few = dict(islice(submissions.items(), STOCK_STUDENTS))
+    stock, stock_passes = grade_with_stock(course.root.with_name(f"stock-{name}"), course, name, few)
+    (task := course.root / "floor.pickle").write_bytes(pickle.dumps((course, name, submissions)))
+    run = measure(ROOT, "python", "-m", "benchmarks.floor", task)
+    loop = json.loads(run.output)
+    floor, n = Cost(loop["wall"], loop["cpu"], run.peak_mb, ""), len(submissions)
+    say(f"\n{name}")
+    graders = ("stock nbgrader", stock, len(few)), ("Linlab", ours, n), ("floor", floor, n)
+    show_table(
+        ["Grader", "Submissions", "Wall s", "Wall s each", "CPU s each", "Peak MB"],
+        (
+            (who, k, f"{c.wall:.1f}", f"{c.wall / k:.3f}", f"{c.cpu / k:.3f}", f"{c.peak_mb:.0f}")
+            for who, c, k in graders
+        ),
+    )
+    say(f"Throughput over stock: {stock.wall / len(few) / (ours.wall / n):.1f}x")
+    say(f"CPU against stock: 1/{stock.cpu / len(few) / (ours.cpu / n):.1f}")
+    say(f"CPU against the floor: {ours.cpu / floor.cpu:.1f}x")
+    say(f"Again with nothing changed: {again.wall:.2f} s, 1/{ours.wall / again.wall:.0f} of the first run")
+    passes = passed_unaided(course, name)
+    disputes = {pair for pair in passes if pair[0] in few} ^ stock_passes
+    disputes |= passes ^ {(student, exercise) for student, exercise in loop["passes"]}
+    total = sum(map(len, submissions.values()))
+    say(f"{len(passes)} of {total} exercises pass; the graders disagree on {sorted(disputes) or 'none'}")
+    if disputes:
+        raise typer.Exit(1)
+
+
+def passed_unaided(course: Course, name: str) -> set[tuple[str, str]]:
+    """The other graders give no follow-through marks, so those do not count as passes here."""
+    with connect(course) as db:
+        return {
+            (standing.student.id, exercise.name)
+            for standing in standings(course, db, name)
+            if standing.result
+            for exercise in standing.result.exercises
+            if exercise.status == "passed" and not exercise.replaced
+        }
+
+
+def show_start_up(course: Course, name: str) -> None:
+    solved = f"solutions/{name}/{name}.ipynb"
+    say()
+    for program, *arguments in (
+        ("nbgrader", "--help"),
+        ("linlab", "--help"),
+        ("linlab", "score", name, solved),
+    ):
+        wall = statistics.median(measure(course.root, program, *arguments).wall for _ in range(3))
+        say(f"{program} {arguments[0]}: {wall:.2f} s")
+
+
+def show_growth(small: dict[str, Cost], few: int, large: dict[str, Cost], many: int) -> None:
+    rows = []
+    for step, cost in large.items():
+        before, after = 1000 * small[step].wall / few, 1000 * cost.wall / many
+        rows.append([step, f"{before:.1f}", f"{after:.1f}", f"{after / before:.2f}", f"{cost.peak_mb:.0f}"])
+    say()
+    show_table(["Command", f"ms each at {few}", f"ms each at {many}", "Ratio", f"Peak MB at {many}"], rows)
+
+
+if __name__ == "__main__":
+    typer.run(main)
