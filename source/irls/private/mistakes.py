@@ -290,6 +290,15 @@ def any_fall_will_do(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
 
 @mistake(
     "fit_newton",
+    hint="You only compare the new loss with the old. The condition has two more terms: the fall that it "
+    "demands, 1e-4 * η * (g @ d), and the room for rounding, 1e-14 * f(w).",
+)
+def compares_the_losses(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f)
+
+
+@mistake(
+    "fit_newton",
     hint="Next to the optimum, rounding makes you refuse a good step. Add the term 1e-14 * f(w) to the "
     "right-hand side of the condition.",
 )
@@ -448,3 +457,19 @@ def positives_only(Xh, y, w):
 )
 def tiny_logits_lost(Xh, y, w):
     return np.all((2 * y - 1) * (Xh @ w) > 1e-12)
+
+
+BY_PREDICTION = (
+    "You compare predictions with labels, so a probability of 0.5 counts for one class, and tiny logits "
+    "round to it. Compare the logits themselves with 0, strictly on both sides."
+)
+
+
+@mistake("separates", hint=BY_PREDICTION)
+def half_predicts_zero(Xh, y, w):
+    return np.all((sigmoid(Xh @ w) > 0.5) == y)
+
+
+@mistake("separates", hint=BY_PREDICTION)
+def half_predicts_one(Xh, y, w):
+    return np.all((sigmoid(Xh @ w) >= 0.5) == y)

@@ -168,16 +168,27 @@ def far_starts(draw):
                 return Xh, y, l2, w0
 
 
-@st.composite
-def mild_fits(draw):
-    """With their optimum, where the loss is large and the Hessian is well conditioned."""
-    rng, d = draw(generators()), draw(st.integers(1, 2))
+def mild_fit(rng):
+    """With its optimum, where the loss is large and the Hessian is well conditioned."""
+    d = rng.integers(1, 3)
     while True:
         Xh, y = design(np.round(rng.normal(0.4, 1, (12, d)), 1)), labels(rng, rng.random(12) < 0.4)
         if is_fair(Xh, y):
             curvatures = np.linalg.eigvalsh(hessian_of(Xh, best := optimum_of(Xh, y)))
             if curvatures[0] > 0.05 and loss_of(Xh, y, best) > 0.4:
                 return Xh, y, best
+
+
+@st.composite
+def rounding_traps(draw):
+    """A start so close to the optimum that the full step's computed loss is higher, by rounding alone."""
+    rng = draw(generators())
+    while True:
+        Xh, y, best = mild_fit(rng)
+        for w0 in best + rng.uniform(2e-10, 1e-9, (10, len(best))):
+            *_, w = newton_path(Xh, y, max_iter=1, tol=0, w0=w0)
+            if loss_of(Xh, y, w) > loss_of(Xh, y, w0):
+                return Xh, y, w0
 
 
 @st.composite
@@ -381,6 +392,7 @@ def test_penalty_gives_a_finite_optimum(student, problem):
 @very_few
 @given(far_starts())
 @example((*GROUPS, 0.5, np.array([-4, 3])))
+@example((*GROUPS, 0.5, np.array([0, 0.7])))  # here a full step is right, though only the penalty falls
 def test_overshooting_steps_are_halved(student, problem):
     """From a w0 where the full step overshoots, it is halved as often as needed, and the loss never rises."""
     Xh, y, l2, w0 = problem
@@ -433,26 +445,26 @@ def test_start_may_meet_tol(student):
 
 @exercise("fit_newton")
 @very_few
-@given(mild_fits(), st.permutations([1e3, 1e-3]))
+@given(generators().map(mild_fit), st.permutations([1e3, 1e-3]))
 def test_units_do_not_matter(student, problem, units):
     """With columns rescaled by 1e3 or 1e-3 it reaches the same fit, within 15 steps."""
     Xh, y, best = problem
     scale = np.array([1, *units])[: len(best)]
-    w, losses, converged = fitted(student, Xh * scale, y)
+    # A large column magnifies the rounding in its entry of the gradient, so tol grows with it.
+    w, losses, converged = fitted(student, Xh * scale, y, tol=1e-8 * float(scale.max()))
     assert_close(w * scale, best, "w, in the original units,", atol=1e-3)
     assert converged, "converged is False"
     assert len(losses) <= 16, f"it took {len(losses) - 1} steps"
 
 
 @side_condition("fit_newton")
-@settings(max_examples=2)
-@given(mild_fits())
+@settings(max_examples=14)
+@given(rounding_traps())
 def test_rounding_refuses_no_step(student, problem):
     """Next to the optimum, where the fall in the loss is lost in rounding, the full step is accepted."""
-    Xh, y, best = problem
-    for offset in np.linspace(2e-10, 2e-9, 12):
-        *_, converged = fitted(student, Xh, y, max_iter=1, tol=1e-12, w0=best + offset)
-        assert converged, "converged is False, though one full step meets tol"
+    Xh, y, w0 = problem
+    *_, converged = fitted(student, Xh, y, max_iter=1, tol=1e-12, w0=w0)
+    assert converged, "converged is False, though one full step meets tol"
 
 
 @exercise("odds_ratios")
