@@ -339,8 +339,8 @@ def test_projector_on_the_columns(student, problem):
 def test_projector_at_moderate_condition_numbers(student, problem):
     """It is still the projector at a condition number close to 1e4."""
     Xh, _ = problem
-    # The textbook formula, with its inverse, is allowed and loses many digits here.
-    assert_near(student.projection_matrix(Xh), projector(Xh), 1e-4, "P")
+    # The textbook formula, with its inverse, is allowed, and keeps about 8 digits here.
+    assert_near(student.projection_matrix(Xh), projector(Xh), 5e-6, "P")
 
 
 @exercise("mse_gradient")
