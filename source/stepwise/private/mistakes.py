@@ -1,0 +1,646 @@
+"""Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
+
+import itertools
+
+import numpy as np
+
+from autograder.testing import compared_by, mistake
+
+from .notebook import (
+    add_intercept,
+    backward_stepwise,
+    best_subset,
+    bidirectional_stepwise,
+    cv_risk,
+    forward_stepwise,
+    information_criterion,
+    subset_rss,
+)
+
+
+def design(X, subset):
+    return add_intercept(X[:, sorted(subset)])
+
+
+def fit(Xh, y):
+    return np.linalg.lstsq(Xh, y, rcond=None)[0]
+
+
+def rss_of(Xh, y):
+    return np.sum((y - Xh @ fit(Xh, y)) ** 2)
+
+
+@mistake("subset_rss", hint="Your model has no intercept. Put a column of ones before the chosen columns.")
+def no_intercept(X, y, subset):
+    return rss_of(X[:, sorted(subset)], y) if len(subset) else subset_rss(X, y, subset)
+
+
+@mistake(
+    "subset_rss", hint="No model of yours has an intercept, not even the empty one. Add a column of ones."
+)
+def never_an_intercept(X, y, subset):
+    return rss_of(X[:, sorted(subset)], y)
+
+
+@mistake(
+    "subset_rss", hint="Your empty subset predicts 0. It still has the intercept, and predicts the mean."
+)
+def empty_predicts_zero(X, y, subset):
+    return subset_rss(X, y, subset) if len(subset) else y @ y
+
+
+@mistake("subset_rss", hint="You return 0 for the empty subset. It predicts the mean, and has residuals too.")
+def empty_is_free(X, y, subset):
+    return subset_rss(X, y, subset) if len(subset) else 0.0
+
+
+@mistake("subset_rss", hint="You return the mean of the squared residuals. The RSS is their sum.")
+def mean_for_sum(X, y, subset):
+    return subset_rss(X, y, subset) / len(y)
+
+
+@mistake("subset_rss", hint="You return the length of the residual vector. The RSS is its square.")
+def root_of_the_sum(X, y, subset):
+    return subset_rss(X, y, subset) ** 0.5
+
+
+@mistake(
+    "subset_rss",
+    hint="You return 0 when the columns are dependent, as the sum of squares from `lstsq` is empty there. "
+    "Compute the residuals from the weights.",
+)
+def empty_sum_from_lstsq(X, y, subset):
+    return np.linalg.lstsq(design(X, subset), y, rcond=None)[1].sum()
+
+
+@mistake(
+    "subset_rss",
+    hint="You index an empty array when the columns are dependent: `lstsq` reports no sum of squares there. "
+    "Compute the residuals from the weights.",
+)
+def indexes_the_empty_sum(X, y, subset):
+    return np.linalg.lstsq(design(X, subset), y, rcond=None)[1][0]
+
+
+@mistake("subset_rss", hint="Your solver fails on dependent columns. `np.linalg.lstsq` works at any rank.")
+def needs_full_rank(X, y, subset):
+    Xh = design(X, subset)
+    return np.sum((y - Xh @ np.linalg.solve(Xh.T @ Xh, Xh.T @ y)) ** 2)
+
+
+@mistake(
+    "subset_rss",
+    hint="With dependent columns your RSS is too low: the Q of a QR factorisation then spans more than the "
+    "columns do. `np.linalg.lstsq` works at any rank.",
+)
+def projects_on_all_of_q(X, y, subset):
+    Q = np.linalg.qr(design(X, subset))[0]
+    return np.sum((y - Q @ (Q.T @ y)) ** 2)
+
+
+@mistake(
+    "subset_rss", hint="You fit all the columns, and drop some weights afterwards. Fit the subset afresh."
+)
+def drops_weights_after_fitting(X, y, subset):
+    w = fit(add_intercept(X), y)[[0, *(j + 1 for j in sorted(subset))]]
+    return np.sum((y - design(X, subset) @ w) ** 2)
+
+
+@mistake(
+    "subset_rss", hint="Your indices are off by one. They number the columns of X, before the ones are added."
+)
+def indexes_the_design(X, y, subset):
+    return rss_of(add_intercept(X)[:, [0, *sorted(subset)]], y)
+
+
+@mistake(
+    "subset_rss", hint="You index X with the subset as it comes, which fails for a set. Make it a list first."
+)
+def indexes_with_a_set(X, y, subset):
+    return rss_of(add_intercept(X[:, subset] if len(subset) else X[:, []]), y)
+
+
+@mistake(
+    "subset_rss", hint="`if not subset` goes wrong for an array. Make the subset a list first, or use `len`."
+)
+def truth_of_an_array(X, y, subset):
+    return subset_rss(X, y, subset if subset else [])
+
+
+@mistake("information_criterion", hint="You add 1 to k. The caller has already counted the intercept.")
+def intercept_counted_twice(rss, n, k, kind):
+    return information_criterion(rss, n, k + 1, kind)
+
+
+@mistake("information_criterion", hint="You take 1 from k. The intercept is charged for like the others.")
+def intercept_not_counted(rss, n, k, kind):
+    return information_criterion(rss, n, k - 1, kind)
+
+
+@mistake("information_criterion", hint="The two charges are swapped: AIC's is 2k, and BIC's is k ln n.")
+def charges_swapped(rss, n, k, kind):
+    return information_criterion(rss, n, k, "aic" if kind == "bic" else "bic")
+
+
+@mistake("information_criterion", hint='You return the AIC for both kinds. Compare `kind` with "bic".')
+def always_aic(rss, n, k, kind):
+    return information_criterion(rss, n, k, "aic")
+
+
+@mistake("information_criterion", hint="You take the logarithm of rss. Divide it by n first.")
+def rss_not_divided(rss, n, k, kind):
+    return information_criterion(rss * n, n, k, kind)
+
+
+@mistake("information_criterion", hint="You divide rss by n - k. These criteria divide by n.")
+def unbiased_variance(rss, n, k, kind):
+    return information_criterion(rss * n / (n - k), n, k, kind)
+
+
+@mistake("information_criterion", hint="Your logarithms have base 10. Use the natural one, `np.log`.")
+def base_ten(rss, n, k, kind):
+    return n * np.log10(rss / n) + k * (2 if kind == "aic" else np.log10(n))
+
+
+@mistake("information_criterion", hint="Your first term lacks its factor n.")
+def fit_term_not_scaled(rss, n, k, kind):
+    return information_criterion(rss, n, k, kind) - (n - 1) * np.log(rss / n)
+
+
+@mistake("information_criterion", hint="Your BIC charges 2k ln n. The ln n replaces AIC's 2.")
+def bic_charged_twice(rss, n, k, kind):
+    return information_criterion(rss, n, k if kind == "aic" else 2 * k, kind)
+
+
+def misses(Xh, y, tests, train=np.logical_not):
+    """The residuals on each of the masks `tests`."""
+    return [y[out] - Xh[out] @ fit(Xh[train(out)], y[train(out)]) for out in tests]
+
+
+def masks(folds):
+    return [folds == fold for fold in np.unique(folds)]
+
+
+def pooled(parts):
+    return np.mean(np.concatenate(parts) ** 2)
+
+
+@mistake(
+    "cv_risk",
+    hint="You average the folds' mean errors, which favours the rows of small folds. Average over all the "
+    "rows.",
+)
+def mean_of_fold_means(X, y, subset, folds):
+    return np.mean([np.mean(r**2) for r in misses(design(X, subset), y, masks(folds))])
+
+
+@mistake("cv_risk", hint="You return the training error. Fit without the fold that you predict.")
+def trains_on_everything(X, y, subset, folds):
+    return subset_rss(X, y, subset) / len(y)
+
+
+@mistake("cv_risk", hint="You fit on the fold and predict the other rows. It is the other way round.")
+def trains_on_the_fold(X, y, subset, folds):
+    return pooled(misses(design(X, subset), y, [~out for out in masks(folds)]))
+
+
+@mistake("cv_risk", hint="You fit each fold on its own rows. Fit on all the others, and predict the fold.")
+def fits_the_fold_to_itself(X, y, subset, folds):
+    return sum(subset_rss(X[out], y[out], subset) for out in masks(folds)) / len(y)
+
+
+@mistake("cv_risk", hint="You return the sum of the squared errors. Divide by the number of rows.")
+def total_error(X, y, subset, folds):
+    return cv_risk(X, y, subset, folds) * len(y)
+
+
+@mistake("cv_risk", hint="You divide the total by the number of folds. Divide by the number of rows.")
+def total_per_fold(X, y, subset, folds):
+    return cv_risk(X, y, subset, folds) * len(y) / len(set(folds))
+
+
+@mistake("cv_risk", hint="You return the root of the mean squared error. Leave it squared.")
+def root_mean_square(X, y, subset, folds):
+    return cv_risk(X, y, subset, folds) ** 0.5
+
+
+@mistake(
+    "cv_risk", hint="You take the folds to be 0, 1, 2 and so on. Loop over the numbers that really occur."
+)
+def counts_folds_from_zero(X, y, subset, folds):
+    parts = misses(design(X, subset), y, [folds == fold for fold in range(len(set(folds)))])
+    return sum(r @ r for r in parts) / len(y)
+
+
+@mistake("cv_risk", hint="You skip folds with negative numbers. Loop over the numbers that really occur.")
+def skips_negative_folds(X, y, subset, folds):
+    return sum(
+        r @ r for r in misses(design(X, subset), y, [folds == f for f in range(max(folds) + 1)])
+    ) / len(y)
+
+
+@mistake("cv_risk", hint="Your fits have no intercept. Put a column of ones before the chosen columns.")
+def folds_without_intercept(X, y, subset, folds):
+    return pooled(misses(X[:, sorted(subset)], y, masks(folds)))
+
+
+@mistake("cv_risk", hint="Only your empty subset has an intercept. Every model needs the column of ones.")
+def intercept_only_when_empty(X, y, subset, folds):
+    return pooled(misses(X[:, sorted(subset)] if len(subset) else design(X, []), y, masks(folds)))
+
+
+@mistake(
+    "cv_risk", hint="Your empty subset predicts the mean of all of y. Use the mean of the other folds only."
+)
+def empty_subset_sees_every_row(X, y, subset, folds):
+    return cv_risk(X, y, subset, folds) if len(subset) else np.var(y)
+
+
+@mistake("cv_risk", hint="You centre with the means of all rows, so each fold leaks into its own intercept.")
+def centres_before_splitting(X, y, subset, folds):
+    return pooled(misses((X - X.mean(axis=0))[:, sorted(subset)], y - y.mean(), masks(folds)))
+
+
+@mistake(
+    "cv_risk", hint="When y holds ints, your predictions are stored as ints too. Use an array of floats."
+)
+def integer_predictions(X, y, subset, folds):
+    Xh, y_hat = design(X, subset), np.zeros_like(y)
+    for out in masks(folds):
+        y_hat[out] = Xh[out] @ fit(Xh[~out], y[~out])
+    return np.mean((y - y_hat) ** 2)
+
+
+@mistake("cv_risk", hint="You use all the columns of X. Keep only those in the subset.")
+def subset_ignored(X, y, subset, folds):
+    return cv_risk(X, y, range(X.shape[1]), folds)
+
+
+@compared_by("best_subset", "bidirectional_stepwise")
+def as_a_set(subset):
+    return frozenset(subset)
+
+
+@compared_by("forward_stepwise", "backward_stepwise")
+def as_sets(result):
+    path, best = result
+    return [frozenset(subset) for subset in path], frozenset(best)
+
+
+def of_sizes(d, sizes):
+    return [subset for size in sizes for subset in itertools.combinations(range(d), size)]
+
+
+@mistake("best_subset", hint="You never choose the empty subset. The sizes start at 0.")
+def skips_the_empty_subset(risk, d):
+    return min(of_sizes(d, range(1, d + 1)), key=risk)
+
+
+@mistake("best_subset", hint="You never choose the full subset. The sizes run up to d, inclusive.")
+def skips_the_full_subset(risk, d):
+    return min(of_sizes(d, range(d)), key=risk)
+
+
+@mistake("best_subset", hint="You return the subset of greatest risk. Lower is better.")
+def greatest_risk(risk, d):
+    return max(of_sizes(d, range(d + 1)), key=risk)
+
+
+@mistake(
+    "best_subset", hint="You find only subsets of negative risk. Start the record at infinity, not at 0."
+)
+def record_starts_at_zero(risk, d):
+    return best if risk(best := best_subset(risk, d)) < 0 else ()
+
+
+@mistake("best_subset", hint="You find nothing when all risks are huge. Start the record at infinity.")
+def record_starts_finite(risk, d):
+    return best if risk(best := best_subset(risk, d)) < 1e9 else None
+
+
+@mistake(
+    "best_subset",
+    hint="You take the risk nearest to zero. Risks may be negative: compare them with their signs.",
+)
+def nearest_to_zero(risk, d):
+    return best_subset(lambda subset: abs(risk(subset)), d)
+
+
+@mistake("best_subset", hint="Your search is greedy, and can miss the best subset. Try all 2^d of them.")
+def only_greedy(risk, d):
+    return forward_stepwise(risk, d)[1]
+
+
+@mistake("best_subset", hint="You stop at the first size that brings no gain. A larger subset may still win.")
+def stops_at_a_worse_size(risk, d):
+    return first_dip([min(of_sizes(d, [size]), key=risk) for size in range(d + 1)], risk)
+
+
+@mistake("best_subset", hint="You return the least risk. Return the subset that has it.")
+def returns_the_risk(risk, d):
+    return risk(best_subset(risk, d))
+
+
+@mistake("best_subset", hint="You return the subset together with its risk. Return the subset alone.")
+def returns_a_pair(risk, d):
+    return frozenset(best := best_subset(risk, d)), risk(best)
+
+
+def falling_part(path, risk):
+    rises = (step for step in range(1, len(path)) if risk(path[step]) > risk(path[step - 1]))
+    return path[: next(rises, len(path))]
+
+
+def first_dip(path, risk):
+    return falling_part(path, risk)[-1]
+
+
+def with_best(path, risk):
+    return path, min(path, key=risk)
+
+
+@mistake(
+    "forward_stepwise", hint="You stop when the risk rises. Go on to the full subset: it may fall again."
+)
+def forward_stops_early(risk, d):
+    return with_best(falling_part(forward_stepwise(risk, d)[0], risk), risk)
+
+
+@mistake("forward_stepwise", hint="Your path lacks the empty subset. It comes first, and it can be the best.")
+def forward_omits_the_empty(risk, d):
+    return with_best(forward_stepwise(risk, d)[0][1:], risk)
+
+
+@mistake("forward_stepwise", hint="Your path stops one step short. It ends with all d columns.")
+def forward_omits_the_full(risk, d):
+    return with_best(forward_stepwise(risk, d)[0][:-1], risk)
+
+
+@mistake("forward_stepwise", hint="Your best is never the empty subset. Compare its risk too.")
+def forward_best_never_empty(risk, d):
+    path, _ = forward_stepwise(risk, d)
+    return path, min(path[1:], key=risk)
+
+
+@mistake(
+    "forward_stepwise", hint="Your best is always the full subset. Take the one of least risk on the path."
+)
+def forward_best_is_last(risk, d):
+    path, _ = forward_stepwise(risk, d)
+    return path, path[-1]
+
+
+@mistake("forward_stepwise", hint="Your best is where the risk first turns up. Compare the whole path.")
+def forward_best_is_first_dip(risk, d):
+    path, _ = forward_stepwise(risk, d)
+    return path, first_dip(path, risk)
+
+
+@mistake("forward_stepwise", hint="Your best is a position in the path. Return the subset that is there.")
+def forward_best_is_a_position(risk, d):
+    path, best = forward_stepwise(risk, d)
+    return [frozenset(subset) for subset in path], path.index(best)
+
+
+@mistake(
+    "forward_stepwise",
+    hint="Every entry of your path is the full subset: you store one list, and go on changing it. Store "
+    "copies.",
+)
+def forward_stores_one_list(risk, d):
+    return [range(d)] * (d + 1), range(d)
+
+
+@mistake(
+    "forward_stepwise",
+    hint="After the start, your path holds only the full subset: you store a list, and go on changing it. "
+    "Store a copy at each step.",
+)
+def forward_copies_only_the_start(risk, d):
+    return with_best([()] + [range(d)] * d, risk)
+
+
+@mistake(
+    "forward_stepwise", hint="You rank the columns once, each alone. Try each with the columns already in."
+)
+def forward_ranks_once(risk, d):
+    order = sorted(range(d), key=lambda j: risk([j]))
+    return with_best([order[:size] for size in range(d + 1)], risk)
+
+
+@mistake("forward_stepwise", hint="You add the column that gives the greatest risk. Lower is better.")
+def forward_adds_the_worst(risk, d):
+    return with_best(forward_stepwise(lambda subset: -risk(subset), d)[0], risk)
+
+
+@mistake(
+    "forward_stepwise", hint="Your path holds the best subset of each size. Each must extend the one before."
+)
+def forward_is_exhaustive(risk, d):
+    return with_best([min(of_sizes(d, [size]), key=risk) for size in range(d + 1)], risk)
+
+
+@mistake(
+    "backward_stepwise", hint="You stop when the risk rises. Go on to the empty subset: it may fall again."
+)
+def backward_stops_early(risk, d):
+    return with_best(falling_part(backward_stepwise(risk, d)[0], risk), risk)
+
+
+@mistake("backward_stepwise", hint="Your path stops at one column. It ends with the empty subset.")
+def backward_omits_the_empty(risk, d):
+    return with_best(backward_stepwise(risk, d)[0][:-1], risk)
+
+
+@mistake("backward_stepwise", hint="Your path lacks the full subset. It comes first, and it can be the best.")
+def backward_omits_the_full(risk, d):
+    return with_best(backward_stepwise(risk, d)[0][1:], risk)
+
+
+@mistake("backward_stepwise", hint="Your best is never the full subset. Compare its risk too.")
+def backward_best_never_full(risk, d):
+    path, _ = backward_stepwise(risk, d)
+    return path, min(path[1:], key=risk)
+
+
+@mistake("backward_stepwise", hint="Your best is never the empty subset. Compare its risk too.")
+def backward_best_never_empty(risk, d):
+    path, _ = backward_stepwise(risk, d)
+    return path, min(path[:-1], key=risk)
+
+
+@mistake(
+    "backward_stepwise", hint="Your best is always the empty subset. Take the one of least risk on the path."
+)
+def backward_best_is_last(risk, d):
+    return backward_stepwise(risk, d)[0], ()
+
+
+@mistake("backward_stepwise", hint="Your best is where the risk first turns up. Compare the whole path.")
+def backward_best_is_first_dip(risk, d):
+    path, _ = backward_stepwise(risk, d)
+    return path, first_dip(path, risk)
+
+
+@mistake("backward_stepwise", hint="Your path runs from empty to full. Keep it in the order of the search.")
+def backward_path_reversed(risk, d):
+    return with_best(backward_stepwise(risk, d)[0][::-1], risk)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="You reverse the forward path. A search from the full subset can go another way.",
+)
+def backward_reverses_forward(risk, d):
+    return with_best(forward_stepwise(risk, d)[0][::-1], risk)
+
+
+@mistake("backward_stepwise", hint="You remove the column that leaves the greatest risk. Leave the least.")
+def backward_removes_the_best(risk, d):
+    return with_best(backward_stepwise(lambda subset: -risk(subset), d)[0], risk)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="You rank the removals once, from the full subset. Compare them anew each round.",
+)
+def backward_ranks_once(risk, d):
+    order = sorted(range(d), key=lambda j: risk(set(range(d)) - {j}))
+    return with_best([order[gone:] for gone in range(d + 1)], risk)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="Every entry of your path is empty: you store one list, and go on changing it. Store copies.",
+)
+def backward_stores_one_list(risk, d):
+    return [()] * (d + 1), ()
+
+
+@mistake(
+    "backward_stepwise",
+    hint="After the start, your path holds only the empty subset: you store a list, and go on changing it. "
+    "Store a copy at each step.",
+)
+def backward_copies_only_the_start(risk, d):
+    return with_best([range(d)] + [()] * d, risk)
+
+
+def best_move(risk, current, columns):
+    """The subset after the best move on one of these columns, or the same subset if none helps."""
+    return min([current, *(current ^ {j} for j in columns)], key=risk)
+
+
+def settle(step, start=()):
+    current = set(start)
+    while (moved := step(current)) != current:
+        current = moved
+    return current
+
+
+@mistake("bidirectional_stepwise", hint="You only ever add columns. In each round, try the removals too.")
+def never_removes(risk, d):
+    return settle(lambda s: best_move(risk, s, set(range(d)) - s))
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You take the first move that helps. Compare all d, and take the best."
+)
+def first_move_that_helps(risk, d):
+    return settle(lambda s: next((s ^ {j} for j in range(d) if risk(s ^ {j}) < risk(s)), s))
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You take the first addition that helps, or else the first removal. Compare all d moves, and take"
+    " the best.",
+)
+def first_addition_that_helps(risk, d):
+    def step(s):
+        return next((s ^ {j} for j in sorted(range(d), key=s.__contains__) if risk(s ^ {j}) < risk(s)), s)
+
+    return settle(step)
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You remove only when no addition helps. Compare both kinds of move together.",
+)
+def additions_come_first(risk, d):
+    def step(s):
+        added = best_move(risk, s, set(range(d)) - s)
+        return added if added != s else best_move(risk, s, s)
+
+    return settle(step)
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You make a removal that helps even when an addition would help more, as when the two take turns. "
+    "Compare both kinds of move together.",
+)
+def takes_turns(risk, d):
+    def step(s):
+        added = best_move(risk, s, set(range(d)) - s)
+        return best_move(risk, added, added)
+
+    return settle(step)
+
+
+@mistake("bidirectional_stepwise", hint="You start from the full subset. Start from the empty one.")
+def starts_full(risk, d):
+    return settle(lambda s: best_move(risk, s, range(d)), range(d))
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You always make a first move. Compare it with the empty subset's own risk.",
+)
+def always_leaves_the_start(risk, d):
+    return settle(lambda s: best_move(risk, s, range(d)), min(of_sizes(d, [1]), key=risk))
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You stop after d moves. Go on for as long as a move lowers the risk."
+)
+def at_most_d_moves(risk, d):
+    current = set()
+    for _ in range(d):
+        current = best_move(risk, current, range(d))
+    return current
+
+
+@mistake(
+    "bidirectional_stepwise", hint="A column that you removed can never return. Try every column each round."
+)
+def removal_is_final(risk, d):
+    current, allowed = set(), set(range(d))
+    while (moved := best_move(risk, current, allowed)) != current:
+        current, allowed = moved, allowed - (current - moved)
+    return current
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You ignore small gains. Any fall in the risk counts: use no tolerance."
+)
+def ignores_small_gains(risk, d):
+    return settle(lambda s: moved if risk(moved := best_move(risk, s, range(d))) < risk(s) - 1e-6 else s)
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You return the best subset of all. This search stops at a local minimum."
+)
+def searches_everything(risk, d):
+    return best_subset(risk, d)
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You return the subset together with its risk. Return the subset alone."
+)
+def returns_the_risk_too(risk, d):
+    return frozenset(reached := bidirectional_stepwise(risk, d)), risk(reached)
+
+
+@mistake("bidirectional_stepwise", hint="Your tolerance is tiny, but risks can be too. Use a plain `<`.")
+def ignores_tiny_gains(risk, d):
+    return settle(lambda s: moved if risk(moved := best_move(risk, s, range(d))) < risk(s) - 1e-9 else s)
