@@ -276,7 +276,7 @@ def flaws_of_a_fit(result, Xh, y, family, max_iter=100, tol=1e-8):
         "claims too little at the limit": met and not converged and not unlimited,
         "moves with no step allowed": max_iter == 0 and w.any(),
         "moves although tol is met": max_iter > 0 and start <= tol and w.any(),
-        "stays at zero": max_iter > 0 and start > tol and not w.any(),
+        "stays at zero": max_iter > 0 and start > tol and np.abs(w).max() < 1e-6,
         "overshoots": unlimited and y.max() > 500 and not norm <= 1e-2,
         "stalls": unlimited and y.max() > 500 and 2 * tol < norm <= 1e-2,
         f"fails for {family}": unlimited and y.max() <= 500 and not norm <= 2 * tol,
@@ -293,10 +293,10 @@ def newton_step(Xh, y, w, family, variance=glm_variance):
     return np.linalg.solve(hessian, glm_gradient(Xh, y, w, family))
 
 
-def damped(Xh, y, w, family, step):
+def damped(Xh, y, w, family, step, size=abs):
     loss = glm_loss(Xh, y, w, family)
     for _ in range(50):
-        if glm_loss(Xh, y, w - step, family) <= loss + 1e-12 * (1 + abs(loss)):
+        if glm_loss(Xh, y, w - step, family) <= loss + 1e-12 * (1 + size(loss)):
             break
         step = step / 2
     return w - step
@@ -335,7 +335,7 @@ def always_converged(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter, tol)[0], True
 
 
-@mistake("fit_glm", hint="You take one step more than max_iter allows. With max_iter=0, w stays at zero.")
+@mistake("fit_glm", hint="You take more steps than max_iter allows. With max_iter=0, w stays at zero.")
 def one_step_too_many(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter + 1, tol)
 
@@ -346,7 +346,7 @@ def one_step_too_few(Xh, y, family, max_iter=100, tol=1e-8):
 
 
 @mistake(
-    "fit_glm", hint="You take a step even when w = 0 already meets tol. Test the gradient before stepping."
+    "fit_glm", hint="You take a step even when w = 0 already meets tol. Compare with `tol` before each step."
 )
 def steps_before_checking(Xh, y, family, max_iter=100, tol=1e-8):
     w = np.zeros(Xh.shape[1])
@@ -391,8 +391,8 @@ def starts_at_the_mean(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your steps are too short or off course in every family, so the fit crawls. Solve H d = g, with "
-    "both H and g divided by N.",
+    hint="Your steps are not Newton's, so the fit crawls in every family. Solve H d = g with the whole "
+    "Hessian, and with both H and g divided by N.",
 )
 def hessian_of_the_sum(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, max_iter, tol, step=lambda *point: newton_step(*point) / len(y))
@@ -405,6 +405,32 @@ def hessian_of_the_sum(Xh, y, family, max_iter=100, tol=1e-8):
 )
 def hessian_without_variances(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, max_iter, tol, step=lambda *point: newton_step(*point, lambda *_: 1))
+
+
+@mistake(
+    "fit_glm", hint="Your weights stay at zero, as if every step led uphill. With H d = g, move to w - t d."
+)
+def steps_uphill(Xh, y, family, max_iter=100, tol=1e-8):
+    return descend(Xh, y, family, min(max_iter, 2), tol, step=lambda *point: -newton_step(*point))
+
+
+@mistake(
+    "fit_glm",
+    hint="Your fit stalls just short of tol when the loss is negative. The allowance for rounding must be "
+    "positive: it takes the absolute value of the loss.",
+)
+def allowance_without_the_absolute_value(Xh, y, family, max_iter=100, tol=1e-8):
+    steps = min(max_iter, 15)  # it has stalled by then
+    return descend(Xh, y, family, steps, tol, move=lambda *trial: damped(*trial, size=float))
+
+
+@mistake(
+    "fit_glm",
+    hint="Your fit crawls and never meets tol, as steps along the bare gradient do. Step along the d that "
+    "solves H d = g.",
+)
+def steps_along_the_gradient(Xh, y, family, max_iter=100, tol=1e-8):
+    return descend(Xh, y, family, min(max_iter, 20), tol, step=glm_gradient)
 
 
 def density(eta):
