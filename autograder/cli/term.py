@@ -58,7 +58,7 @@ def collect(
     assignment: Assignment,
     source: Annotated[
         Path | None,
-        typer.Argument(metavar="[ZIP_OR_DIR]", help="The exchange, if left out.", show_default=False),
+        typer.Argument(metavar="ZIP_OR_DIR", help="The exchange, if left out.", show_default=False),
     ] = None,
     worksheet: Annotated[
         Path | None,
@@ -87,6 +87,7 @@ def collect(
     if source and collected.unplaced:
         example = quote(f"{min(collected.unplaced)}=ID")
         say(f"To place one, run this again with the student's id in --assign {example}")
+        say("A student who is not on the roster needs `linlab roster` first.")
 
 
 def _show_collected(course: "Course", assignment: str, collected: "Collected") -> None:

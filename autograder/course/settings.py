@@ -129,6 +129,8 @@ def _advice(error: str, text: str) -> str:
     line = text.split("\n")[int(number[1]) - 1 if number else -1]
     if re.search("[“”‘’]", line):
         return 'Type straight quotes (") in place of the curly ones.'
+    if "\xa0" in line:
+        return "That line holds a no-break space; type it again."
     if re.search(r"=\s*\d+[-/.]\w+[-/.]\d", line):
         return f"If that is a date, {ISO_FORM}."
     return "Mend that line."

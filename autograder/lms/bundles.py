@@ -8,11 +8,12 @@ from autograder.lms.download import Entry
 from autograder.lms.receipts import Origin
 
 _MOODLE = re.compile(
-    r"(?P<label>(?:.*?/)?(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+)(?:_?/|_)(?P<file>.+)",
+    r"(?P<label>(?P<above>.*?/)??(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+)"
+    r"(?:_?/|_)(?P<file>.+)",
     re.DOTALL,
 )
 _CANVAS = re.compile(
-    r"(?P<label>(?:.*?/)??(?P<name>[^\W_]*)(?P<late>_LATE|_late)?_(?P<number>[1-9]\d*))"
+    r"(?P<label>(?P<above>.*?/)??(?P<name>[^/ ]*?)(?P<late>_LATE|_late)?_(?P<number>[1-9]\d*))"
     r"_(?:(?P<serial>\d{1,18})_(?=.)|(?=(?:link|text)\.html$))(?P<file>.+)",
     re.DOTALL,
 )
@@ -30,17 +31,17 @@ class Bundle:
 
 def sort_by_account(entries: list[Entry], directory: Directory) -> tuple[list[Bundle], list[Entry]]:
     """The accounts' bundles, and the files that belong to none."""
-    if any(_MOODLE.fullmatch(entry.path) for entry in entries):
-        return _from_moodle(entries)
-    named = [(entry, _CANVAS.fullmatch(entry.path)) for entry in entries]
-    return _from_canvas(named) if _is_canvas([found for _, found in named], directory) else ([], entries)
+    named = [(entry, _canvas_name(entry.path, directory)) for entry in entries]
+    if _is_canvas([found for _, found in named], directory):
+        return _from_canvas(named)
+    return _from_moodle(entries, directory)
 
 
-def _from_moodle(entries: list[Entry]) -> tuple[list[Bundle], list[Entry]]:
+def _from_moodle(entries: list[Entry], directory: Directory) -> tuple[list[Bundle], list[Entry]]:
     bundles: dict[str, Bundle] = {}
     loose = []
     for entry in entries:
-        if found := _MOODLE.fullmatch(entry.path):
+        if found := _site_name(_MOODLE, entry.path, directory):
             bundle = Bundle(found["name"], Origin(path=found["label"], participant=found["number"]))
             bundles.setdefault(found["number"], bundle).entries.append((found["file"], entry))
         else:
@@ -48,17 +49,28 @@ def _from_moodle(entries: list[Entry]) -> tuple[list[Bundle], list[Entry]]:
     return list(bundles.values()), loose
 
 
+def _site_name(pattern: re.Pattern[str], path: str, directory: Directory) -> re.Match[str] | None:
+    """Inside a student's own folder or zip, a name in a site's style vouches for nothing."""
+    found = pattern.fullmatch(path)
+    return None if found and directory.in_path(found["above"] or "") else found
+
+
+def _canvas_name(path: str, directory: Directory) -> re.Match[str] | None:
+    found = _site_name(_CANVAS, path, directory)
+    return None if found and "_assignsubmission_" in found["label"] else found
+
+
 def _is_canvas(named: list[re.Match[str] | None], directory: Directory) -> bool:
     """Its pattern is loose enough to fit `ana_2026_03_work.ipynb`, so it takes more than a fit."""
     accounts = {(found["name"], found["number"]) for found in named if found}
     if any(directory.by_canvas_id(number) for _, number in accounts):
         return True
-    if not all(named) or len({number for _, number in accounts}) < len(accounts):
+    if len({number for _, number in accounts}) < len(accounts):
         return False
     if any(directory.by_id(number) for _, number in accounts):
         return False
     if directory.is_empty:
-        return all(len(found["serial"] or "none") > 2 for found in named if found)
+        return all(found and len(found["serial"] or "none") > 2 for found in named)
     return any(directory.by_name(name) for name, _ in accounts)
 
 

@@ -27,7 +27,7 @@ def read_status(course: Course, assignment: str) -> Status:
         grades = read_grades(course, db, course.require(assignment))
     notes = {}
     for student, line in grades.lines.items():
-        found = [": ".join(filter(None, [c, line.concerns[c]])) for c in CONCERNS if c in line.concerns]
+        found = [_spell(concern, line.concerns[concern]) for concern in CONCERNS if concern in line.concerns]
         history = load_history(course, assignment, student)
         if history.receipts and line.state != "missing":
             found += history.latest(course.settings.time_zone).remarks
@@ -37,3 +37,9 @@ def read_status(course: Course, assignment: str) -> Status:
         if found:
             notes[student] = found
     return Status(grades, notes)
+
+
+def _spell(concern: str, details: str) -> str:
+    if concern == "late":
+        return details  # a sentence that says so itself
+    return f"{concern}: {details}" if details else concern

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from autograder.lms.names import fold
 MAX_TABLE_MB = 20
 MAX_ROWS = 50_000
 _HEADER_WITHIN = 50
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
 # What a column means, by its English and Portuguese headers.
@@ -44,6 +46,7 @@ _LABELS = {
     "Handed in, Submitted at, Entregue em",
     "comment": "Feedback comments, Comentários de feedback",
 }
+_IDS = ("id", "number", "canvas id")
 _ROLES = {fold(label): role for role, labels in _LABELS.items() for label in labels.split(", ")}
 
 
@@ -56,7 +59,9 @@ class Row:
     def __getitem__(self, role: str) -> str:
         """Without stray spaces, or the marks that keep a cell as text; empty if there is no such column."""
         column = self.table.column(role)
-        text = "" if column is None else " ".join(self.cells[column].split())
+        text = "" if column is None else " ".join(unicodedata.normalize("NFC", self.cells[column]).split())
+        if role in _IDS:  # a program that took the ids for numbers writes 50311.0
+            text = re.sub(r"^(\d+)[.,]0$", r"\1", text)
         return re.sub(r"""^="(.*)"$|^'(?=[=+@\d-])""", lambda found: found[1] or "", text)
 
     def error(self, cause: str) -> LinlabError:
@@ -94,7 +99,7 @@ class Table:
         return found[0] if found else None
 
     def ambiguous(self, one: int, other: int, meaning: str) -> LinlabError:
-        meaning = "student's id" if meaning in ("id", "number") else meaning
+        meaning = "student's id" if meaning in _IDS else meaning
         return LinlabError(
             f"{self.name}: the columns {self.header[one]!r} and {self.header[other]!r} could both be the "
             f"{meaning}. Rename or delete the wrong one."
@@ -127,7 +132,9 @@ def _header_of(grid: list[list[str]]) -> tuple[int, int]:
 
 
 def _read_csv(name: str, data: bytes) -> list[list[str]]:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # The first that fits, not the library's favourite, which can be wrong on a short list of names.
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
+    decoded = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise LinlabError(f"{name} is neither CSV nor xlsx. Save it as CSV UTF-8, or as xlsx.")
 

@@ -189,6 +189,15 @@ def test_a_stranger_cannot_take_a_classmates_place(collect):
     assert list(collected.unplaced.values()) == [f"another account also fits {NOE}"]
 
 
+@pytest.mark.parametrize(
+    ("own", "students"),
+    [(f"{BIA_IN_MOODLE}/a.zip", [BIA]), ("assunção-luz_bia_611_9001_a.zip", [BIA]), (f"{BIA}.zip", [])],
+)
+def test_names_inside_a_students_zip_vouch_for_nobody(collect, own, students):
+    inner = {f"{RUI_IN_MOODLE}/a.ipynb": work(), "pradojrrui_612_9002_a.ipynb": work()}
+    assert who(collect({own: zipped(inner)}, roster=CANVAS_GRADEBOOK)) == students
+
+
 def test_anonymous_marking(collect):
     files = {
         "Participante_71_assignsubmission_file/a.ipynb": work(student_id=BIA),

@@ -59,6 +59,7 @@ def test_spellings_of_one_due_date(settings, typed):
         (f"{ZONE}[due]\nhw = “2026-03-10”", "straight quotes"),
         ('[due]\nhw = "2026-03-10 23:59"', "set time_zone"),
         ('time_zone = "america/sao paulo"', '"America/Sao_Paulo"'),
+        ('time_zone\xa0= "UTC"', "no-break space"),
         ('time_zone = "BRT"', "not a time zone"),
         ('time_zone = "Europe/Lisbon"\n[due]\nhw = "2026-10-25 01:30"', "clocks change"),
         (f"[late]\n{ZONE}", "top of the file"),

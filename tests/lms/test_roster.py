@@ -1,4 +1,5 @@
 import io
+import unicodedata
 
 import pytest
 from lms.samples import BIA, CANVAS_GRADEBOOK, NOE, ROSTER, RUI, enrol, enrolled, read_rows, save
@@ -46,6 +47,8 @@ SAVED_AS = {
     "Excel in Portuguese": EXCEL.encode("cp1252"),
     "Unicode text": EXCEL.replace(";", "\t").encode("utf-16"),
     "a separator line": "sep=;\n" + EXCEL,
+    "accents apart": unicodedata.normalize("NFD", ROSTER),
+    "ids taken for numbers": ROSTER.replace(BIA, f"{BIA}.0"),
     "old Mac line ends": ROSTER.replace("\n", "\r"),
     "capitals": ROSTER.replace("id,first_name,last_name,email", "ID, FIRST NAME, Surname, E-Mail Address"),
     "a header on every page": ROSTER.replace(f"\n{NOE}", f"\n\nid,first_name,last_name,email\n{NOE}"),
@@ -69,6 +72,12 @@ def read(tmp_path):
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_every_way_of_saving_gives_the_same_class(read, way):
     assert read(SAVED_AS[way]) == CLASS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["Ü Ângela", "ÇÃÕ É"])
+def test_a_short_roster_keeps_its_accents(read, name, encoding):
+    assert read(f"id;name\n0;{name}\n".encode(encoding))[0].name == name
 
 
 def test_a_canvas_gradebook_gives_students_and_their_canvas_ids(read):
