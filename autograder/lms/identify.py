@@ -146,6 +146,8 @@ class Identifier:
             if student:
                 arrival = arrivals.setdefault(student, Arrival(student, Origin(path=entry.path)))
                 arrival.entries.append((entry.path, entry))
+                if entry.path.lower().endswith(".ipynb"):
+                    arrival.origin.path = entry.path
         return list(arrivals.values())
 
 
