@@ -80,12 +80,31 @@ class Diagnostician:
             evidence = Evidence(self.signature, self._probes, seen, self._right, self._rerun)
             if named := patterns.recognise(evidence, values_are_comparable=self._is_deterministic(seen)):
                 return Diagnosis(*named)
+            if self._traits and (name := self._unheeded(student, seen)):
+                return Diagnosis("ignored_argument", f"Your result is the same whatever `{name}` is.")
             return Diagnosis(behaviour=self._behaviour(seen), lazy=patterns.is_lazy(evidence))
 
     def _is_repeatable(self, student: Callee, seen: list[Seen]) -> bool:
         stride = len(seen) // REPEATS + 1
         pairs = zip(self._probes[::stride], seen[::stride], strict=True)
         return all(distance(self.observe(student, call).value, first.value) <= SAME for call, first in pairs)
+
+    def _unheeded(self, student: Callee, seen: list[Seen]) -> str | None:
+        """An optional argument, such as a seed, that moves the model's result but not a flawless one."""
+        if self._flaws(seen) != self._flaws(self._right):
+            return None
+        for name in patterns.optional_parameters(self.signature):
+            telling = [
+                (bare, one)
+                for call, one, right in zip(self._probes, seen, self._right, strict=True)
+                if (bare := patterns.without(self.signature, call, name))
+                and distance(self._rerun(bare).value, right.value) > SAME
+            ]
+            if telling and all(
+                distance(self.observe(student, c).value, one.value) == 0 for c, one in telling
+            ):
+                return name
+        return None
 
     def _rerun(self, call: Call) -> Seen:
         return self.observe(self._model, call)

@@ -190,7 +190,10 @@ def _truncation(evidence: Evidence) -> Named:
         return any(bool((a == method(near)).any(axis=0).all()) for method in (np.trunc, np.floor))
 
     pairs = [(leaves(seen.value), leaves(right.value)) for _, seen, right in evidence.wrong]
-    if pairs and not is_lazy(evidence) and all(len(a) == len(b) and all(map(cut, a, b)) for a, b in pairs):
+    if not pairs or is_lazy(evidence) or not all(len(a) == len(b) and all(map(cut, a, b)) for a, b in pairs):
+        return None
+    # Zeros alone prove nothing: a fit that never moved gives them too.
+    if any(distance(x, y) > SAME and x.any() for a, b in pairs for x, y in zip(a, b, strict=True)):
         return "integer_truncation", (
             "Your result has lost its fractions. An array of ints stays one when you store floats in it, "
             "and `//` rounds down. Convert with `np.asarray(..., dtype=float)`."
@@ -198,22 +201,27 @@ def _truncation(evidence: Evidence) -> Named:
     return None
 
 
+def optional_parameters(signature: inspect.Signature) -> dict[str, Any]:
+    return {name: p.default for name, p in signature.parameters.items() if p.default is not p.empty}
+
+
+def without(signature: inspect.Signature, call: Call, name: str) -> Call | None:
+    """The call with `name` left at its default; None if it already is."""
+    arguments = signature.bind(*call.args, **call.kwargs).arguments
+    return (
+        Call(call.name, (), {k: v for k, v in arguments.items() if k != name}) if name in arguments else None
+    )
+
+
 def _ignored_argument(evidence: Evidence) -> Named:
-    for name, parameter in evidence.signature.parameters.items():
+    for name, default in optional_parameters(evidence.signature).items():
 
         def at_default(call: Call, right: Seen, name: str = name) -> Any:
-            arguments = evidence.signature.bind(*call.args, **call.kwargs).arguments
-            if name not in arguments:
-                return right.value
-            return evidence.model(
-                Call(call.name, (), {k: v for k, v in arguments.items() if k != name})
-            ).value
+            bare = without(evidence.signature, call, name)
+            return (evidence.model(bare) if bare else right).value
 
-        if parameter.default is not parameter.empty and evidence.explained_by(at_default):
-            return (
-                "ignored_argument",
-                f"Your function behaves as if `{name}` were always {parameter.default!r}.",
-            )
+        if evidence.explained_by(at_default):
+            return "ignored_argument", f"Your function behaves as if `{name}` were always {default!r}."
     return None
 
 
