@@ -37,12 +37,9 @@ def row_id(*names: str) -> str:
 @contextmanager
 def connect(course: Course) -> Iterator[sqlite3.Connection]:
     """A connection in autocommit mode; wrap changes in `transaction`."""
-    if not course.gradebook.exists():
-        course.state.mkdir(mode=0o700, exist_ok=True)
-        with FileLock(course.state / ".create.lock"):  # a second creation would replace the first's grades
-            if not course.gradebook.exists():
-                _create(course)
     try:
+        if not course.gradebook.exists():
+            _create(course)
         with closing(sqlite3.connect(course.gradebook, timeout=120, isolation_level=None)) as db:
             db.execute(RESULTS_TABLE)
             for table, column in INDEXES.items():
@@ -84,6 +81,8 @@ def _copy(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(course: Course) -> None:
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(Path(__file__).with_name("nbgrader.sql").read_text(encoding="utf-8"))
-        _copy(db, course.gradebook)
+    course.state.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(course.state / ".create.lock"), closing(sqlite3.connect(":memory:")) as db:
+        if not course.gradebook.exists():  # another run may have been first, and stored grades since
+            db.executescript(Path(__file__).with_name("nbgrader.sql").read_text(encoding="utf-8"))
+            _copy(db, course.gradebook)
