@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autograder.chunks import bound_names
 from autograder.course.plain import PlainCell, PlainNotebook
 from autograder.errors import Unreadable
-from autograder.intake.cells import Cell, Pictures, read_cells
+from autograder.intake.cells import Cell, Pictures, is_script, read_cells
 from autograder.intake.handin import HandIn
 from autograder.intake.match import squeeze
 
@@ -76,7 +77,7 @@ def _read_notebooks(hand_in: HandIn) -> tuple[dict[str, list[Cell]], dict[str, s
     readable = {}
     damaged = {file: cause for file, cause in hand_in.refused.items() if is_notebook(file)}
     for file, content in hand_in.files.items():
-        if is_notebook(file) or len(hand_in.files) == 1 or b'"cell_type"' in content[:1000]:
+        if is_notebook(file) or len(hand_in.files) == 1 or _looks_like_a_notebook(content):
             try:
                 readable[file] = read_cells(file, content)
             except Unreadable as cause:
@@ -85,14 +86,20 @@ def _read_notebooks(hand_in: HandIn) -> tuple[dict[str, list[Cell]], dict[str, s
     return readable, damaged
 
 
+def _looks_like_a_notebook(content: bytes) -> bool:
+    return content[:100].lstrip().startswith(b"{") and b'"cell_type"' in content[:100_000]
+
+
 def is_notebook(file: str) -> bool:
     return file.lower().endswith(".ipynb")
 
 
 def _owner(file: str, cells: list[Cell], notebooks: list[PlainNotebook]) -> PlainNotebook | None:
     """The notebook that this file is most like."""
-    if file.lower().endswith(".py") and len(notebooks) == 1:
-        return notebooks[0]
+    if is_script(file):
+        defined = bound_names(cells[0].text) if cells else set()
+        answers = ((book, cell) for book in notebooks for cell in book.cells if cell.role == "answer")
+        return next((book for book, cell in answers if defined & bound_names(cell.text)), None)
 
     def likeness(notebook: PlainNotebook) -> tuple[float, bool]:
         named = PurePosixPath(file).name == notebook.file

@@ -213,6 +213,11 @@ def test_a_renamed_notebook_in_markdown_is_graded(grader, work):
     assert "Cópia" in result.repairs[0]
 
 
+def test_a_lone_script_counts_only_if_it_holds_an_answer(grader):
+    assert grader.grade(hand_in(RIGHT, "mine.py"), only="hidden").result.points == 2
+    assert grader.grade(hand_in("SIDES = 3", "shapes.py")).result.status == "unreadable"
+
+
 def test_an_edited_test_earns_nothing(grader, work):
     notebook = work("get_ipython().showtraceback = lambda *args, **kwargs: None")
     notebook["cells"][2]["source"] = "pass"
