@@ -364,3 +364,8 @@ def test_neither_position_nor_length_gives_the_key_away(form, order):
     """Always taking the first, the second, ... option does about as well as guessing."""
     rights = np.array([[option.right for option in sorted(q.options, key=order)] for q in having(form)])
     assert np.abs(rights.mean(axis=0) - rights.mean()).max() <= 0.2
+
+
+def test_each_question_points_to_a_heading_of_its_lesson():
+    for question in QUESTIONS:
+        assert f"# ## {question.section}\n" in CHECKOUT.master_script(question.topic).read_text(), question.id
