@@ -44,12 +44,11 @@ def _formula(tex: str, options: dict[str, bool]) -> str:
     as_typed = Markup("<code>{}</code>").format(tex)
     if len(tex) > MAX_TEX or _MACRO.search(tex):
         return as_typed
-    block = options["display_mode"]
+    display = "block" if options["display_mode"] else "inline"
     try:
-        formula = _mathml(_mark_signs(convert_to_element(tex, display="block" if block else "inline")))
+        return _mathml(_mark_signs(convert_to_element(tex, display=display)))
     except Exception:  # its errors share no base class, and deep nesting adds a RecursionError
         return as_typed
-    return formula if block else formula + "\u2060"  # a word joiner keeps a full stop on the formula's line
 
 
 _MARKDOWN = (
@@ -62,7 +61,8 @@ _MARKDOWN = (
 @lru_cache(maxsize=1024)  # a question's text is on every student's page
 def paragraphs(markdown: str) -> Markup:
     """Markdown with mathematics. Links and pictures are shown as they were typed."""
-    return Markup(_MARKDOWN.render(markdown))
+    # Punctuation joins the formula's span, as a line could otherwise start with it.
+    return Markup(re.sub(r"</math></span>([.,:?!)]+)", r"</math>\1</span>", _MARKDOWN.render(markdown)))
 
 
 def words(message: str) -> Markup:
