@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.master import load_master
-from autograder.grader.examples import examples_for
-from autograder.grader.suite import collect
+from autograder.grader.hidden.examples import examples_for
+from autograder.grader.hidden.suite import collect
 from benchmarks.beside import Student
 
 

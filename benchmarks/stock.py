@@ -7,8 +7,8 @@ from pathlib import Path
 from autograder.course.layout import Course
 from autograder.course.master import Json, dump_notebook, load_master, text_of
 from autograder.files import write_file
-from autograder.grader.examples import EXAMPLES
-from autograder.grader.suite import collect
+from autograder.grader.hidden.examples import EXAMPLES
+from autograder.grader.hidden.suite import collect
 from benchmarks import beside
 from benchmarks.classes import Submissions
 from benchmarks.measure import Cost, measure

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from support import copy_course, hand_in
 
 from autograder.authoring.init import create_course
-from autograder.grader.examples import examples_for
+from autograder.grader.hidden.examples import examples_for
 from autograder.grader.plan import make_plan, open_grader, start_server
 
 settings.register_profile(

@@ -12,7 +12,7 @@ from autograder.course.layout import Course
 from autograder.course.master import load_master
 from autograder.demo.notebooks import fill_in, model_answers
 from autograder.files import write_file
-from autograder.grader.catalogue import model_namespace, read_catalogue
+from autograder.grader.diagnosis.catalogue import model_namespace, read_catalogue
 from autograder.intake.handin import HandIn
 
 ROOT = Path(__file__).parents[1]

@@ -16,7 +16,7 @@ from autograder.errors import LinlabError
 from autograder.files import digest, digest_files, write_file
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import connect
-from autograder.grader.examples import examples_for
+from autograder.grader.hidden.examples import examples_for
 from autograder.grader.rubric import load_rubrics
 from autograder.quiz.questions import load_questions
 

@@ -8,8 +8,8 @@ from autograder.authoring.quiz_trials import quiz_trials
 from autograder.course.layout import Course
 from autograder.course.master import Master, load_master
 from autograder.errors import LinlabError
-from autograder.grader.catalogue import read_catalogue
-from autograder.grader.examples import Source, draw, examples_for
+from autograder.grader.diagnosis.catalogue import read_catalogue
+from autograder.grader.hidden.examples import Source, draw, examples_for
 from autograder.grader.judge import Judge, Judged
 from autograder.grader.plan import Plan, open_grader, start_server
 from autograder.grader.rubric import Rubric

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, demo, grading, pages, term
+from autograder.cli import authoring, demo, grading, term
 from autograder.errors import LinlabError
 from autograder.processes import ONE_THREAD
 
@@ -16,8 +16,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (demo, authoring, term, grading, pages):
-    app.add_typer(commands.app)
+for command in (
+    *(demo.demo, authoring.init, term.roster, term.release, term.collect, grading.grade),
+    *(term.status, term.feedback, term.report, term.export),
+    *(grading.score, authoring.new, authoring.build, authoring.audit),
+):
+    app.command()(command)
 
 
 def main() -> None:

@@ -17,10 +17,7 @@ from autograder.cli.console import (
 )
 from autograder.errors import LinlabError
 
-app = typer.Typer()
 
-
-@app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Make a private course for one term, with a fresh secret seed."""
     from autograder.authoring.init import create_course
@@ -30,7 +27,6 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
     say("Keep it private: it holds the solutions. Change to it, and read course.toml.")
 
 
-@app.command()
 def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) -> None:
     """Start an assignment from a small one that works, and build it."""
     from autograder.authoring.build import build
@@ -43,7 +39,6 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) 
     say(f"Built {name}. Edit those files, then run `linlab build {name}` and `linlab audit {name}`.")
 
 
-@app.command()
 def build(assignment: AnyAssignment = None) -> None:
     """Generate the source, released and solved notebooks."""
     from autograder.authoring.build import build
@@ -54,7 +49,6 @@ def build(assignment: AnyAssignment = None) -> None:
         say(f"{name}: {f'{len(changed)} files written' if changed else 'up to date'}")
 
 
-@app.command()
 def audit(
     assignment: AnyAssignment = None,
     seeds: Annotated[int, typer.Option(min=1, help="Seeds to try, starting with the course's own.")] = 1,

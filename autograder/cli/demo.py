@@ -12,11 +12,9 @@ from autograder.cli.console import confine_if_possible, say, show_table, with_pr
 if TYPE_CHECKING:
     from autograder.result import Result
 
-app = typer.Typer()
 NAMED = 3  # exercises in a row of the table
 
 
-@app.command()
 def demo(
     assignment: Annotated[str | None, typer.Argument(help="The course's first, if left out.")] = None,
     folder: Annotated[

@@ -24,11 +24,9 @@ if TYPE_CHECKING:
     from autograder.batch.worker import Done
     from autograder.result import Result
 
-app = typer.Typer()
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code unconfined.")]
 
 
-@app.command()
 def grade(
     assignment: Assignment,
     jobs: Jobs = None,
@@ -41,7 +39,7 @@ def grade(
     ] = False,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Grade what is new or out of date in submitted/, into gradebook.db."""
+    """Grade the hand-ins that are new or out of date."""
     from autograder.batch.run import grade_class
 
     course = here()
@@ -110,7 +108,6 @@ def _change(before: float | None, after: float | None) -> str:
     return "" if before is None or after is None else f"{round(after - before, 4):+g}"
 
 
-@app.command()
 def score(
     assignment: Assignment,
     files: Annotated[list[Path], typer.Argument(help="Notebooks or .py files.", show_default=False)],

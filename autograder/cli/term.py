@@ -1,4 +1,4 @@
-"""roster, release, collect, status, feedback and export."""
+"""roster, release, collect, status, feedback, report and export."""
 
 from collections import Counter
 from enum import StrEnum
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from autograder.course.layout import Course
     from autograder.lms.collect import Collected
 
-app = typer.Typer()
-
 
 class Format(StrEnum):
     CSV = "csv"
@@ -25,7 +23,6 @@ class Format(StrEnum):
     MOODLE_XML = "moodle-xml"
 
 
-@app.command()
 def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show_default=False)]) -> None:
     """Add and update students from a spreadsheet."""
     from autograder.lms.roster import import_roster
@@ -43,7 +40,6 @@ def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show
     _warn_of(changes.notes)
 
 
-@app.command()
 def release(assignment: Assignment) -> None:
     """Put an assignment in the exchange, and in a zip to upload."""
     from autograder.lms.release import release
@@ -53,7 +49,6 @@ def release(assignment: Assignment) -> None:
     say(f"For Moodle or Canvas, upload {released.zip}.")
 
 
-@app.command()
 def collect(
     assignment: Assignment,
     source: Annotated[
@@ -114,7 +109,6 @@ def _show_collected(course: "Course", assignment: str, collected: "Collected") -
         say(f"Not placed: {path}: {cause}.")
 
 
-@app.command()
 def status(assignment: AnyAssignment = None) -> None:
     """Show who needs a person, and why."""
     from autograder.lms.status import read_status
@@ -135,12 +129,11 @@ def status(assignment: AnyAssignment = None) -> None:
         _warn_of(found.grades.setting_doubts())
 
 
-@app.command()
 def feedback(
     assignment: Assignment,
     force: Annotated[bool, typer.Option("--force", help="Release it before the last deadline.")] = False,
 ) -> None:
-    """Write a page for each student, and release it to the exchange and in a zip for Moodle."""
+    """Write and release a page for each student."""
     from autograder.lms.handback import hand_back
 
     course = here()
@@ -155,7 +148,13 @@ def feedback(
     _warn_of(done.warnings)
 
 
-@app.command()
+def report(assignment: Assignment) -> None:
+    """Write a page on how the class did, and what to teach again."""
+    from autograder.feedback.report import write_report
+
+    say(f"The report is {write_report(here(), assignment)}. Open it in a browser.")
+
+
 def export(
     assignment: AnyAssignment = None,
     form: Annotated[
@@ -163,7 +162,10 @@ def export(
     ] = Format.CSV,
     to: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: a file in outbox/]")] = None,
 ) -> None:
-    """Write grades for a spreadsheet, Moodle or Canvas, or the quiz's questions for Moodle."""
+    """Write grades for a spreadsheet, Moodle or Canvas.
+
+    With --format moodle-xml, write a quiz's questions instead.
+    """
     from autograder.lms.export import export
 
     exported = export(here(), assignment, form.value, to)

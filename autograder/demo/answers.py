@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.course.layout import Course
 from autograder.course.master import Master
 from autograder.demo.notebooks import model_answers
-from autograder.grader.catalogue import model_namespace, read_catalogue
+from autograder.grader.diagnosis.catalogue import model_namespace, read_catalogue
 from autograder.quiz.questions import Question, load_questions
 
 

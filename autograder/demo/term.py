@@ -23,7 +23,7 @@ from autograder.lms.export import export
 from autograder.lms.handback import hand_back
 from autograder.lms.release import release
 from autograder.lms.roster import import_roster
-from autograder.lms.tables import write_csv
+from autograder.lms.sheets.tables import write_csv
 from autograder.processes import usable_cores
 
 

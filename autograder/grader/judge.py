@@ -9,9 +9,9 @@ import numpy as np
 from autograder import chunks
 from autograder.course.layout import Course
 from autograder.course.master import Master
-from autograder.grader.diagnose import Diagnosis
-from autograder.grader.examples import Drawn
-from autograder.grader.replay import Failure, replay
+from autograder.grader.diagnosis.diagnose import Diagnosis
+from autograder.grader.hidden.examples import Drawn
+from autograder.grader.hidden.replay import Failure, replay
 from autograder.grader.rubric import Attempt, Rubric, load_rubrics
 from autograder.grader.session import Program, Session
 from autograder.grader.verdict import never_ran, verdict
@@ -74,7 +74,7 @@ class Judge:
         with Session(self._server, self.master, session.program) as second:
             second.replace(broken)
             helped = self._run(rubric, second)
-        used = tuple(name for name in broken if name in second.forwarded)
+        used = _at_fault([judged[name].result for name in broken if name in second.forwarded])
         if not used:
             return own or helped
         if not helped.attempt.is_perfect:
@@ -110,6 +110,12 @@ class Judge:
         return Judged(
             result, attempt, tried and _uses_its_arguments(name, session.program, attempt), cpu_seconds
         )
+
+
+def _at_fault(helpers: list[ExerciseResult]) -> tuple[str, ...]:
+    """A helper that is right, but for one of its own helpers, points to that one."""
+    names = (helper.replaced if helper.status == "passed" else (helper.name,) for helper in helpers)
+    return tuple(dict.fromkeys(name for group in names for name in group))
 
 
 def _shrink(rubric: Rubric, attempt: Attempt, session: Session) -> None:

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
+from autograder.course.built import require_built
 from autograder.course.layout import Course
-from autograder.course.master import has_master, load_master
-from autograder.course.plain import load_plain
+from autograder.course.master import has_master
 from autograder.files import digest, digest_files, read_tree
-from autograder.grader.examples import Drawn, examples_for
+from autograder.grader.hidden.examples import Drawn, examples_for
 from autograder.intake.choose import Sibling, siblings_of
 from autograder.intake.handin import HandIn
 from autograder.result import Result
@@ -36,10 +36,9 @@ class Grader(Protocol):
 
 
 def make_plan(course: Course, assignment: str, confined: bool) -> Plan:
-    if not has_master(course, course.require(assignment)):
-        load_plain(course, assignment)
+    require_built(course, assignment)
+    if not has_master(course, assignment):
         return Plan(course, assignment, confined)
-    load_master(course, assignment)  # refuses a stale build before any work is done
     return Plan(
         course, assignment, confined, examples_for(course, assignment), siblings_of(course, assignment)
     )
@@ -51,7 +50,7 @@ def start_server(course: Course, assignment: str, confined: bool) -> ForkServer:
 
 def open_grader(plan: Plan, server: ForkServer) -> Grader:
     if not has_master(plan.course, plan.assignment):
-        from autograder.grader.plain import PlainGrader
+        from autograder.grader.plain.grade import PlainGrader
 
         return PlainGrader(plan, server)
     from autograder.grader.lesson import LessonGrader

@@ -9,11 +9,11 @@ from autograder.course.layout import Course
 from autograder.course.master import Exercise, Master
 from autograder.errors import GraderFault, LinlabError
 from autograder.grader.calls import Call, Callee, Local, Reply
-from autograder.grader.catalogue import Catalogue, model_namespace, read_catalogue
-from autograder.grader.diagnose import Diagnostician
-from autograder.grader.examples import Drawn
-from autograder.grader.replay import Failure, History, replay
-from autograder.grader.suite import Property, collect, explain
+from autograder.grader.diagnosis.catalogue import Catalogue, model_namespace, read_catalogue
+from autograder.grader.diagnosis.diagnose import Diagnostician
+from autograder.grader.hidden.examples import Drawn
+from autograder.grader.hidden.replay import Failure, History, replay
+from autograder.grader.hidden.suite import Property, collect, explain
 
 UNCHANGED_SHARE = 0.15  # of an exercise's points, for leaving the arguments as they were
 

@@ -10,17 +10,18 @@ from autograder.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.roster import store_students
 from autograder.gradebook.standing import Student, students
-from autograder.lms import exchange, moodle
-from autograder.lms.arrival import Arrival
-from autograder.lms.bundles import sort_by_account
+from autograder.lms import exchange
 from autograder.lms.directory import Directory
-from autograder.lms.download import Entry, open_download
-from autograder.lms.identify import Identifier, read_identity
-from autograder.lms.receipts import load_histories
-from autograder.lms.recognise import Recogniser
+from autograder.lms.inbox.arrival import Arrival
+from autograder.lms.inbox.bundles import sort_by_account
+from autograder.lms.inbox.download import Entry, open_download
+from autograder.lms.inbox.identify import Identifier, read_identity
+from autograder.lms.inbox.receipts import load_histories
+from autograder.lms.inbox.recognise import Recogniser
+from autograder.lms.inbox.store import Placed, Shelf
 from autograder.lms.roster import read_students
-from autograder.lms.store import Placed, Shelf
-from autograder.lms.worksheet import Worksheet
+from autograder.lms.sheets import moodle
+from autograder.lms.sheets.worksheet import Worksheet
 
 
 @dataclass

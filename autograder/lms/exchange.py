@@ -13,11 +13,11 @@ from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import walk_files, write_file
 from autograder.intake.handin import SECRET, TIMESTAMP
-from autograder.lms.arrival import Arrival
-from autograder.lms.download import list_folder
+from autograder.lms.inbox.arrival import Arrival
+from autograder.lms.inbox.download import list_folder
+from autograder.lms.inbox.receipts import Origin, load_history
+from autograder.lms.inbox.store import notebook_ids, read_secret
 from autograder.lms.names import ID_RULE, is_student_id
-from autograder.lms.receipts import Origin, load_history
-from autograder.lms.store import notebook_ids, read_secret
 
 # nbgrader's own modes: students can add a hand-in and open their feedback, but list neither folder.
 _MODES = {"outbound": 0o755, "inbound": 0o2733, "feedback": 0o711}

@@ -9,10 +9,10 @@ from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import Student
-from autograder.lms.canvas import fill_gradebook
 from autograder.lms.grades import Grades, read_grades
-from autograder.lms.moodle import fill_worksheet
-from autograder.lms.tables import as_number, as_text, write_csv
+from autograder.lms.sheets.canvas import fill_gradebook
+from autograder.lms.sheets.moodle import fill_worksheet
+from autograder.lms.sheets.tables import as_number, as_text, write_csv
 
 Format = Literal["csv", "moodle", "canvas", "moodle-xml"]
 _ENDINGS = {"csv": "grades.csv", "moodle": "moodle.csv", "canvas": "canvas.csv", "moodle-xml": "moodle.xml"}

@@ -11,7 +11,7 @@ from autograder.feedback.pages import write_pages
 from autograder.gradebook.database import connect
 from autograder.lms.exchange import deliver
 from autograder.lms.grades import read_grades
-from autograder.lms.moodle import write_feedback_zip
+from autograder.lms.sheets.moodle import write_feedback_zip
 
 
 @dataclass(frozen=True)

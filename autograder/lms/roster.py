@@ -10,10 +10,10 @@ from autograder.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.roster import store_students
 from autograder.gradebook.standing import Student, students
-from autograder.lms import canvas
 from autograder.lms.directory import Directory, the_one
 from autograder.lms.names import ID_RULE, fold, is_student_id
-from autograder.lms.tables import Row, Table, read_table
+from autograder.lms.sheets import canvas
+from autograder.lms.sheets.tables import Row, Table, read_table
 
 _SUFFIXES = {"jr", "sr", "junior", "filho", "neto", "ii", "iii", "iv"}
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+?\d+|\dE\+\d+", re.IGNORECASE)

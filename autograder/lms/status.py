@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.lms.grades import CONCERNS, Grades, read_grades
-from autograder.lms.receipts import history_folder, load_history
+from autograder.lms.inbox.receipts import history_folder, load_history
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import pytest
 from support import model, notebook
 
 from autograder.grader.calls import Call, Local
-from autograder.grader.catalogue import Catalogue
-from autograder.grader.diagnose import Diagnostician
+from autograder.grader.diagnosis.catalogue import Catalogue
+from autograder.grader.diagnosis.diagnose import Diagnostician
 
 POCKET = """
 import random

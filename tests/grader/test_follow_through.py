@@ -31,6 +31,7 @@ def test_it_follows_a_chain_of_helpers_and_an_alias(grade):
     )
     result = grade(notebook(predict=variant("zero_one_labels"), error_rate=aliased))
     assert losses(result) == {"predict"}
+    assert named(result, "pocket").replaced == ("predict",)
 
 
 def test_a_callers_own_mistake_is_still_found_and_named(grade):

@@ -28,8 +28,8 @@ from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
 from autograder.intake.handin import handed_in_at
-from autograder.lms import arrival, download
 from autograder.lms.collect import collect_download
+from autograder.lms.inbox import arrival, download
 
 ON_TIME = datetime(2026, 3, 11, 2, 51, tzinfo=UTC)
 LATER_WORKSHEET = WORKSHEET.replace("terça-feira, 10 mar. 2026", "quinta-feira, 12 mar. 2026")

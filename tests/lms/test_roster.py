@@ -9,7 +9,7 @@ from autograder.errors import LinlabError
 from autograder.gradebook.standing import Student
 from autograder.lms.export import export
 from autograder.lms.roster import import_roster, read_students
-from autograder.lms.tables import read_table
+from autograder.lms.sheets.tables import read_table
 
 CLASS = [
     Student(BIA, "Bia", "Assunção Luz", "bia@example.edu"),

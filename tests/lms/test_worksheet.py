@@ -5,7 +5,7 @@ from lms.samples import BIA, BIA_IN_MOODLE, WORKSHEET, enrol, save, snapshot, wo
 
 from autograder.errors import LinlabError
 from autograder.lms.collect import collect_download
-from autograder.lms.dates import read_time
+from autograder.lms.sheets.dates import read_time
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from autograder.feedback.report import write_report
 from autograder.feedback.tally import ExerciseTally
 from autograder.feedback.templating import percent
 from autograder.gradebook.database import connect
-from autograder.grader.catalogue import read_catalogue
+from autograder.grader.diagnosis.catalogue import read_catalogue
 
 
 @pytest.fixture

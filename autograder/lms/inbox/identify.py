@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from autograder.errors import LinlabError, Unreadable
 from autograder.intake.cells import read_cells
 from autograder.intake.handin import MAX_NOTEBOOK_MB
-from autograder.lms.arrival import Arrival
-from autograder.lms.bundles import Bundle, sort_by_account
 from autograder.lms.directory import Directory, the_one
-from autograder.lms.download import READ_ERRORS, Entry
+from autograder.lms.inbox.arrival import Arrival
+from autograder.lms.inbox.bundles import Bundle, sort_by_account
+from autograder.lms.inbox.download import READ_ERRORS, Entry
+from autograder.lms.inbox.receipts import Origin
 from autograder.lms.names import ID_RULE, is_student_id
-from autograder.lms.receipts import Origin
 
 _IDENTITY = re.compile(r"""^(NAME|STUDENT_ID)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""", re.MULTILINE)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.grader.calls import Call, Reply
-from autograder.grader.compare import SAME, distance, leaves, normalise
+from autograder.grader.diagnosis.compare import SAME, distance, leaves, normalise
 
 Named = tuple[str, str] | None  # the mistake's name and its hint
 

@@ -8,7 +8,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.errors import GraderFault
 from autograder.grader.calls import Call, Callee, Error, Reply, Student, StudentError
-from autograder.grader.suite import Property
+from autograder.grader.hidden.suite import Property
 from autograder.sandbox.watch import Stopped
 
 History = list[tuple[Call, Reply]]

@@ -13,9 +13,9 @@ from typing import Literal
 from autograder.course.layout import Course
 from autograder.files import write_file
 from autograder.intake.handin import SECRET, TIMESTAMP, HandIn, handed_in_at, read_folder
-from autograder.lms.arrival import Arrival
-from autograder.lms.receipts import History, Origin, Receipt, history_folder, load_history, save_history
-from autograder.lms.recognise import Contents, Recogniser
+from autograder.lms.inbox.arrival import Arrival
+from autograder.lms.inbox.receipts import History, Origin, Receipt, history_folder, load_history, save_history
+from autograder.lms.inbox.recognise import Contents, Recogniser
 
 Change = Literal["new", "updated", "same answers", "older", "unchanged"]
 STALE_WORKSHEET = "the files changed, but the worksheet's time did not: collect again with a fresh worksheet"

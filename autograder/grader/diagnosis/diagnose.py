@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from autograder.files import digest
-from autograder.grader import patterns
 from autograder.grader.calls import Call, Callee, Local
-from autograder.grader.catalogue import Catalogue, Variant
-from autograder.grader.compare import NOISE, SAME, distance, leaves
-from autograder.grader.patterns import Evidence, Seen
-from autograder.grader.replay import History
+from autograder.grader.diagnosis import patterns
+from autograder.grader.diagnosis.catalogue import Catalogue, Variant
+from autograder.grader.diagnosis.compare import NOISE, SAME, distance, leaves
+from autograder.grader.diagnosis.patterns import Evidence, Seen
+from autograder.grader.hidden.replay import History
 
 PROBES = 100
 REPEATS = 8

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from autograder.errors import LinlabError
 from autograder.gradebook.standing import Student
-from autograder.lms import moodle
-from autograder.lms.arrival import Arrival
-from autograder.lms.dates import read_time
 from autograder.lms.directory import Directory, the_one
-from autograder.lms.tables import Row, read_table
+from autograder.lms.inbox.arrival import Arrival
+from autograder.lms.sheets import moodle
+from autograder.lms.sheets.dates import read_time
+from autograder.lms.sheets.tables import Row, read_table
 
 
 class Worksheet:

@@ -15,7 +15,7 @@ def student(request: pytest.FixtureRequest) -> Any:
     from autograder.course.layout import Course
     from autograder.course.master import load_master
     from autograder.grader.calls import Local, Student
-    from autograder.grader.catalogue import model_namespace
+    from autograder.grader.diagnosis.catalogue import model_namespace
 
     source = request.path.parents[1]
     return Student(Local(model_namespace(load_master(Course.open(source.parents[1]), source.name))))

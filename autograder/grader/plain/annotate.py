@@ -6,7 +6,7 @@ import re
 from autograder.course.master import Json
 from autograder.course.plain import PlainNotebook
 from autograder.grader.annotate import markdown_cell, verdict_outputs
-from autograder.grader.execute import Output, Run
+from autograder.grader.plain.execute import Output, Run
 from autograder.intake.plain import Slot
 from autograder.result import ExerciseResult
 

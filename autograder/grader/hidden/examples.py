@@ -19,7 +19,7 @@ from autograder.errors import LinlabError
 from autograder.files import digest, digest_files, read_tree, write_file
 
 if TYPE_CHECKING:
-    from autograder.grader.suite import Property
+    from autograder.grader.hidden.suite import Property
 
 EXAMPLES = 25
 SPARES = 12
@@ -41,7 +41,7 @@ def examples_for(course: Course, assignment: str) -> Drawn:
     if not tests:
         return {}  # as for a quiz
     data = read_tree(course.source(assignment) / "data")
-    engine = [Path(__file__), Path(__file__).parents[1] / "testing" / "problems.py"]
+    engine = [Path(__file__), Path(__file__).parents[2] / "testing" / "problems.py"]
     parts = [course.settings.seed, version("hypothesis"), version("numpy"), digest_files(tests | data)]
     key = digest([*parts, *(path.read_bytes() for path in engine)])
     cache = course.state / "examples" / f"{assignment}.{key}.pickle"
@@ -101,7 +101,7 @@ def _record(test: "Property", seed: str, at_most: int | None = None) -> list[byt
 def _main() -> None:
     from hypothesis import HealthCheck, Phase, settings
 
-    from autograder.grader.suite import collect, explain
+    from autograder.grader.hidden.suite import collect, explain
 
     folder, seed, spares, output = pickle.load(sys.stdin.buffer)
     settings.register_profile(

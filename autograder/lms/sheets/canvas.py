@@ -9,7 +9,7 @@ from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.lms.grades import Grades
 from autograder.lms.names import words
-from autograder.lms.tables import Row, Table, as_number, as_text, read_number, read_table, write_csv
+from autograder.lms.sheets.tables import Row, Table, as_number, as_text, read_number, read_table, write_csv
 
 _ASSIGNMENT_COLUMN = re.compile(r"(.+) \(\d+\)")
 _TEST_STUDENT = {

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from autograder.lms.directory import Directory
-from autograder.lms.download import Entry
-from autograder.lms.receipts import Origin
+from autograder.lms.inbox.download import Entry
+from autograder.lms.inbox.receipts import Origin
 
 _MOODLE = re.compile(
     r"(?P<label>(?P<above>.*?/)??(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+)"

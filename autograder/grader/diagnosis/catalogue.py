@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.course.master import Master
 from autograder.errors import LinlabError
-from autograder.grader.suite import explain
+from autograder.grader.hidden.suite import explain
 from autograder.testing.marks import TAG
 
 

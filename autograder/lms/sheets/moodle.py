@@ -10,9 +10,9 @@ from autograder.files import write_file
 from autograder.gradebook.standing import Student
 from autograder.lms.directory import Directory, the_one
 from autograder.lms.grades import Grades
+from autograder.lms.inbox.receipts import History, load_histories
 from autograder.lms.names import fold, words
-from autograder.lms.receipts import History, load_histories
-from autograder.lms.tables import Row, Table, as_text, read_number, read_table, write_csv
+from autograder.lms.sheets.tables import Row, Table, as_text, read_number, read_table, write_csv
 from autograder.lms.zips import write_zip
 
 

@@ -1,0 +1,1 @@
+"""Grading a plain nbgrader assignment, whose tests are in its cells."""

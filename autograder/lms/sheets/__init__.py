@@ -1,0 +1,1 @@
+"""Spreadsheets as people, Moodle and Canvas save and want them."""
