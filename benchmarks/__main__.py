@@ -56,31 +56,38 @@ def run_term(course: Course, name: str) -> dict[str, Cost]:
 def compare(course: Course, name: str, submissions: Submissions, ours: Cost) -> None:
     again = measure(course.root, "linlab", "grade", name)
     few = dict(islice(submissions.items(), STOCK_STUDENTS))
-    stock, stock_passes = grade_with_stock(course.root.with_name(f"stock-{name}"), course, name, few)
-    (task := course.root / "floor.pickle").write_bytes(pickle.dumps((course, name, submissions)))
-    run = measure(ROOT, "python", "-m", "benchmarks.floor", task)
-    loop = json.loads(run.output)
-    floor, n = Cost(loop["wall"], loop["cpu"], run.peak_mb, ""), len(submissions)
-    say(f"\n{name}")
-    graders = ("stock nbgrader", stock, len(few)), ("Linlab", ours, n), ("floor", floor, n)
-    show_table(
-        ["Grader", "Submissions", "Wall s", "Wall s each", "CPU s each", "Peak MB"],
+    others = [
         (
-            (who, k, f"{c.wall:.1f}", f"{c.wall / k:.3f}", f"{c.cpu / k:.3f}", f"{c.peak_mb:.0f}")
-            for who, c, k in graders
-        ),
-    )
-    say(f"Throughput over stock: {stock.wall / len(few) / (ours.wall / n):.1f}x")
-    say(f"CPU against stock: 1/{stock.cpu / len(few) / (ours.cpu / n):.1f}")
-    say(f"CPU against the floor: {ours.cpu / floor.cpu:.1f}x")
-    say(f"Again with nothing changed: {again.wall:.2f} s, 1/{ours.wall / again.wall:.0f} of the first run")
-    passes = passed_unaided(course, name)
-    disputes = {pair for pair in passes if pair[0] in few} ^ stock_passes
-    disputes |= passes ^ {(student, exercise) for student, exercise in loop["passes"]}
+            label,
+            few,
+            *grade_with_stock(course.root.with_name(f"{name}-{figures}"), course, name, few, figures),
+        )
+        for label, figures in (("stock nbgrader", True), ("stock, figure cells removed", False))
+    ]
+    others.append(("floor", submissions, *grade_on_the_floor(course, name, submissions)))
+    passes, n = passed_unaided(course, name), len(submissions)
+    rows, disputes = [], set()
+    for label, graded, cost, theirs in [("Linlab", submissions, ours, passes), *others]:
+        wall, cpu = cost.wall / len(graded), cost.cpu / len(graded)
+        ratios = f"{wall * n / ours.wall:.2f}", f"{cpu * n / ours.cpu:.2f}"
+        rows.append([label, len(graded), f"{wall:.3f}", f"{cpu:.3f}", f"{cost.peak_mb:.0f}", *ratios])
+        disputes |= {(label, *pair) for pair in theirs ^ {pair for pair in passes if pair[0] in graded}}
+    say(f"\n{name}")
+    show_table(["Grader", "Graded", "Wall s each", "CPU s each", "Peak MB", "Wall ratio", "CPU ratio"], rows)
+    say(f"Again with nothing changed: {again.wall:.2f} s, against {ours.wall:.1f} s")
     total = sum(map(len, submissions.values()))
     say(f"{len(passes)} of {total} exercises pass; the graders disagree on {sorted(disputes) or 'none'}")
     if disputes:
         raise typer.Exit(1)
+
+
+def grade_on_the_floor(
+    course: Course, name: str, submissions: Submissions
+) -> tuple[Cost, set[tuple[str, str]]]:
+    (task := course.root / "floor.pickle").write_bytes(pickle.dumps((course, name, submissions)))
+    run = measure(ROOT, "python", "-m", "benchmarks.floor", task)
+    loop = json.loads(run.output)
+    return Cost(loop["wall"], loop["cpu"], run.peak_mb, ""), set(map(tuple, loop["passes"]))
 
 
 def passed_unaided(course: Course, name: str) -> set[tuple[str, str]]:

@@ -17,6 +17,9 @@ class Student:
         self.warnings: list[str] = []
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+
         def call(*args: Any, **kwargs: Any) -> Any:
             given = [copy.copy(value) for value in args]
             named = {key: copy.copy(value) for key, value in kwargs.items()}

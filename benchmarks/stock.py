@@ -1,11 +1,12 @@
-"""The same submissions in a stock nbgrader course, with the hidden tests in cells and no figures to draw."""
+"""The same submissions in a stock nbgrader course, with the hidden tests in the check cells."""
 
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from autograder.authoring.generated import released_files
 from autograder.course.layout import Course
-from autograder.course.master import Json, dump_notebook, load_master, text_of
+from autograder.course.master import Json, dump_notebook, load_master
 from autograder.files import write_file
 from autograder.grader.hidden.examples import EXAMPLES
 from autograder.grader.hidden.suite import collect
@@ -15,23 +16,18 @@ from benchmarks.measure import Cost, measure
 
 
 def grade_with_stock(
-    root: Path, course: Course, assignment: str, submissions: Submissions
+    root: Path, course: Course, assignment: str, submissions: Submissions, figures: bool
 ) -> tuple[Cost, set[tuple[str, str]]]:
     """The cost of `nbgrader autograde`, and the (student, exercise) pairs that it passed."""
-    master, file = load_master(course, assignment), f"{assignment}/{assignment}.ipynb"
-    cells = _cells(course, assignment)
-    write_file(root / "source" / file, dump_notebook(master.notebook | {"cells": cells}))
-    write_file(root / "source" / assignment / "beside.py", Path(beside.__file__).read_bytes())
+    file = f"{assignment}/{assignment}.ipynb"
+    beside_notebook = released_files(course, assignment) | {"beside.py": Path(beside.__file__).read_bytes()}
+    for name, content in beside_notebook.items():
+        write_file(root / "source" / assignment / name, content)
+    write_file(root / "source" / file, _notebook(course, assignment, {}, figures))
     write_file(root / "nbgrader_config.py", "c = get_config()\nc.CourseDirectory.course_id = 'stock'\n")
     measure(root, "nbgrader", "generate_assignment", assignment)
     for student, answers in submissions.items():
-        filled = [
-            cell | {"source": answers[name]}
-            if (name := cell["id"].removesuffix("-answer")) != cell["id"]
-            else cell
-            for cell in cells
-        ]
-        write_file(root / "submitted" / student / file, dump_notebook(master.notebook | {"cells": filled}))
+        write_file(root / "submitted" / student / file, _notebook(course, assignment, answers, figures))
     cost = measure(root, "nbgrader", "autograde", assignment)
     with closing(sqlite3.connect(root / "gradebook.db")) as db:
         passes = db.execute(
@@ -42,16 +38,16 @@ def grade_with_stock(
         return cost, set(passes)
 
 
-def _cells(course: Course, assignment: str) -> list[Json]:
+def _notebook(course: Course, assignment: str, answers: dict[str, str], figures: bool) -> str:
     master, folder = load_master(course, assignment), course.private(assignment)
     source, tests = (folder / f"test_{assignment}.py").read_text(encoding="utf-8"), collect(folder)
-    setup = f"import beside\n_tests = beside.load_tests({source!r}, {EXAMPLES})"
     cells: list[Json] = []
-    for cell in master.having("given", "answer", "check"):
-        text = cell.solution
+    for cell in master.cells if figures else master.having("given", "answer", "check"):
+        text = answers.get(cell.name, cell.solution) if cell.role == "answer" else cell.text
+        if cell is master.having("given")[0]:
+            text += f"\nimport beside\n_tests = beside.load_tests({source!r}, {EXAMPLES})"
         if cell.role == "check":
             names = [test.id for test in tests if test.exercise == cell.name]
             text = f"beside.run_tests(_tests, {names!r}, globals())"
         cells.append(cell.released | {"source": text})
-    cells[0] |= {"source": f"{text_of(cells[0])}\n{setup}"}
-    return cells
+    return dump_notebook(master.notebook | {"cells": cells})
