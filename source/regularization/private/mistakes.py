@@ -68,6 +68,18 @@ def ridge_price_everywhere(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + lam, Xh.T @ y)
 
 
+@mistake("ridge", hint="Your D is a vector, so it is added to every row of X'X. Make it a diagonal matrix.")
+def ridge_price_on_every_row(Xh, y, lam):
+    return np.linalg.solve(Xh.T @ Xh + np.diag(penalty(Xh, lam)), Xh.T @ y)
+
+
+@mistake("ridge", hint="Your D has ones off its diagonal too. Start from the identity matrix.")
+def ridge_matrix_of_ones(Xh, y, lam):
+    D = np.ones((Xh.shape[1], Xh.shape[1]))
+    D[0, 0] = 0
+    return np.linalg.solve(Xh.T @ Xh + lam * D, Xh.T @ y)
+
+
 @mistake("ridge", hint="You leave the last weight free. The intercept is the first, w[0].")
 def ridge_frees_the_last_weight(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + penalty(Xh, lam)[::-1, ::-1], Xh.T @ y)
@@ -166,6 +178,18 @@ def divides_by_the_size(v, t):
     return v / np.abs(v) * np.maximum(np.abs(v) - t, 0)
 
 
+@mistake("soft_threshold", hint="With t = 0, an entry of 0 gives NaN, from 0 / 0. np.sign needs no division.")
+def factor_of_zero_over_zero(v, t):
+    return v * np.maximum(1 - t / np.abs(v), 0)
+
+
+@mistake(
+    "soft_threshold", hint="An entry equal to t falls into the case for negative ones. It must become 0."
+)
+def boundary_taken_as_negative(v, t):
+    return np.where(v > t, v - t, np.where(np.abs(v) < t, 0, v + t))
+
+
 @mistake(
     "lambda_max", hint="The result is half of what it should be: the derivative of the RSS has a factor 2."
 )
@@ -215,6 +239,19 @@ def sum_of_pulls(Xh, y):
 @mistake("lambda_max", hint="You take the Euclidean norm of the pulls. Take the largest absolute value.")
 def norm_of_pulls(Xh, y):
     return 2 * np.linalg.norm(Xh[:, 1:].T @ (y - y.mean()))
+
+
+@mistake("lambda_max", hint="You leave out the first feature. Only column 0 belongs to the intercept.")
+def first_feature_left_out(Xh, y):
+    return 2 * np.abs(Xh[:, 2:].T @ (y - y.mean())).max(initial=0)
+
+
+@mistake(
+    "lambda_max",
+    hint="You take absolute values row by row. Sum over the rows first, so that signs can cancel.",
+)
+def absolute_value_too_early(Xh, y):
+    return 2 * (np.abs(Xh[:, 1:].T) @ np.abs(y - y.mean())).max()
 
 
 @compared_by("lasso", "lasso_path")
@@ -334,6 +371,21 @@ def divides_by_zero_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     )
 
 
+TINY_COLUMN = "You take a column of tiny numbers for one of zeros. Skip a column only if z is exactly 0."
+
+
+@mistake("lasso", hint=TINY_COLUMN)
+def skips_small_columns(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, lambda rho, z, lam: best_weight(rho, z * (z > 1e-8), lam))
+
+
+@mistake("lasso", hint=TINY_COLUMN)
+def skips_small_columns_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(
+        Xh, y, lam, max_iter, tol, lambda rho, z, lam: best_weight(rho, z * (z > 1e-8), lam), centre=False
+    )
+
+
 ONE_SWEEP = (
     "You stop after the first sweep. Look for a `return` inside the loop, or for old weights that are the "
     "same array as the new ones and need a copy."
@@ -350,9 +402,17 @@ def one_plain_sweep(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, 1, tol, centre=False)
 
 
-@mistake("lasso", hint="You stop as soon as one weight is still. Go on until the largest move is within tol.")
+LEAST_MOVE = "You stop as soon as one weight is still. Go on until the largest move is within tol."
+
+
+@mistake("lasso", hint=LEAST_MOVE)
 def stops_on_the_least_move(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=lambda step: np.abs(step[1:]).min())
+
+
+@mistake("lasso", hint=LEAST_MOVE)
+def stops_on_the_least_move_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, moved=lambda step: np.abs(step).min(), centre=False)
 
 
 LAST_MOVE = "Only the last weight's move decides when you stop. Keep the largest move of the sweep."
@@ -394,26 +454,56 @@ def stops_on_signed_moves_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=np.max, centre=False)
 
 
-@mistake("lasso", hint="When the sweeps run out you return nothing. Return the weights after the loop too.")
+NO_RETURN = "When the sweeps run out you return nothing. Return the weights after the loop too."
+
+
+@mistake("lasso", hint=NO_RETURN)
 def returns_only_when_settled(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter, tol) if max_iter > 1 else None
 
 
-@mistake("lasso", hint="You go on past max_iter sweeps. Stop there, and return the weights reached.")
+@mistake("lasso", hint=NO_RETURN)
+def returns_only_when_settled_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, centre=False) if max_iter > 1 else None
+
+
+PAST_MAX_ITER = "You go on past max_iter sweeps. Stop there, and return the weights reached."
+
+
+@mistake("lasso", hint=PAST_MAX_ITER)
 def ignores_max_iter(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, 10000, tol)
 
 
-@mistake(
-    "lasso", hint="The argument tol has no say in when you stop. Compare each sweep's largest move with it."
-)
+@mistake("lasso", hint=PAST_MAX_ITER)
+def ignores_max_iter_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, 10000, tol, centre=False)
+
+
+FIXED_TOL = "The argument tol has no say in when you stop. Compare each sweep's largest move with it."
+
+
+@mistake("lasso", hint=FIXED_TOL)
 def ignores_tol(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter)
 
 
-@mistake("lasso", hint="You make one sweep fewer than max_iter allows.")
+@mistake("lasso", hint=FIXED_TOL)
+def ignores_tol_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, 1e-8, centre=False)
+
+
+SWEEP_SHORT = "You make one sweep fewer than max_iter allows."
+
+
+@mistake("lasso", hint=SWEEP_SHORT)
 def one_sweep_short(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter - 1, tol)
+
+
+@mistake("lasso", hint=SWEEP_SHORT)
+def one_sweep_short_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter - 1, tol, centre=False)
 
 
 @mistake("lasso_path", hint="Your rows go from the highest price to the lowest. Keep the order of lams.")
@@ -426,13 +516,18 @@ def rows_sorted_up(Xh, y, lams):
     return lasso_path(Xh, y, sorted(lams))
 
 
-@mistake(
-    "lasso_path",
-    hint="Applying an order twice does not undo it. Put each row at its own index in lams.",
-)
+ORDER_TWICE = "Applying an order twice does not undo it. Put each row at its own index in lams."
+
+
+@mistake("lasso_path", hint=ORDER_TWICE)
 def unsorted_wrongly(Xh, y, lams):
     order = np.argsort(lams)[::-1]
     return lasso_path(Xh, y, np.asarray(lams)[order])[order]
+
+
+@mistake("lasso_path", hint=ORDER_TWICE)
+def unsorted_wrongly_from_rising(Xh, y, lams):
+    return lasso_path(Xh, y, np.sort(lams))[np.argsort(lams)]
 
 
 @mistake("lasso_path", hint="You return a column for each price. Return a row for each.")
@@ -443,6 +538,14 @@ def path_transposed(Xh, y, lams):
 @mistake("lasso_path", hint="The intercept is missing. Each row holds all d + 1 weights.")
 def path_without_intercept(Xh, y, lams):
     return lasso_path(Xh, y, lams)[:, 1:]
+
+
+@mistake(
+    "lasso_path",
+    hint="From lambda_max up, your whole row is 0. The intercept is free: it is then the mean of y.",
+)
+def empty_model_loses_the_intercept(Xh, y, lams):
+    return [lasso(Xh, y, lam) * (lam < lambda_max(Xh, y)) for lam in lams]
 
 
 @mistake(
@@ -472,6 +575,15 @@ def held_out_errors(fit, Xh, y, lam, folds):
 
 def least(lams, risks):
     return lams[int(np.argmin(risks))], np.array(risks)
+
+
+def search_over(numbers, fit, Xh, y, lams, folds):
+    """The rows of any other fold keep the prediction 0."""
+    predicted = np.zeros((len(lams), len(y)))
+    for k, lam in enumerate(lams):
+        for held in (folds == fold for fold in numbers):
+            predicted[k, held] = Xh[held] @ fit(Xh[~held], y[~held], lam)
+    return least(lams, np.mean((y - predicted) ** 2, axis=1))
 
 
 @mistake(
@@ -510,18 +622,70 @@ def fits_all_rows(fit, Xh, y, lams, folds):
     return least(lams, [np.mean((y - Xh @ fit(Xh, y, lam)) ** 2) for lam in lams])
 
 
-@mistake("choose_lambda", hint="You take the folds to be numbered 0, 1, 2, ... Loop over np.unique(folds).")
+@mistake(
+    "choose_lambda",
+    hint="You fit on the fold and predict the other rows. Fit on the others, and predict the fold.",
+)
+def fits_the_fold_itself(fit, Xh, y, lams, folds):
+    held = [folds == fold for fold in np.unique(folds)]
+    errors = [[y[~h] - Xh[~h] @ fit(Xh[h], y[h], lam) for h in held] for lam in lams]
+    return least(lams, [np.mean(np.hstack(parts) ** 2) for parts in errors])
+
+
+@mistake("choose_lambda", hint="Only the last fold counts in your risk. Gather the errors of all the folds.")
+def last_fold_only(fit, Xh, y, lams, folds):
+    return least(lams, [np.mean(held_out_errors(fit, Xh, y, lam, folds)[-1] ** 2) for lam in lams])
+
+
+@mistake(
+    "choose_lambda", hint="You scale the price by the share of the rows fitted. Give each fit lam as it is."
+)
+def price_scaled_to_the_fold(fit, Xh, y, lams, folds):
+    return choose_lambda(lambda A, b, lam: fit(A, b, lam * len(b) / len(y)), Xh, y, lams, folds)
+
+
+@mistake(
+    "choose_lambda", hint="You take each fold to be a block of neighbouring rows. Row i is in fold folds[i]."
+)
+def folds_as_blocks(fit, Xh, y, lams, folds):
+    return choose_lambda(fit, Xh, y, lams, np.sort(folds))
+
+
+@mistake(
+    "choose_lambda", hint="For int prices your risks are cut to whole numbers. Store them in a float array."
+)
+def risks_in_an_int_array(fit, Xh, y, lams, folds):
+    return least(lams, choose_lambda(fit, Xh, y, lams, folds)[1].astype(np.asarray(lams).dtype))
+
+
+FROM_ZERO = "You take the folds to be numbered 0, 1, 2, ... Loop over np.unique(folds)."
+
+
+@mistake("choose_lambda", hint=FROM_ZERO)
 def folds_counted_from_zero(fit, Xh, y, lams, folds):
     held = [folds == fold for fold in range(len(set(folds)))]
     errors = [[y[h] - Xh[h] @ fit(Xh[~h], y[~h], lam) for h in held] for lam in lams]
     return least(lams, [np.sum(np.hstack(parts) ** 2) / len(y) for parts in errors])
 
 
-@mistake("choose_lambda", hint="Folds with negative numbers are skipped. Loop over np.unique(folds).")
+@mistake("choose_lambda", hint=FROM_ZERO)
+def folds_counted_from_zero_leave_zeros(fit, Xh, y, lams, folds):
+    return search_over(range(len(set(folds))), fit, Xh, y, lams, folds)
+
+
+NEGATIVE_FOLDS = "Folds with negative numbers are skipped. Loop over np.unique(folds)."
+
+
+@mistake("choose_lambda", hint=NEGATIVE_FOLDS)
 def negative_folds_skipped(fit, Xh, y, lams, folds):
     held = [folds == fold for fold in np.unique(folds) if fold >= 0]
     errors = [[y[h] - Xh[h] @ fit(Xh[~h], y[~h], lam) for h in held] for lam in lams]
     return least(lams, [np.sum(np.hstack(parts) ** 2) / len(y) for parts in errors])
+
+
+@mistake("choose_lambda", hint=NEGATIVE_FOLDS)
+def negative_folds_leave_zeros(fit, Xh, y, lams, folds):
+    return search_over(np.unique(folds[folds >= 0]), fit, Xh, y, lams, folds)
 
 
 @mistake("choose_lambda", hint="You return the position of the best price. Return the price itself.")
@@ -548,6 +712,18 @@ def last_tie_wins(fit, Xh, y, lams, folds):
 def smallest_tie_wins(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return min(zip(risks, lams, strict=True))[1], risks
+
+
+@mistake("choose_lambda", hint="On a tie you keep the largest price. Keep the one that comes first in lams.")
+def largest_tie_wins(fit, Xh, y, lams, folds):
+    risks = choose_lambda(fit, Xh, y, lams, folds)[1]
+    return max(zip(-risks, lams, strict=True))[1], risks
+
+
+@mistake("choose_lambda", hint="You treat risks that are only close as a tie. Compare them as they are.")
+def close_risks_tie(fit, Xh, y, lams, folds):
+    risks = choose_lambda(fit, Xh, y, lams, folds)[1]
+    return lams[np.argmax(np.isclose(risks, risks.min()))], risks
 
 
 @mistake("choose_lambda", hint="Your risks follow the sorted prices. Keep the order of lams.")

@@ -22,7 +22,7 @@
 # - Arguments may hold ints or floats. Never change them: `r -= step` after `r = y` writes into the caller's
 #   array, while `r = r - step` makes a new one.
 # - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`.
+#   not a vector of shape `(n,)`. Do not round your results.
 # - You may call your earlier functions and add helpers of your own.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
@@ -43,9 +43,10 @@ figures.predictions(
 )
 
 # %% [markdown]
-# **Figure 1.** Least squares on 64 features: ten measurements, with their squares and products. The patients that
-# it was fitted to lie near the diagonal. On new patients it predicts values far outside anything observed: compare
-# the two vertical scales. The origin of the data is in `data/README.md`.
+# **Figure 1.** Least squares on 64 features: ten measurements (age, sex, body mass index, blood pressure and the
+# blood serum values `s1` to `s6`), with their squares and products. The patients that it was fitted to lie near the
+# diagonal. On new patients it predicts values far outside anything observed: compare the two vertical scales.
+# The origin of the data is in `data/README.md`.
 #
 # ## 1. When least squares is too eager
 #
@@ -225,7 +226,8 @@ def _():
 #
 # 1. Start from $w = 0$.
 # 2. Make a **sweep**: give each weight in turn its best value. Each must meet the residual that the one before it
-#    left. If $z_j = 0$, the column can explain nothing, and its weight stays 0.
+#    left. If $z_j = 0$, the column can explain nothing, and its weight stays 0. A $z_j$ that is merely tiny
+#    belongs to a column of small numbers, which counts like any other.
 # 3. Stop if that sweep moved no weight by more than `tol`, up or down, or if it was sweep number `max_iter`.
 #    Otherwise go back to step 2. (`np.allclose` is not this test: it adds a relative tolerance of its own.)
 #
@@ -324,6 +326,13 @@ print(f"lambda_max = {top:,.2f}")
 print("Order of entry:", ", ".join(figures.entry_order(lams, weights)))
 figures.path(lams, weights, "Lasso")
 
+# %% [markdown]
+# **Figure 4.** Your `lasso_path` on the data of Figure 2. Read it from the right: as the price falls, the features
+# enter one at a time, and until then their weights are exactly zero. Unlike forward selection, the lasso can also
+# let a feature go: near the left edge `s3` drops out, and then returns with the other sign.
+#
+# Does the order depend on the units? The next cell fits at $0.9 \, \lambda_{\max}$, with and without standardising.
+
 # %%
 raw = np.column_stack([np.ones(len(X)), X - X.mean(axis=0)])
 for units, columns in [("Standardised", Xh), ("In their own units", raw)]:
@@ -335,10 +344,6 @@ print(
 )
 
 # %% [markdown]
-# **Figure 4.** Your `lasso_path` on the data of Figure 2. Read it from the right: as the price falls, the features
-# enter one at a time, and until then their weights are exactly zero. Entry is not for good, as it is in forward
-# selection: near the left edge `s3` drops out, and then returns with the other sign.
-#
 # **Question 1 (2 points).** Standardised, `bmi` and `s5` enter first. In their own units, neither does. Use the
 # formula for $\lambda_{\max}$ to explain why. Would the predictions of plain least squares also depend on the units?
 
@@ -380,7 +385,7 @@ def choose_lambda(
            There are at least two folds, and they may differ in size.
 
     Returns (best_lam, risks):
-        best_lam: the price of least risk. On a tie, the one that comes first in lams.
+        best_lam: the price of least risk. On an exact tie, the one that comes first in lams.
         risks:    the K risks, in the order of lams.
     """
     ### BEGIN SOLUTION

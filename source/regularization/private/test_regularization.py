@@ -222,9 +222,9 @@ def test_it_is_the_least_price_that_keeps_all_out(student, problem):
     """Just above it the mean of y alone is optimal, and just below it is not."""
     lam, needed = as_number(student.lambda_max(*problem)), highest_price(*problem)
     assert 1.001 * lam + 1e-8 >= needed, (
-        f"at lam = {lam:.6g} a feature still enters: its pull is {needed:.6g}"
+        f"the price {lam:.6g} still lets a feature in: its pull is {needed:.6g}"
     )
-    assert 0.999 * lam - 1e-8 <= needed, f"lam = {lam:.6g} is more than needed: no pull exceeds {needed:.6g}"
+    assert 0.999 * lam - 1e-8 <= needed, f"the price {lam:.6g} is too high: no pull exceeds {needed:.6g}"
 
 
 @exercise("lasso", weight=4)
@@ -254,6 +254,7 @@ def test_both_ends_of_the_path(student, problem):
 @few
 @given(st.one_of(lassos(alter=rescaled), lassos(alter=with_a_copy), lassos(wide=True)))
 @example((design(NEGATIVE[0][:, 1:] / 1000), NEGATIVE[1], 0.0025))
+@example((design([[2e-5], [-4e-5], [6e-5], [-4e-5]]), np.array([3.0, -5.0, 8.0, -2.0]), 0.0012))
 @example((design([[9.0], [10.0], [12.0], [13.0]]), np.array([1.0, 2.0, 2.0, 5.0]), 2.0))
 @example((with_a_copy(None, NEGATIVE[0]), NEGATIVE[1], 2.5))
 @example((design([[2, 1.0], [2, 2.0], [2, -1.0]]), np.array([3.0, 4.0, 0.0]), 4.0))
@@ -282,6 +283,9 @@ def test_it_goes_on_until_tol_is_met(student):
     for problem, options, tol in [
         ((*LATE, 1.0), {"tol": 1e-12}, 1e-12),
         ((*LATE, 1.0), {"max_iter": 150, "tol": 0}, 1e-12),
+        # Large weights, for which a relative test stops early, and small ones that must not become 0.
+        ((LATE[0], 1e5 * LATE[1], 1e5), {"tol": 1e-6}, 1e-6),
+        ((LATE[0], 1e-7 * LATE[1], 1e-7), {"tol": 1e-13}, 1e-13),
         ((*SLOW, 0.01), {}, 1e-8),
     ]:
         assert_optimal(student.lasso(*problem, **options), *problem, slack=np.full(3, 1000 * tol))
@@ -310,6 +314,7 @@ def assert_path(student, Xh, y, lams):
 @given(lassos(shares=(0.05, 0.15, 0.3, 0.5, 1.2), count=3))
 @example((*NEGATIVE, 2.5))
 @example((*LATE, 40.0, 8.0, 1.0, 0.0))
+@example((design([[1.0, 1.2], [-1.0, -0.8], [1.0, 0.8], [-1.0, -1.2]]), SLOW[1], 0.01))  # about 400 sweeps
 def test_each_row_is_a_lasso(student, problem):
     """For prices from high to low, each row meets the KKT conditions of its own price."""
     Xh, y, *lams = problem
@@ -369,6 +374,7 @@ def assert_search(student, problem):
 @given(searches(RIDGE, tidy=True))
 @example((RIDGE, *INTS, np.array([1, 4, 20]), np.arange(5)))
 @example((RIDGE, *INTS, np.array([2.5]), np.arange(5)))
+@example((RIDGE, INTS[0], 1e6 * INTS[1], np.array([0.5, 4]), np.arange(5)))
 def test_each_row_is_predicted_without_its_fold(student, problem):
     """Each risk is the mean squared error of held-out predictions, and best_lam has the least."""
     assert_search(student, problem)
@@ -385,10 +391,12 @@ def test_any_fit_folds_and_order(student, problem):
 
 @exercise("choose_lambda")
 def test_the_first_of_equal_risks_wins(student):
-    """On a tie, the price that comes first in lams wins."""
+    """On a tie, the price that comes first in lams wins. Risks that are only close are no tie."""
     Xh, y, folds = design([[0], [1], [2], [3]]), np.array([2, 4, 3, 5]), np.array([0, 1, 0, 1])
     for lams in ([6, 1, 3], [6, 3, 1, 0]):
         best_lam = assert_search(student, (FIXED, Xh, y, lams, folds))
         assert best_lam == lams[1], (
             f"best_lam is {best_lam:g}, but {lams[1]} has the same risk and comes first"
         )
+    best_lam = assert_search(student, (FIXED, Xh, y, [3 + 2**-13, 1], folds))
+    assert best_lam == 1, f"best_lam is {best_lam:g}, but the risk at 1 is lower, by 1.5e-8"
