@@ -45,6 +45,19 @@ def multiples_for_powers(x, degree):
     return np.column_stack([np.ones(len(x)), *(k * x for k in range(1, degree + 1))])
 
 
+@mistake("polynomial_features", hint="Column k of yours is k times x. It should be x to the power k.")
+def multiples_from_zero(x, degree):
+    return np.outer(x, np.arange(degree + 1))
+
+
+@mistake(
+    "polynomial_features",
+    hint="When x holds ints you store the powers as ints, and the large ones do not fit. Use floats.",
+)
+def stored_as_integers(x, degree):
+    return polynomial_features(x, degree).astype(x.dtype)
+
+
 @mistake("polynomial_features", hint="At degree 0 you still include x. Only the ones belong there.")
 def always_includes_x(x, degree):
     return polynomial_features(x, max(degree, 1))
@@ -103,6 +116,36 @@ def tiny_spread_counts_as_none(y, y_hat):
     return regression_metrics(y, y_hat) | ({"r2": np.nan} if np.var(y) < 1e-12 else {})
 
 
+@mistake("regression_metrics", hint="Your r2 is 1 for a perfect fit to a constant y. It is NaN even then.")
+def one_for_a_perfect_constant(y, y_hat):
+    return regression_metrics(y, y_hat) | ({"r2": 1.0} if (y == y_hat).all() else {})
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is NaN when the predictions are all equal. Only a constant y makes it undefined.",
+)
+def nan_for_constant_predictions(y, y_hat):
+    return regression_metrics(y, y_hat) | ({} if np.ptp(y_hat) else {"r2": np.nan})
+
+
+@mistake(
+    "regression_metrics",
+    hint="You take y for constant when its first and last values are equal. Compare all of them.",
+)
+def compares_only_the_ends(y, y_hat):
+    return regression_metrics(y, y_hat) | ({"r2": np.nan} if y[0] == y[-1] else {})
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is 1 whenever the targets are tiny, as when a small number pads the denominator. "
+    "Divide by the spread of y as it is.",
+)
+def padded_denominator(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / (squares(y - y.mean()) + 1e-12))
+
+
 @mistake(
     "regression_metrics", hint="Your r2 stops at 0. A model that is worse than the mean has a negative r2."
 )
@@ -143,9 +186,8 @@ def sample_variance(y, y_hat):
 
 @mistake(
     "regression_metrics",
-    hint="Your r2 is the explained over the total sum of squares, which holds only for a least-squares fit"
-    " on "
-    "its own rows. Use 1 minus the residuals' share.",
+    hint="Your r2 is the explained over the total sum of squares, which holds only for a least-squares fit "
+    "on its own rows. Use 1 minus the residuals' share.",
 )
 def explained_over_total(y, y_hat):
     return with_r2(y, y_hat, lambda: squares(y_hat - y.mean()) / squares(y - y.mean()))
@@ -178,6 +220,8 @@ def padded_diagonal(Xh, y):
 @traits("normal_equations")
 def flaws_of_a_fit(w, Xh, y):
     """The size of a padding varies, so it is known by its mark: Xhᵀ(y - Xh w) is a small multiple of w."""
+    if np.ndim(w) != 1:
+        return {"column" if np.shape(w) == (Xh.shape[1], 1) else "wrong"}
     w, pull = np.asarray(w), (y - Xh @ w) @ Xh
     noise = 1e-13 * np.linalg.norm(Xh) * np.linalg.norm(y)
     padding = pull @ w / (w @ w)
@@ -222,9 +266,22 @@ def half_of_cholesky(Xh, y):
     return np.linalg.solve(np.linalg.cholesky(Xh.T @ Xh), Xh.T @ y)
 
 
+@mistake("normal_equations", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).")
+def weights_in_a_column(Xh, y):
+    return normal_equations(Xh, y)[:, None]
+
+
+@mistake("qr_solve", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).")
+def qr_weights_in_a_column(Xh, y):
+    Q, R = np.linalg.qr(Xh)
+    return np.linalg.solve(R, Q.T @ y[:, None])
+
+
 @traits("qr_solve")
 def digits_lost(w, Xh, y):
     """Rounding errors differ from one writing to the next, so they are compared by where they show."""
+    if np.ndim(w) != 1:
+        return {"column" if np.shape(w) == (Xh.shape[1], 1) else "wrong"}
     right, condition = np.linalg.lstsq(Xh, y, rcond=None)[0], np.linalg.cond(Xh)
     if condition > 2e9:
         return set() if np.allclose(w, right, rtol=1e-9, atol=0) else {"Longley"}
@@ -236,8 +293,7 @@ def digits_lost(w, Xh, y):
 @mistake(
     "qr_solve",
     hint="You lose twice the digits that QR does, as happens when Xhᵀ Xh or Rᵀ R is formed. Solve with R "
-    "alone, "
-    "and take Q and R from `np.linalg.qr`.",
+    "alone, and take Q and R from `np.linalg.qr`.",
 )
 def squares_the_condition_number(Xh, y):
     return np.linalg.solve(Xh.T @ Xh, Xh.T @ y)
@@ -257,9 +313,8 @@ def gram_schmidt_fit(Xh, y, modified):
 @mistake(
     "qr_solve",
     hint="Your fit is right on easy data, but loses too many digits on nearly dependent columns. "
-    "Gram–Schmidt "
-    "does that, and so does forming Xhᵀ Xh or Rᵀ R, or altering small entries of R. Use `np.linalg.qr`, and "
-    "solve with R as it is.",
+    "Gram–Schmidt does that, and so does forming Xhᵀ Xh or Rᵀ R, or altering small entries of R. Use "
+    "`np.linalg.qr`, and solve with R as it is.",
 )
 def classical_gram_schmidt(Xh, y):
     return gram_schmidt_fit(Xh, y, modified=False)
@@ -268,8 +323,7 @@ def classical_gram_schmidt(Xh, y):
 @mistake(
     "qr_solve",
     hint="You keep enough digits on Longley, but not at condition number 1e9. Gram–Schmidt falls short "
-    "there, "
-    "even in its modified form, as do centred normal equations and a cut on small entries of R. Use "
+    "there, even in its modified form, as do centred normal equations and a cut on small entries of R. Use "
     "`np.linalg.qr`, and solve with R as it is.",
 )
 def modified_gram_schmidt(Xh, y):
@@ -285,8 +339,7 @@ def transposed_triangle(Xh, y):
 @mistake(
     "qr_solve",
     hint="You use only the diagonal of R. Back substitution starts at the last row, and subtracts the "
-    "terms of "
-    "the weights already found.",
+    "terms of the weights already found.",
 )
 def diagonal_of_the_triangle(Xh, y):
     Q, R = np.linalg.qr(Xh)
@@ -381,6 +434,15 @@ def cut_by_the_rows(Xh, y):
     return cut_at(Xh, y, lambda largest: EPS * len(Xh) * largest)
 
 
+@mistake(
+    "min_norm_solve",
+    hint="You keep a singular value that equals the cut, so a matrix of zeros gets full rank. "
+    "Keep only those strictly above it.",
+)
+def keeps_values_at_the_cut(Xh, y):
+    return cut_at(Xh, y, lambda largest: EPS * max(Xh.shape) * largest if largest else -1)
+
+
 @mistake("min_norm_solve", hint="Your rank counts every singular value. Count only those above the cut.")
 def rank_counts_everything(Xh, y):
     return min_norm_solve(Xh, y)[0], min(Xh.shape)
@@ -398,6 +460,16 @@ def v_not_transposed(Xh, y):
     U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
     rank = min_norm_solve(Xh, y)[1]
     return Vt @ np.append(U[:, :rank].T @ y / s[:rank], np.zeros(len(s) - rank)), rank
+
+
+@mistake(
+    "min_norm_solve",
+    hint="You take the vectors v from the columns of the SVD's last matrix. They are its rows.",
+)
+def v_from_the_columns(Xh, y):
+    U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
+    rank = min_norm_solve(Xh, y)[1]
+    return Vt[:, :rank] @ (U[:, :rank].T @ y / s[:rank]), rank
 
 
 @mistake("min_norm_solve", hint="You multiply by the singular values. Undoing Xh means dividing by them.")
@@ -448,6 +520,19 @@ def only_normalised(Xh):
 @mistake("projection_matrix", hint="You add a small number to the diagonal of Xhᵀ Xh, so P is no projector.")
 def padded_projector(Xh):
     return Xh @ np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T)
+
+
+@traits("projection_matrix")
+def flaws_of_a_projector(P, Xh):
+    """A padding p of any size shrinks each singular direction by s² / (s² + p)."""
+    U, s, _ = np.linalg.svd(Xh, full_matrices=False)
+    if np.shape(P) != (len(Xh), len(Xh)):
+        return {"wrong"}
+    if np.allclose(P, U @ U.T, rtol=0, atol=1e-7):
+        return set()
+    padding = s[-1] ** 2 * (1 / (U[:, -1] @ P @ U[:, -1]) - 1)
+    padded = 0 < padding < 0.01 and np.allclose(P, U * s**2 / (s**2 + padding) @ U.T, rtol=0, atol=1e-6)
+    return {"padded" if padded else "wrong"}
 
 
 @mistake(
@@ -540,10 +625,14 @@ def stale_gradient(Xh, y, rate, steps):
     return np.outer(np.arange(steps + 1), -rate * mse_gradient(Xh, y, np.zeros(Xh.shape[1])))
 
 
+def until_flat(Xh, y, rate, steps, tolerance):
+    path = gradient_descent(Xh, y, rate, steps)
+    return path[: 1 + sum(np.linalg.norm(mse_gradient(Xh, y, w)) > tolerance for w in path[:-1])]
+
+
 @mistake("gradient_descent", hint="You stop once the steps are small. Take them all: there is no early stop.")
 def stops_early(Xh, y, rate, steps):
-    path = gradient_descent(Xh, y, rate, steps)
-    return path[: 1 + sum(np.linalg.norm(mse_gradient(Xh, y, w)) > 1e-8 for w in path[:-1])]
+    return until_flat(Xh, y, rate, steps, 1e-8)
 
 
 @mistake("gradient_descent", hint="Your descent starts at ones. Start at zero.")
@@ -561,3 +650,47 @@ def integer_iterates(Xh, y, rate, steps):
     for t in range(steps):
         path[t + 1] = path[t] - rate * mse_gradient(Xh, y, path[t])
     return path
+
+
+@mistake(
+    "gradient_descent",
+    hint="Once the steps are small you repeat the last iterate. Go on stepping: the weights still move.",
+)
+def freezes_early(Xh, y, rate, steps):
+    path = until_flat(Xh, y, rate, steps, 1e-4)
+    return [*path, *[path[-1]] * (steps + 1 - len(path))]
+
+
+@mistake(
+    "gradient_descent",
+    hint="You stop when the iterates grow. Take every step, even if the rate is too large.",
+)
+def stops_when_diverging(Xh, y, rate, steps):
+    path = gradient_descent(Xh, y, rate, steps)
+    return path[np.abs(path).max(axis=1) < 1e10]
+
+
+@mistake("gradient_descent", hint="At rate 0 your weights move. `rate or ...` takes 0 for a missing value.")
+def zero_rate_replaced(Xh, y, rate, steps):
+    return gradient_descent(Xh, y, rate or 0.01, steps)
+
+
+@traits("gradient_descent")
+def where_it_stops(path, Xh, y, rate, steps):
+    """Thresholds vary, so an early stop is known by a path that is right as far as it goes."""
+    path, right = np.asarray(path, dtype=float), gradient_descent(Xh, y, rate, steps)
+    # Any other flaw is described so closely that two different mistakes will not share it.
+    other = {f"shape {path.shape} and sum {path.sum():.4g} for {steps} steps"}
+    if path.shape[1:] != right.shape[1:] or not 0 < len(path) <= len(right):
+        return other
+    agrees = np.isclose(path, right[: len(path)], rtol=1e-8, atol=1e-9).all(axis=1)
+    moves = np.linalg.norm(np.diff(right, axis=0), axis=1)
+    if len(path) == len(right) and agrees.all():
+        return set()
+    if agrees.all() and moves[len(path) - 1] < 0.01:
+        return {"stops when settled"}
+    if agrees.all() and moves[len(path) - 1] > 100 * moves[0]:
+        return {"stops when diverging"}
+    first = agrees.argmin()
+    frozen = first > 0 and moves[first - 1] < 0.01 and (path[first - 1 :] == path[-1]).all()
+    return {"frozen"} if frozen else other

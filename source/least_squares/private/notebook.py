@@ -406,7 +406,7 @@ figures.leverage(bmi, P)
 
 # %% [markdown]
 # **Figure 4.** The diagonal entry $P_{ii}$ is the **leverage** of row $i$: raise $y_i$ by 1, and $\hat y_i$ follows by
-# $P_{ii}$. It depends on the features alone. The patients farthest from the mean index pull hardest on the line,
+# $P_{ii}$. It depends on the features alone. The patients farthest from the mean bmi pull hardest on the line,
 # so theirs are the records in which a typing error would do most harm.
 #
 # ## 7. Walking downhill

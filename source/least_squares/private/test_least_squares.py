@@ -187,7 +187,7 @@ def test_errors_are_means_over_the_rows(student, pair):
 @example((np.array([1, 2, 1]), np.array([4, 0, 3])))
 @example((np.array([1, 1, 4]), np.array([3, 3, 3])))
 @example((np.array([1, 2, 4]), np.array([1, 2, 4])))
-@example((np.array([1, 2, 4, 5]) * 2.0**-40, np.array([2, 2, 3, 7]) * 2.0**-40))
+@example((np.array([1, 2, 4, 5]) * 2.0**-70, np.array([2, 2, 3, 7]) * 2.0**-70))
 @example((np.array([1, 2, 4, 5]) + 2.0**20, np.array([2, 2, 3, 7]) + 2.0**20))
 def test_r2_compares_with_the_mean(student, pair):
     """Whenever y varies, however little, r2 is 1 minus the squared error over that of the mean."""
@@ -348,6 +348,7 @@ def test_projector_at_moderate_condition_numbers(student, problem):
 @example(LINE, np.random.default_rng(0))
 @example(SQUARE, np.random.default_rng(1))
 @example(ONE_ROW, np.random.default_rng(2))
+@example((np.array([[1, 1962], [1, 1947], [1, 1955]]), np.array([70, 60, 66])), np.random.default_rng(3))
 def test_gradient_matches_finite_differences(student, problem, rng):
     """It matches finite differences of the mean squared error."""
     Xh, y = problem
