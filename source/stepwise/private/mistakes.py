@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from autograder.testing import compared_by, mistake
+from autograder.testing import compared_by, mistake, traits
 
 from .notebook import (
     add_intercept,
@@ -89,6 +89,38 @@ def needs_full_rank(X, y, subset):
 
 
 @mistake(
+    "subset_rss", hint="With dependent columns Xhᵀ Xh has no inverse. `np.linalg.lstsq` works at any rank."
+)
+def needs_an_inverse(X, y, subset):
+    Xh = design(X, subset)
+    return np.sum((y - Xh @ (np.linalg.inv(Xh.T @ Xh) @ Xh.T @ y)) ** 2)
+
+
+def padded_fit(Xh, y):
+    return np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ y)
+
+
+PADDED = (
+    "You add a small number to the diagonal, which shrinks the weight of a column of small values. "
+    "Use `np.linalg.lstsq`."
+)
+
+
+@mistake("subset_rss", hint=PADDED)
+def padded_diagonal(X, y, subset):
+    Xh = design(X, subset)
+    return np.sum((y - Xh @ padded_fit(Xh, y)) ** 2)
+
+
+@mistake(
+    "subset_rss",
+    hint="You return 0 when there are as many weights as rows. If rows repeat, the fit may still miss them.",
+)
+def wide_is_perfect(X, y, subset):
+    return subset_rss(X, y, subset) if len(subset) + 1 < len(y) else 0.0
+
+
+@mistake(
     "subset_rss",
     hint="With dependent columns your RSS is too low: the Q of a QR factorisation then spans more than the "
     "columns do. `np.linalg.lstsq` works at any rank.",
@@ -145,6 +177,40 @@ def charges_swapped(rss, n, k, kind):
 @mistake("information_criterion", hint='You return the AIC for both kinds. Compare `kind` with "bic".')
 def always_aic(rss, n, k, kind):
     return information_criterion(rss, n, k, "aic")
+
+
+@mistake(
+    "information_criterion", hint='You return the BIC for both kinds. Compare `kind` with "aic", using `==`.'
+)
+def always_bic(rss, n, k, kind):
+    return information_criterion(rss, n, k, "bic")
+
+
+@mistake("information_criterion", hint="You drop the sign. A criterion may be negative.")
+def never_negative(rss, n, k, kind):
+    return abs(information_criterion(rss, n, k, kind))
+
+
+@mistake("information_criterion", hint="Your sign is reversed. Lower is better: the charge is added.")
+def higher_is_better(rss, n, k, kind):
+    return -information_criterion(rss, n, k, kind)
+
+
+@mistake(
+    "information_criterion",
+    hint="You go wrong only for a tiny rss, as when it is padded or given a floor. It is positive: take its "
+    "logarithm as it is.",
+)
+def guarded_logarithm(rss, n, k, kind):
+    return information_criterion(max(rss, 1e-12), n, k, kind)
+
+
+@traits("information_criterion")
+def flaws_of_a_criterion(value, rss, n, k, kind):
+    """The size of a guard varies, so it is known by where it shows."""
+    if abs(value - information_criterion(rss, n, k, kind)) < 0.01:
+        return set()
+    return {"tiny rss" if rss < 1e-10 else f"{value:.4g} for {rss, n, k, kind}"}
 
 
 @mistake("information_criterion", hint="You take the logarithm of rss. Divide it by n first.")
@@ -239,6 +305,25 @@ def skips_negative_folds(X, y, subset, folds):
     ) / len(y)
 
 
+@mistake(
+    "cv_risk", hint="You leave the rows of negative folds out of the mean. Any integer is a fold number."
+)
+def averages_without_negative_folds(X, y, subset, folds):
+    parts = misses(design(X, subset), y, [folds == fold for fold in set(folds) if fold >= 0])
+    return pooled(parts) if parts else np.nan
+
+
+@mistake("cv_risk", hint=PADDED)
+def folds_with_padded_diagonal(X, y, subset, folds):
+    Xh = design(X, subset)
+    return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out]) for out in masks(folds)])
+
+
+@mistake("cv_risk", hint="You take each fold to be a block of consecutive rows. Row i is in fold `folds[i]`.")
+def folds_as_blocks(X, y, subset, folds):
+    return cv_risk(X, y, subset, np.sort(folds))
+
+
 @mistake("cv_risk", hint="Your fits have no intercept. Put a column of ones before the chosen columns.")
 def folds_without_intercept(X, y, subset, folds):
     return pooled(misses(X[:, sorted(subset)], y, masks(folds)))
@@ -276,15 +361,56 @@ def subset_ignored(X, y, subset, folds):
     return cv_risk(X, y, range(X.shape[1]), folds)
 
 
-@compared_by("best_subset", "bidirectional_stepwise")
-def as_a_set(subset):
-    return frozenset(subset)
+def with_sets(value):
+    """The value with each collection of indices in it as a set, whatever else it holds."""
+    if value is None or np.isscalar(value):
+        return value
+    return frozenset(value) if all(map(np.isscalar, value)) else [with_sets(part) for part in value]
 
 
-@compared_by("forward_stepwise", "backward_stepwise")
+@compared_by("best_subset", "forward_stepwise", "backward_stepwise", "bidirectional_stepwise")
 def as_sets(result):
-    path, best = result
-    return [frozenset(subset) for subset in path], frozenset(best)
+    return with_sets(result)
+
+
+def flaws_of_a_search(search, result, risk, d):
+    """Tolerances and starting records vary, so they are known by the risks on which they go wrong."""
+    if with_sets(result) == with_sets(search(risk, d)):
+        return set()
+    risks = [risk(subset) for subset in of_sizes(d, range(d + 1))]
+    if min(risks) > 1e20:
+        return {"huge risks"}
+    return {"close risks" if np.ptp(risks) < 1e-4 else f"{with_sets(result)} for {risks}"}
+
+
+@traits("best_subset")
+def exhaustive_flaws(result, risk, d):
+    return flaws_of_a_search(best_subset, result, risk, d)
+
+
+@traits("forward_stepwise")
+def forward_flaws(result, risk, d):
+    return flaws_of_a_search(forward_stepwise, result, risk, d)
+
+
+@traits("backward_stepwise")
+def backward_flaws(result, risk, d):
+    return flaws_of_a_search(backward_stepwise, result, risk, d)
+
+
+@traits("bidirectional_stepwise")
+def bidirectional_flaws(result, risk, d):
+    return flaws_of_a_search(bidirectional_stepwise, result, risk, d)
+
+
+def rounded(risk):
+    return lambda subset: round(risk(subset), 9)
+
+
+CLOSE = (
+    "You go wrong only when risks are very close together. Use a plain `<`, with no tolerance or rounding."
+)
+HUGE = "You go wrong only when all risks are huge. Start the record at infinity."
 
 
 def of_sizes(d, sizes):
@@ -313,9 +439,25 @@ def record_starts_at_zero(risk, d):
     return best if risk(best := best_subset(risk, d)) < 0 else ()
 
 
-@mistake("best_subset", hint="You find nothing when all risks are huge. Start the record at infinity.")
+@mistake("best_subset", hint=HUGE)
 def record_starts_finite(risk, d):
     return best if risk(best := best_subset(risk, d)) < 1e9 else None
+
+
+@mistake("best_subset", hint=CLOSE)
+def blurs_close_risks(risk, d):
+    return best_subset(rounded(risk), d)
+
+
+@mistake(
+    "best_subset", hint="You take a record of 0 for no record, as `if not record` does. A risk can be zero."
+)
+def zero_is_no_record(risk, d):
+    record = None
+    for subset in of_sizes(d, range(d + 1)):
+        if not record or risk(subset) < record:
+            best, record = subset, risk(subset)
+    return best
 
 
 @mistake(
@@ -343,7 +485,7 @@ def returns_the_risk(risk, d):
 
 @mistake("best_subset", hint="You return the subset together with its risk. Return the subset alone.")
 def returns_a_pair(risk, d):
-    return frozenset(best := best_subset(risk, d)), risk(best)
+    return (best := best_subset(risk, d)), risk(best)
 
 
 def falling_part(path, risk):
@@ -399,7 +541,7 @@ def forward_best_is_first_dip(risk, d):
 @mistake("forward_stepwise", hint="Your best is a position in the path. Return the subset that is there.")
 def forward_best_is_a_position(risk, d):
     path, best = forward_stepwise(risk, d)
-    return [frozenset(subset) for subset in path], path.index(best)
+    return path, path.index(best)
 
 
 @mistake(
@@ -418,6 +560,37 @@ def forward_stores_one_list(risk, d):
 )
 def forward_copies_only_the_start(risk, d):
     return with_best([()] + [range(d)] * d, risk)
+
+
+@mistake(
+    "forward_stepwise",
+    hint="Your best is right, but every entry of your path is the full subset: you store one list, and go on "
+    "changing it. Store copies.",
+)
+def forward_copies_only_the_best(risk, d):
+    return [range(d)] * (d + 1), forward_stepwise(risk, d)[1]
+
+
+@mistake("forward_stepwise", hint="You return (best, path). The path comes first.")
+def forward_best_before_path(risk, d):
+    return forward_stepwise(risk, d)[::-1]
+
+
+@mistake("forward_stepwise", hint="Your best is the least risk. Return the subset that has it.")
+def forward_best_is_a_risk(risk, d):
+    path, best = forward_stepwise(risk, d)
+    return path, risk(best)
+
+
+@mistake("forward_stepwise", hint=CLOSE)
+def forward_blurs_close_risks(risk, d):
+    return forward_stepwise(rounded(risk), d)
+
+
+@mistake("forward_stepwise", hint=HUGE)
+def forward_record_starts_finite(risk, d):
+    path, best = forward_stepwise(risk, d)
+    return path, best if risk(best) < 1e9 else None
 
 
 @mistake(
@@ -482,6 +655,23 @@ def backward_best_is_first_dip(risk, d):
     return path, first_dip(path, risk)
 
 
+@mistake("backward_stepwise", hint="Your best is a position in the path. Return the subset that is there.")
+def backward_best_is_a_position(risk, d):
+    path, best = backward_stepwise(risk, d)
+    return path, path.index(best)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="You remove the column that changes the risk least. A removal can lower it: leave the least risk.",
+)
+def backward_smallest_change(risk, d):
+    path = [set(range(d))]
+    for _ in range(d):
+        path.append(min((path[-1] - {j} for j in path[-1]), key=lambda s: abs(risk(s) - risk(path[-1]))))
+    return with_best(path, risk)
+
+
 @mistake("backward_stepwise", hint="Your path runs from empty to full. Keep it in the order of the search.")
 def backward_path_reversed(risk, d):
     return with_best(backward_stepwise(risk, d)[0][::-1], risk)
@@ -498,6 +688,37 @@ def backward_reverses_forward(risk, d):
 @mistake("backward_stepwise", hint="You remove the column that leaves the greatest risk. Leave the least.")
 def backward_removes_the_best(risk, d):
     return with_best(backward_stepwise(lambda subset: -risk(subset), d)[0], risk)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="Your best is right, but every entry of your path is empty: you store one list, and go on "
+    "changing it. Store copies.",
+)
+def backward_copies_only_the_best(risk, d):
+    return [()] * (d + 1), backward_stepwise(risk, d)[1]
+
+
+@mistake("backward_stepwise", hint="You return (best, path). The path comes first.")
+def backward_best_before_path(risk, d):
+    return backward_stepwise(risk, d)[::-1]
+
+
+@mistake("backward_stepwise", hint="Your best is the least risk. Return the subset that has it.")
+def backward_best_is_a_risk(risk, d):
+    path, best = backward_stepwise(risk, d)
+    return path, risk(best)
+
+
+@mistake("backward_stepwise", hint=CLOSE)
+def backward_blurs_close_risks(risk, d):
+    return backward_stepwise(rounded(risk), d)
+
+
+@mistake("backward_stepwise", hint=HUGE)
+def backward_record_starts_finite(risk, d):
+    path, best = backward_stepwise(risk, d)
+    return path, best if risk(best) < 1e9 else None
 
 
 @mistake(
@@ -620,9 +841,7 @@ def removal_is_final(risk, d):
     return current
 
 
-@mistake(
-    "bidirectional_stepwise", hint="You ignore small gains. Any fall in the risk counts: use no tolerance."
-)
+@mistake("bidirectional_stepwise", hint=CLOSE)
 def ignores_small_gains(risk, d):
     return settle(lambda s: moved if risk(moved := best_move(risk, s, range(d))) < risk(s) - 1e-6 else s)
 
@@ -638,9 +857,27 @@ def searches_everything(risk, d):
     "bidirectional_stepwise", hint="You return the subset together with its risk. Return the subset alone."
 )
 def returns_the_risk_too(risk, d):
-    return frozenset(reached := bidirectional_stepwise(risk, d)), risk(reached)
+    return (reached := bidirectional_stepwise(risk, d)), risk(reached)
 
 
-@mistake("bidirectional_stepwise", hint="Your tolerance is tiny, but risks can be too. Use a plain `<`.")
-def ignores_tiny_gains(risk, d):
-    return settle(lambda s: moved if risk(moved := best_move(risk, s, range(d))) < risk(s) - 1e-9 else s)
+@mistake("bidirectional_stepwise", hint=HUGE)
+def moves_only_below_a_record(risk, d):
+    return bidirectional_stepwise(risk, d) if risk(()) < 1e9 else ()
+
+
+@mistake(
+    "bidirectional_stepwise", hint="You stop once every column is in. A removal may still lower the risk."
+)
+def stops_when_full(risk, d):
+    return settle(lambda s: best_move(risk, s, range(d)) if len(s) < d else s)
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You cut a long search short. Set no limit on the rounds: go on while a move lowers the risk.",
+)
+def at_most_2d_moves(risk, d):
+    current = set()
+    for _ in range(2 * d):
+        current = best_move(risk, current, range(d))
+    return current

@@ -115,7 +115,7 @@ def _():
 def information_criterion(rss: float, n: int, k: int, kind: str) -> float:
     """Score a fit by its error and its size.
 
-    rss:  the residual sum of squares, > 0.
+    rss:  the residual sum of squares, > 0, however small.
     n:    the number of rows.
     k:    the number of coefficients. The caller has already counted the intercept.
     kind: "aic" or "bic".
@@ -200,7 +200,8 @@ figures.growing_model(sizes, training, [cv_risk(noisy, y, list(range(size)), fol
 # that returns one number, lower being better. For all four searches:
 #
 # - `risk` takes any collection of indices from 0 to $d - 1$, in any order, and $d \ge 1$.
-# - Risks can be negative, zero, huge or very close together, but no two subsets tie. Compare them with a plain `<`.
+# - Risks can be negative, zero, huge, tiny or very close together, but no two subsets tie. Compare them with a plain
+#   `<`, with no tolerance, and if you keep a record of the least so far, start it at `np.inf`.
 # - Assume nothing else. A risk may rise with one column and fall again with the next.
 #
 # The checks use this small example with $d = 3$. Column 0 is the best on its own, but 1 and 2 make the best team.

@@ -88,6 +88,7 @@ def assert_rss(student, X, y, subset):
 @example((X7, Y7, frozenset({1, 2})))
 @example((X7, Y7, np.array([0])))
 @example((X7, Y7, np.array([2, 1, 0])))
+@example((X7 / [10_000, 1, 1], Y7, [0, 1]))
 def test_rss_of_the_least_squares_fit(student, problem):
     """It is the RSS of the fit on an intercept and the chosen columns, in whatever collection they come."""
     assert_rss(student, *problem)
@@ -138,6 +139,7 @@ FITTED = st.tuples(st.integers(1, 90_000).map(lambda i: i / 10), st.integers(9, 
 @given(FITTED)
 @example((7, 20, 1))
 @example((1e-6, 5, 4))
+@example((1e-20, 9, 2))
 def test_aic(student, fitted):
     """AIC is n ln(rss / n) + 2k."""
     rss, n, k = fitted
@@ -149,6 +151,7 @@ def test_aic(student, fitted):
 @given(FITTED)
 @example((7, 20, 1))
 @example((1e-6, 5, 4))
+@example((1e-20, 9, 2))
 def test_bic(student, fitted):
     """BIC is n ln(rss / n) + k ln n."""
     rss, n, k = fitted
@@ -162,6 +165,7 @@ def test_bic(student, fitted):
 @given(folded(equal=True))
 @example((X7, Y7, (2, 0), np.arange(7)))
 @example((X7, Y7, np.array([0]), np.arange(7)))
+@example((X7 / [1000, 1, 1], Y7, [0, 1], np.arange(7)))
 def test_each_row_is_predicted_without_its_fold(student, problem):
     """It is the mean squared error of predictions by fits that leave out the row's fold."""
     assert_close(student.cv_risk(*problem), cv_of(*problem), rtol=1e-6)
@@ -171,7 +175,7 @@ def test_each_row_is_predicted_without_its_fold(student, problem):
 @settings(max_examples=10)
 @given(folded(equal=False))
 @example((X7, Y7, [1], np.array([0, 1, 2, 0, 1, 0, 0])))
-@example((X7, Y7, frozenset({0, 2}), np.array([5, -1, 2, 5, -1, 5, -3])))
+@example((X7, Y7, frozenset({0, 2}), np.array([5, -1, 1, 5, -1, 5, -3])))
 def test_every_row_counts_alike(student, problem):
     """Every row counts alike, whatever the sizes and the numbers of the folds."""
     assert_close(student.cv_risk(*problem), cv_of(*problem), rtol=1e-6)
@@ -211,7 +215,7 @@ def neighbours(subset, d):
 
 def ranked(order, unit=1, offset=1):
     """The table in which these subsets have rising risks, starting at `offset`."""
-    risks = {subset: round(offset + unit * rank, 14) for rank, subset in enumerate(order)}
+    risks = {subset: float(f"{offset + unit * rank:.14g}") for rank, subset in enumerate(order)}
     return dict(sorted(risks.items(), key=lambda item: (len(item[0]), item[0])))
 
 
@@ -235,7 +239,7 @@ def winding(rng, d, moves):
 
 
 # Positive, negative, through zero, huge, tiny, and close together.
-SCALES = [(1, 1), (0.5, -40), (1, -3), (1e12, 1e12), (2e-11, 0), (2e-7, 1000)]
+SCALES = [(1, 1), (0.5, -40), (1, -3), (1e30, 1e30), (1e-20, 0), (2e-7, 1000)]
 
 
 @st.composite
