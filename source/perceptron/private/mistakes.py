@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.testing import mistake, traits
 
-from .notebook import error_rate, margin_update, margins, perceptron, pocket, predict
+from .notebook import error_rate, margin_update, margins, perceptron, pocket, predict, update_bound
 
 
 @mistake("add_intercept", hint="The ones are in the last column. Put them first, where w[0] meets them.")
@@ -25,6 +25,13 @@ def row_of_ones(X):
 @mistake("add_intercept", hint="The ones replace the first feature. The result needs d + 1 columns.")
 def overwrites_a_feature(X):
     return np.column_stack([np.ones(len(X)), X[:, 1:]])
+
+
+@mistake(
+    "add_intercept", hint="You add nothing when X starts with ones. That is a feature: always add the column."
+)
+def trusts_a_column_of_ones(X):
+    return X if (X[:, 0] == 1).all() else np.column_stack([np.ones(len(X)), X])
 
 
 @mistake("predict", hint="A score of 0 gives you the label 0, as np.sign does. It must give +1.")
@@ -57,9 +64,17 @@ def predicts_without_intercept(Xh, w):
     return np.where(Xh[:, 1:] @ w[1:] >= 0, 1, -1)
 
 
-@mistake("predict", hint="You treat tiny scores as 0. Only an exact 0 is a tie: compare with no tolerance.")
+@mistake(
+    "predict",
+    hint="You treat tiny scores as 0. Only an exact 0 is a tie: compare the score itself, with no tolerance.",
+)
 def rounds_small_scores(Xh, w):
     return np.where(Xh @ w >= -1e-12, 1, -1)
+
+
+@mistake("predict", hint="You add w[0] twice. The column of ones already brings it into Xh @ w.")
+def adds_the_intercept_twice(Xh, w):
+    return np.where(Xh @ w + w[0] >= 0, 1, -1)
 
 
 @mistake("margins", hint="These are the scores. Multiply each by its row's label.")
@@ -90,6 +105,16 @@ def least_margin_only(Xh, y, w):
 @mistake("margins", hint="Your score leaves out the intercept w[0]. Use all of Xh and all of w.")
 def margins_without_intercept(Xh, y, w):
     return y * (Xh[:, 1:] @ w[1:])
+
+
+@mistake("margins", hint="These are signed distances to the boundary. Here a margin is left undivided.")
+def distances_to_the_boundary(Xh, y, w):
+    return y * (Xh @ w) / np.linalg.norm(w[1:])
+
+
+@mistake("margins", hint="You keep only the sign of each margin. Use the score, which keeps its size.")
+def signs_only(Xh, y, w):
+    return y * np.sign(Xh @ w)
 
 
 @mistake("error_rate", hint="This is the accuracy. Count the rows where the prediction differs from y.")
@@ -125,6 +150,16 @@ def averages_the_differences(Xh, y, w):
 @mistake("error_rate", hint="You divide by the number of columns. Divide by the number of rows.")
 def divides_by_columns(Xh, y, w):
     return np.sum(predict(Xh, w) != y) / Xh.shape[1]
+
+
+@mistake("error_rate", hint="You treat tiny scores as 0. A negative score gives -1, however small it is.")
+def forgives_small_scores(Xh, y, w):
+    return np.mean((Xh @ w >= -1e-12) != (y > 0))
+
+
+@mistake("error_rate", hint="You average the two classes' error rates. Count every row alike, over all N.")
+def averages_the_classes(Xh, y, w):
+    return np.mean([np.mean(predict(Xh, w)[y == label] != label) for label in np.unique(y)])
 
 
 @mistake("margin_update", hint="A margin of exactly 0 must cause an update too. Compare with <=.")
@@ -187,6 +222,36 @@ def updates_in_place(w, x, y, rate=1.0):
     return w
 
 
+@mistake("margin_update", hint="You update on tiny positive margins. Compare with 0, with no tolerance.")
+def updates_within_a_tolerance(w, x, y, rate=1.0):
+    return w + rate * y * x if y * (w @ x) <= 1e-12 else w
+
+
+@mistake(
+    "margin_update",
+    hint="A copy of an int array holds ints, so `+=` cannot store floats in it. Write `w = w + ...` instead.",
+)
+def adds_to_a_copy_of_ints(w, x, y, rate=1.0):
+    w = w.copy()
+    if y * (w @ x) <= 0:
+        w += rate * y * x
+    return w
+
+
+@mistake("margin_update", hint="You take a rate of 0 for 1, as `rate or 1` does. A rate of 0 moves nothing.")
+def replaces_a_zero_rate(w, x, y, rate=1.0):
+    return margin_update(w, x, y, rate or 1.0)
+
+
+@mistake(
+    "margin_update", hint="You step until the margin is positive. Take one step, even if it is not enough."
+)
+def steps_until_right(w, x, y, rate=1.0):
+    while rate and y * (w @ x) <= 0:
+        w = w + rate * y * x
+    return w
+
+
 def train(Xh, y, epochs, is_wrong=lambda score, label: score * label <= 0, start=0.0):
     """The weights, and the number of updates in each epoch."""
     w, counts = np.full(Xh.shape[1], start), []
@@ -242,7 +307,7 @@ def always_converged(Xh, y, max_epochs=1000):
 
 
 @mistake(
-    "perceptron", hint="You judge by the final margins. Report True only if a whole epoch made no update."
+    "perceptron", hint="You judge by the final weights. Report True only if a whole epoch made no update."
 )
 def converged_from_margins(Xh, y, max_epochs=1000):
     w, updates, _ = perceptron(Xh, y, max_epochs)
@@ -312,6 +377,18 @@ def compares_weights_across_an_epoch(Xh, y, max_epochs=1000):
     return w, updates, False
 
 
+@mistake("perceptron", hint="You update on tiny positive margins. Compare with 0, with no tolerance.")
+def trains_within_a_tolerance(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs, lambda score, label: score * label <= 1e-12)
+    return w, sum(counts), 0 in counts
+
+
+@mistake("perceptron", hint="With max_epochs = 0 you report True. No epoch was run, so none was clean.")
+def converged_without_an_epoch(Xh, y, max_epochs=1000):
+    w, updates, converged = perceptron(Xh, y, max_epochs)
+    return w, updates, converged or max_epochs == 0
+
+
 def radius(Xh):
     return np.linalg.norm(Xh, axis=1).max()
 
@@ -356,6 +433,24 @@ def least_score(Xh, y, u):
     return (radius(Xh) * np.linalg.norm(u) / (Xh @ u).min()) ** 2
 
 
+@mistake("update_bound", hint="You round the bound up. Return it as it is, fraction included.")
+def rounded_up(Xh, y, u):
+    return np.ceil(update_bound(Xh, y, u))
+
+
+@mistake(
+    "update_bound",
+    hint="You divide each row's norm by its own margin. R and γ can come from different rows.",
+)
+def ratio_row_by_row(Xh, y, u):
+    return np.max(np.linalg.norm(Xh, axis=1) * np.linalg.norm(u) / margins(Xh, y, u)) ** 2
+
+
+@mistake("update_bound", hint="Your γ uses the mean margin. The least one decides the bound.")
+def mean_margin(Xh, y, u):
+    return (radius(Xh) * np.linalg.norm(u) / margins(Xh, y, u).mean()) ** 2
+
+
 @traits("pocket")
 def flaws_of_a_run(result, Xh, y, max_updates=1000, seed=0):
     """Students' generators differ from ours, so their runs are compared by what is wrong with them."""
@@ -381,7 +476,7 @@ def flaws_of_a_run(result, Xh, y, max_updates=1000, seed=0):
         "far too short": cut_short and missing > 12,
         "ends midway": cut_short and missing > 12 and len(errors) > 1,
         "ends at the start": max_updates > 1 and len(errors) == 1 and start == 0,
-        "never ends early": max_updates > 150 and missing == 0 and errors[-1] == 0,
+        "never ends early": max_updates > 150 and missing == 0 and margins(Xh, y, w).min() > 0,
     }
     return {name for name, shown in flaws.items() if shown}
 
@@ -490,3 +585,62 @@ def takes_the_first_row(Xh, y, max_updates=1000, seed=0):
 def never_stops_early(Xh, y, max_updates=1000, seed=0):
     w, errors = pocket(Xh, y, max_updates, seed)
     return w, errors + errors[-1:] * (max_updates + 1 - len(errors))
+
+
+def walk_drawing(Xh, y, updates, draw):
+    """Like `walk`, but `draw` picks the row, given those with margin <= 0."""
+    visited = [np.zeros(Xh.shape[1])]
+    while len(visited) <= updates and len(rows := np.flatnonzero(margins(Xh, y, visited[-1]) <= 0)):
+        row = draw(rows)
+        visited.append(visited[-1] + y[row] * Xh[row])
+    return visited, np.array([error_rate(Xh, y, w) for w in visited])
+
+
+@mistake("pocket", hint="You seed anew at every step, which repeats one draw. Seed once, before the loop.")
+def reseeds_at_every_step(Xh, y, max_updates=1000, seed=0):
+    return best_of(*walk_drawing(Xh, y, max_updates, lambda rows: np.random.default_rng(seed).choice(rows)))
+
+
+@mistake(
+    "pocket",
+    hint="You draw a position in the list of rows with margin <= 0, and use it as a row of Xh. "
+    "Look the row up in that list.",
+)
+def takes_the_position_for_the_row(Xh, y, max_updates=1000, seed=0):
+    rng = np.random.default_rng(seed)
+    return best_of(*walk_drawing(Xh, y, max_updates, lambda rows: rng.integers(len(rows))))
+
+
+@mistake("pocket", hint="You draw from all the rows. Draw only among those with margin <= 0.")
+def draws_from_all_rows(Xh, y, max_updates=1000, seed=0):
+    rng, visited = np.random.default_rng(seed), [np.zeros(Xh.shape[1])]
+    while len(visited) <= max_updates and margins(Xh, y, visited[-1]).min() <= 0:
+        row = rng.integers(len(y))
+        visited.append(margin_update(visited[-1], Xh[row], y[row]))
+    return best_of(visited, [error_rate(Xh, y, w) for w in visited])
+
+
+@mistake(
+    "pocket", hint="You undo every update that does not help. The walk goes on from w, not from the pocket."
+)
+def walks_from_the_pocket(Xh, y, max_updates=1000, seed=0):
+    rng, w = np.random.default_rng(seed), np.zeros(Xh.shape[1])
+    errors = [error_rate(Xh, y, w)]
+    while len(errors) <= max_updates and len(rows := np.flatnonzero(margins(Xh, y, w) <= 0)):
+        row = rng.choice(rows)
+        if error_rate(Xh, y, moved := w + y[row] * Xh[row]) < errors[-1]:
+            w = moved
+        errors.append(error_rate(Xh, y, w))
+    return w, errors
+
+
+@mistake(
+    "pocket",
+    hint="Your first update enters the pocket even when it is worse. The error to beat is the zero vector's.",
+)
+def first_update_always_wins(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    if len(visited) == 1:
+        return visited[0], rates
+    w, errors = best_of(visited[1:], rates[1:])
+    return w, [rates[0], *errors]

@@ -19,10 +19,10 @@
 # the text and the docstring state, on other inputs. These rules hold for every function:
 #
 # - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
-# - Arguments may hold ints or floats. Never change them: `w += step` writes into the caller's array, while
-#   `w = w + step` makes a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`.
+# - Vectors and matrices arrive as NumPy arrays, of ints or floats. Never change them: `w += step` writes into
+#   the caller's array, while `w = w + step` makes a new one.
+# - The same arguments must give the same result. You may return a list in place of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`. Do not round results, and compare with 0 without a tolerance.
 # - You may call your earlier functions and add helpers of your own.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
@@ -237,7 +237,9 @@ figures.animate(X, y, figures.follow(margin_update, add_intercept(X), y, most=20
 # that the row before it left. One such pass is an **epoch**. If a whole epoch makes no update, every margin is
 # positive and nothing will ever change again, so we stop and report convergence.
 #
-# Some data can never get there, so the number of epochs is limited. Report only what was observed: if the last
+# Some data can never get there. The classic case is **XOR**: the four corners of a square, with each
+# diagonal in a class of its own. So the number of epochs is limited.
+# Report only what was observed: if the last
 # epoch allowed made an update, `converged` is `False`, even when that update happened to finish the job.
 
 
@@ -384,7 +386,8 @@ for description, u in [
 # The walk always goes on from $w$, not from the pocket. Step 2 is the only early exit: an error rate of 0 is
 # not one, as a row labelled $+1$ may still sit on the boundary. For the draws, make one generator at the start,
 # such as `rng = np.random.default_rng(seed)`, and use `rng.choice(rows)`. Any generator will do, as long as one
-# seed always gives the same run and other seeds give other runs.
+# seed always gives the same run and other seeds give other runs. Seed it only once: seeding at every step
+# repeats the same draw, and the walk can go round in a circle.
 #
 # The bound of section 5 holds in any order, so on separable data Pocket reaches an error of 0 within
 # $(R/\gamma)^2$ updates. On noisy data it promises only that its record never rises, but it does well in
@@ -453,7 +456,7 @@ figures.error_curves(current, errors)
 # %% [markdown]
 # **Figure 4.** *Versicolor* against *virginica*, on all four measurements. The perceptron keeps passing through
 # good weights and leaving them again, so its result depends on when you stop it. Your Pocket, on a random walk
-# of its own, only ever improves.
+# of its own, never gets worse.
 #
 # **Question 2 (2 points).** A classmate says: "Pocket's error never rises, so more updates always give a
 # classifier that is at least as good on new flowers." What exactly does Pocket guarantee, and what does the

@@ -16,6 +16,11 @@ from autograder.testing import (
 )
 
 XOR = np.array([[1, 0, 0], [1, 0, 1], [1, 1, 0], [1, 1, 1]]), np.array([-1, 1, 1, -1])
+# After one update, on either row, the other row's margin is exactly 2⁻⁴²: tiny, but positive.
+NARROW = np.array([[1, 1], [1, 2.0**-42 - 1]]), np.array([1, 1])
+# A walk that repeats one draw circles here without meeting the best line, which gets one row wrong.
+# With fresh uniform draws, the chance that 100 updates miss it is 3e-15.
+ROUNDABOUT = np.array([[1, 2], [1, 1], [1, 1], [1, -2]]), np.array([-1, 1, -1, -1])
 RATES = st.sampled_from([0.5, 0.25, 2, 0.1, 1.0, 3.5, 0])
 SEEDS = st.integers(0, 999)
 few = settings(max_examples=10)
@@ -130,15 +135,17 @@ def test_scaling_changes_no_label(student, problem, c):
 
 
 @exercise("margins")
-@given(general() | tied())
-def test_margin_is_label_times_score(student, problem):
+@given(general() | tied(), st.sampled_from([1, 1 / 3]))
+@example((*XOR, np.array([1, -3, 5])), 2.0**-42)
+def test_margin_is_label_times_score(student, problem, c):
     """Each margin is the row's label times its score."""
     Xh, y, w = problem
-    assert_close(student.margins(Xh, y, w), y * (Xh @ w))
+    assert_close(student.margins(Xh, y, c * w), c * y * (Xh @ w), atol=c * 1e-12)
 
 
 @exercise("error_rate", weight=2)
 @given(general())
+@example((*XOR, np.array([-1, 2, 2]) * 2.0**-60))
 def test_error_rate_is_the_fraction_wrong(student, problem):
     """It is the fraction of rows whose prediction differs from the label."""
     assert_close(student.error_rate(*problem), error_of(*problem))
@@ -153,6 +160,8 @@ def test_boundary_rows_count_by_their_label(student, problem):
 
 @exercise("margin_update", weight=2)
 @given(general(), RATES)
+@example((*XOR, np.array([3, 1, -1])), 0)
+@example((*XOR, np.array([3, 1, -1])), 0.5)
 def test_update_raises_the_margin(student, problem, rate):
     """A step along y·x raises a negative margin by exactly rate·|x|²."""
     (x, *_), _, w = problem
@@ -164,6 +173,7 @@ def test_update_raises_the_margin(student, problem, rate):
 
 @exercise("margin_update")
 @given(tied(), RATES)
+@example((*XOR, np.array([0, 1, -1])), 0.5)
 def test_zero_margin_moves(student, problem, rate):
     """A margin of exactly 0 causes an update, whatever the label."""
     (x, *_), (y, *_), w = problem
@@ -182,6 +192,7 @@ def test_default_rate(student, problem):
 
 @side_condition("margin_update")
 @given(general(), st.sampled_from([1.0, 2.0**-40]))
+@example((*XOR, np.array([3, 1, -1])), 2.0**-60)
 def test_positive_margin_stays(student, problem, c):
     """A positive margin, however small, leaves the weights as they are."""
     (x, *_), _, w = problem
@@ -230,6 +241,7 @@ def test_separable_data_are_separated_within_the_bound(student, problem):
 @exercise("perceptron", weight=2)
 @given(overlapping(), st.integers(0, 4))
 @example(XOR, 0)
+@example(NARROW, 3)
 def test_rows_are_visited_in_order(student, problem, max_epochs):
     """The weights and the count are those of max_epochs passes from zero, over the rows in order."""
     assert_same_run(student, *problem, max_epochs)
@@ -264,6 +276,7 @@ def test_bound_for_a_unit_vector(student, problem):
 
 @exercise("update_bound")
 @given(separable(), st.sampled_from([1, 7, 0.001]))
+@example((XOR[0], np.array([-1, 1, 1, 1]), np.array([-1, 3, 4])), 2.0**-30)
 def test_bound_ignores_the_norm(student, problem, c):
     """Rescaling u leaves the bound as it is."""
     Xh, y, u = problem
@@ -309,6 +322,7 @@ def test_history_never_rises_and_ends_at_the_pocket(student, problem, max_update
 @example((np.array([[1, 2], [1, -1]]), np.array([1, 1]), None), 4, 0)
 @example((np.array([[1, 1], [1, -1]]), np.array([1, -1]), None), 4, 0)
 @example((*XOR, None), 0, 0)
+@example((*NARROW, None), 4, 0)
 def test_run_follows_the_algorithm(student, problem, max_updates, seed):
     """Each step updates on a row with margin ≤ 0, and it stops early only when there is none."""
     Xh, y, _ = problem
@@ -356,8 +370,13 @@ def test_seed_decides_the_run(student, problem):
 
 
 @exercise("pocket")
-def test_xor_uses_every_update(student):
-    """On XOR it makes the default 1000 updates, and gets three corners of four right."""
+def test_inseparable_rows_use_every_update(student):
+    """On four inseparable rows it makes all updates (1000 by default), and fresh draws get three right."""
     w, errors = pocketed(student, *XOR)
     assert_close(len(errors), 1001, "the length of errors")
     assert_close(error_of(*XOR, w), 0.25, "the error rate of w_best")
+    for seed in (0, 1):
+        _, errors = pocketed(student, *ROUNDABOUT, max_updates=100, seed=seed)
+        assert errors.min() < 0.25 + 1e-9, (
+            f"the error never falls below {errors.min():g}. Is each row drawn anew, from one generator?"
+        )
