@@ -78,7 +78,7 @@ class Diagnostician:
             if mistake := self._match_values(seen) or self._match_traits(seen):
                 return Diagnosis(mistake.name, mistake.hint)
             evidence = Evidence(self.signature, self._probes, seen, self._right, self._rerun)
-            if named := patterns.recognise(evidence, values_are_comparable=self._is_deterministic(seen)):
+            if named := patterns.recognise(evidence):
                 return Diagnosis(*named)
             if self._traits and (name := self._unheeded(student, seen)):
                 return Diagnosis("ignored_argument", f"Your result is the same whatever `{name}` is.")
@@ -108,11 +108,6 @@ class Diagnostician:
 
     def _rerun(self, call: Call) -> Seen:
         return self.observe(self._model, call)
-
-    def _is_deterministic(self, seen: list[Seen]) -> bool:
-        return self._traits is None or any(
-            distance(a.value, b.value) <= SAME for a, b in zip(seen, self._right, strict=True)
-        )
 
     def _match_values(self, seen: list[Seen]) -> Variant | None:
         ranked = []

@@ -64,11 +64,18 @@ class Evidence:
         )
 
 
-def recognise(evidence: Evidence, values_are_comparable: bool) -> Named:
-    by_value = (
-        (_order, _factor, _shape, _truncation, _ignored_argument, _overflow) if values_are_comparable else ()
+def recognise(evidence: Evidence) -> Named:
+    rules = (
+        _no_return,
+        _order,
+        _factor,
+        _shape,
+        _truncation,
+        _ignored_argument,
+        _overflow,
+        _changed_argument,
     )
-    return next(filter(None, (rule(evidence) for rule in (_no_return, *by_value, _changed_argument))), None)
+    return next(filter(None, (rule(evidence) for rule in rules)), None)
 
 
 def is_lazy(evidence: Evidence) -> bool:
@@ -245,7 +252,7 @@ def _changed_argument(evidence: Evidence) -> Named:
             name = argument_name(evidence.signature, call, seen.changed[0])
             return "changed_argument", (
                 f"Your function changes the caller's `{name}`. "
-                "`a += b` and `a[i] = b` write into the array itself: work on a copy."
+                "`a += b`, `a[i] = b` and `a.sort()` write into the argument itself: work on a copy."
             )
     return None
 

@@ -196,23 +196,6 @@ def higher_is_better(rss, n, k, kind):
     return -information_criterion(rss, n, k, kind)
 
 
-@mistake(
-    "information_criterion",
-    hint="You go wrong only for a tiny rss, as when it is padded or given a floor. It is positive: take its "
-    "logarithm as it is.",
-)
-def guarded_logarithm(rss, n, k, kind):
-    return information_criterion(max(rss, 1e-12), n, k, kind)
-
-
-@traits("information_criterion")
-def flaws_of_a_criterion(value, rss, n, k, kind):
-    """The size of a guard varies, so it is known by where it shows."""
-    if abs(value - information_criterion(rss, n, k, kind)) < 0.01:
-        return set()
-    return {"tiny rss" if rss < 1e-10 else f"{value:.4g} for {rss, n, k, kind}"}
-
-
 @mistake("information_criterion", hint="You take the logarithm of rss. Divide it by n first.")
 def rss_not_divided(rss, n, k, kind):
     return information_criterion(rss * n, n, k, kind)
