@@ -4,7 +4,7 @@ import re
 
 from autograder.grader.calls import Call, Error, Local, Reply
 from autograder.grader.diagnosis.diagnose import Diagnosis
-from autograder.grader.diagnosis.patterns import Seen, argument_name
+from autograder.grader.diagnosis.evidence import Seen, argument_name
 from autograder.grader.hidden.replay import Failure
 from autograder.grader.render import is_pasteable, render_call, render_value
 from autograder.grader.rubric import Attempt, Rubric

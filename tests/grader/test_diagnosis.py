@@ -43,6 +43,7 @@ APPEND = "errors.append(min(error_rate(Xh, y, w), *errors[-1:]))"
         ("range(max_updates)", "range(max_updates + 1)", "one_update_too_many"),
         ("random.choice(bad)", "bad[0]", "takes_the_first_row"),
         ("random.seed(seed)", "random.seed(42)", "ignored_argument"),
+        ("random.seed(seed)", "random.seed(seed or None)", "not_repeatable"),
         ("random.seed(seed)", "pass", "not_repeatable"),
         ("w += y[i] * Xh[i]", "w += y[i] * Xh[i] / 3", None),
     ],
@@ -98,6 +99,9 @@ def changing(v, shift=0.0):
         (lambda *a: right(*a)[::-1], "wrong_order", "another order"),
         (lambda *a: (right(*a)[0].astype(int), right(*a)[1]), "integer_truncation", "fractions"),
         (lambda v, shift=0.0: right(v), "ignored_argument", "`shift`"),
+        (lambda v, shift=1.0: right(v, shift), "wrong_default", "`shift`"),
+        (lambda *a: (right(*a)[0].round(6), right(*a)[1]), "rounded_result", "6 decimals"),
+        (lambda v, shift=0.0: right(np.add(v, 0.0, out=v.copy()), shift), "integer_input", "ints"),
         (overflowing, "overflow", "overflows"),
         (changing, "changed_argument", "`v`"),
         (lambda *a: (right(*a)[0] * (right(*a)[0].max() > 1), right(*a)[1]), None, ""),
@@ -110,6 +114,7 @@ def test_general_mistakes_need_no_catalogue(wrong, mistake, words):
     rng = np.random.default_rng(0)
     calls = [Call("f", (rng.normal(1, 9, n), 0.5 * (n % 2)), {}) for n in (2, 3, 4, 5, 6, 7)]
     calls.append(Call("f", (np.array([900.0, 3.0]),), {}))
+    calls.append(Call("f", (np.array([7, 2]), 0.5), {}))
     history = [(call, Local({"f": right}).call(call)) for call in calls]
     diagnosis = Diagnostician("f", [history], {"f": right}, Catalogue()).diagnose(Local({"f": wrong}))
     assert diagnosis.mistake == mistake

@@ -4,25 +4,21 @@ import contextlib
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from autograder.files import digest
 from autograder.grader.calls import Call, Callee, Local
-from autograder.grader.diagnosis import patterns
+from autograder.grader.diagnosis import experiments, patterns
 from autograder.grader.diagnosis.catalogue import Catalogue, Variant
 from autograder.grader.diagnosis.compare import NOISE, SAME, distance, leaves
-from autograder.grader.diagnosis.patterns import Evidence, Seen
+from autograder.grader.diagnosis.evidence import Evidence, Named, Seen
 from autograder.grader.hidden.replay import History
 
 PROBES = 100
-REPEATS = 8
-NOT_REPEATABLE = (
-    "The same call gives different results when it is made twice. Look for random numbers that do not come "
-    "from the seed, a global variable or default argument that changes, or an `np.empty` left unfilled."
-)
+QUICK_REPEATS = 8
 # Two writings of one mistake may part ways on a rare edge case, once for so many agreements.
 AGREEMENTS_PER_EXCEPTION = 10
 
@@ -72,42 +68,28 @@ class Diagnostician:
         seen = [self.observe(student, call) for call in self._probes]
         if all(one.error for one in seen):
             return Diagnosis(behaviour=digest([str(seen[0].error)]))
+        again, model = partial(self.observe, student), partial(self.observe, self._model)
+        evidence = Evidence(self.signature, self._probes, seen, self._right, model, again)
         with np.errstate(all="ignore"):
-            if not self._is_repeatable(student, seen):
-                return Diagnosis("not_repeatable", NOT_REPEATABLE)
-            if mistake := self._match_values(seen) or self._match_traits(seen):
-                return Diagnosis(mistake.name, mistake.hint)
-            evidence = Evidence(self.signature, self._probes, seen, self._right, self._rerun)
-            if named := patterns.recognise(evidence):
+            if named := self._name_it(evidence):
                 return Diagnosis(*named)
-            if self._traits and (name := self._unheeded(student, seen)):
-                return Diagnosis("ignored_argument", f"Your result is the same whatever `{name}` is.")
             return Diagnosis(behaviour=self._behaviour(seen), lazy=patterns.is_lazy(evidence))
 
-    def _is_repeatable(self, student: Callee, seen: list[Seen]) -> bool:
-        stride = len(seen) // REPEATS + 1
-        pairs = zip(self._probes[::stride], seen[::stride], strict=True)
-        return all(distance(self.observe(student, call).value, first.value) <= SAME for call, first in pairs)
-
-    def _unheeded(self, student: Callee, seen: list[Seen]) -> str | None:
-        """An optional argument, such as a seed, that moves the model's result but not a flawless one."""
-        if self._flaws(seen) != self._flaws(self._right):
-            return None
-        for name in patterns.optional_parameters(self.signature):
-            telling = [
-                (bare, one)
-                for call, one, right in zip(self._probes, seen, self._right, strict=True)
-                if (bare := patterns.without(self.signature, call, name))
-                and distance(self._rerun(bare).value, right.value) > SAME
-            ]
-            if telling and all(
-                distance(self.observe(student, c).value, one.value) == 0 for c, one in telling
-            ):
-                return name
-        return None
-
-    def _rerun(self, call: Call) -> Seen:
-        return self.observe(self._model, call)
+    def _name_it(self, evidence: Evidence) -> Named:
+        seen = evidence.seen
+        # Results that change from call to call could match an entry by chance.
+        if named := experiments.not_repeatable(evidence, QUICK_REPEATS):
+            return named
+        if mistake := self._match_values(seen) or self._match_traits(seen):
+            return mistake.name, mistake.hint
+        named = (
+            patterns.recognise(evidence)
+            or experiments.wrong_default(evidence)
+            or experiments.integer_input(evidence)
+        )
+        if not named and self._traits and self._flaws(seen) == self._flaws(self._right):
+            return experiments.not_repeatable(evidence, PROBES) or experiments.unheeded_argument(evidence)
+        return named
 
     def _match_values(self, seen: list[Seen]) -> Variant | None:
         ranked = []

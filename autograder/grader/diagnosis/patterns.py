@@ -1,67 +1,20 @@
 """Mistakes that any exercise can have, needing no catalogue. Each must explain every wrong result."""
 
-import inspect
 import itertools
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from autograder.grader.calls import Call, Reply
-from autograder.grader.diagnosis.compare import SAME, distance, leaves, normalise
-
-Named = tuple[str, str] | None  # the mistake's name and its hint
-
-
-@dataclass(frozen=True)
-class Seen:
-    """What a function did on one input."""
-
-    raw: Any
-    value: Any
-    error: str | None
-    changed: tuple[int, ...]
-    overflowed: bool
-
-    @classmethod
-    def of(cls, reply: Reply, canonical: Callable[[Any], Any] | None) -> "Seen":
-        try:
-            value = normalise(canonical(reply.value) if canonical and not reply.error else reply.value)
-        except Exception:
-            value = normalise(reply.value)
-        return cls(reply.value, value, reply.error and reply.error.kinds[0], reply.changed, reply.overflowed)
-
-    @property
-    def broke_down(self) -> bool:
-        finite = all(np.isfinite(leaf).all() for leaf in leaves(self.value) if isinstance(leaf, np.ndarray))
-        return bool(self.error) or self.overflowed or not finite
-
-
-@dataclass(frozen=True)
-class Evidence:
-    signature: inspect.Signature
-    calls: list[Call]
-    seen: list[Seen]
-    right: list[Seen]
-    model: Callable[[Call], Seen]
-
-    @cached_property
-    def cases(self) -> list[tuple[Call, Seen, Seen]]:
-        """The inputs on which the model solution returns a value."""
-        return [case for case in zip(self.calls, self.seen, self.right, strict=True) if not case[2].error]
-
-    @cached_property
-    def wrong(self) -> list[tuple[Call, Seen, Seen]]:
-        return [case for case in self.cases if case[1].error or distance(case[1].value, case[2].value) > SAME]
-
-    def explained_by(self, guess: Callable[[Call, Seen], Any]) -> bool:
-        """Whether `guess`, given a call and the right result, predicts all that the student returned."""
-        return bool(self.wrong) and all(
-            not seen.error and distance(seen.value, guess(call, right)) <= SAME
-            for call, seen, right in itertools.chain(self.wrong[:1], self.cases)
-        )
+from autograder.grader.calls import Call
+from autograder.grader.diagnosis.compare import NOISE, SAME, distance, leaves, normalise
+from autograder.grader.diagnosis.evidence import (
+    Evidence,
+    Named,
+    Seen,
+    argument_name,
+    optional_parameters,
+    without,
+)
 
 
 def recognise(evidence: Evidence) -> Named:
@@ -71,6 +24,7 @@ def recognise(evidence: Evidence) -> Named:
         _factor,
         _shape,
         _truncation,
+        _rounding,
         _ignored_argument,
         _overflow,
         _changed_argument,
@@ -208,16 +162,25 @@ def _truncation(evidence: Evidence) -> Named:
     return None
 
 
-def optional_parameters(signature: inspect.Signature) -> dict[str, Any]:
-    return {name: p.default for name, p in signature.parameters.items() if p.default is not p.empty}
-
-
-def without(signature: inspect.Signature, call: Call, name: str) -> Call | None:
-    """The call with `name` left at its default; None if it already is."""
-    arguments = signature.bind(*call.args, **call.kwargs).arguments
-    return (
-        Call(call.name, (), {k: v for k, v in arguments.items() if k != name}) if name in arguments else None
-    )
+def _rounding(evidence: Evidence) -> Named:
+    pairs = [
+        (a, b)
+        for _, seen, right in evidence.cases
+        for a, b in itertools.zip_longest(leaves(seen.value), leaves(right.value))
+        if distance(a, b) > NOISE
+    ]
+    if len(pairs) < 3 or not all(isinstance(x, np.ndarray) for pair in pairs for x in pair):
+        return None
+    for digits in range(10) if not is_lazy(evidence) and any(a.any() for a, _ in pairs) else ():
+        if all(
+            a.shape == b.shape and (a == a.round(digits)).all() and (abs(a - b) <= 0.501 / 10**digits).all()
+            for a, b in pairs
+        ):
+            return (
+                "rounded_result",
+                f"Your result is rounded to {digits} decimals. Return it with every digit.",
+            )
+    return None
 
 
 def _ignored_argument(evidence: Evidence) -> Named:
@@ -255,8 +218,3 @@ def _changed_argument(evidence: Evidence) -> Named:
                 "`a += b`, `a[i] = b` and `a.sort()` write into the argument itself: work on a copy."
             )
     return None
-
-
-def argument_name(signature: inspect.Signature, call: Call, position: int) -> str:
-    names = [*list(signature.parameters)[: len(call.args)], *call.kwargs]
-    return names[position] if 0 <= position < len(names) else "argument"
