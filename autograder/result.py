@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+MAX_REPAIRS = 50
+MAX_WRITTEN = 20_000  # characters kept in a result; the graded notebook has all of it
 Status = Literal["passed", "failed", "error", "timeout", "missing"]
 
 

@@ -11,7 +11,8 @@ from support import copy_course, hand_in
 
 from autograder.authoring.init import create_course
 from autograder.grader.hidden.examples import examples_for
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

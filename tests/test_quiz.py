@@ -24,7 +24,8 @@ from autograder.course.layout import Course
 from autograder.course.master import text_of
 from autograder.errors import LinlabError
 from autograder.files import write_file
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 from autograder.grader.score import score_files
 from autograder.quiz.moodle_xml import quiz_as_moodle_xml
 from autograder.quiz.questions import load_questions

@@ -62,8 +62,8 @@ class Tally:
         trials = [trial for group in self._trials.values() for trial in group]
         right, lazy, wrong = (sum(trial.kind == kind for trial in trials) for kind in KINDS)
         return (
-            f"{len(self._trials)} exercises, {seeds} seed{'s' * (seeds > 1)}: {right} right, {lazy} lazy and "
-            f"{wrong} mistaken answers graded; {len(self.breaches)} breaches."
+            f"Exercises: {len(self._trials)}. Seeds: {seeds}. Graded {right} right, {lazy} lazy and "
+            f"{wrong} mistaken answers, with {len(self.breaches)} breaches."
         )
 
 

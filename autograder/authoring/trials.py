@@ -11,7 +11,8 @@ from autograder.errors import LinlabError
 from autograder.grader.diagnosis.catalogue import read_catalogue
 from autograder.grader.hidden.examples import Source, draw, examples_for
 from autograder.grader.judge import Judge, Judged
-from autograder.grader.plan import Plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import Plan, start_server
 from autograder.grader.rubric import Rubric
 from autograder.grader.session import Program
 from autograder.intake.graft import Code

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from autograder.errors import GraderFault, LinlabError
-from autograder.grader.plan import Graded, Grader, Plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import Graded, Grader, Plan, start_server
 from autograder.intake.handin import HandIn, read_folder
 from autograder.sandbox.client import ForkServer
 

@@ -9,6 +9,7 @@ from autograder.cli.console import (
     AnyAssignment,
     Jobs,
     confine_if_possible,
+    counted,
     here,
     say,
     show_table,
@@ -46,7 +47,7 @@ def build(assignment: AnyAssignment = None) -> None:
     course = here()
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
-        say(f"{name}: {f'{len(changed)} files written' if changed else 'up to date'}")
+        say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
 
 
 def audit(

@@ -31,6 +31,10 @@ def printable(text: object) -> str:
     return _CONTROL.sub("?", str(text))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def say(text: str = "") -> None:
     print(printable(text), flush=True)
 

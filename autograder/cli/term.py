@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.console import AnyAssignment, Assignment, here, say, show_table, warn, warn_if_public
+from autograder.cli.console import (
+    AnyAssignment,
+    Assignment,
+    counted,
+    here,
+    say,
+    show_table,
+    warn,
+    warn_if_public,
+)
 from autograder.errors import LinlabError
 
 if TYPE_CHECKING:
@@ -138,7 +147,7 @@ def feedback(
 
     course = here()
     done = hand_back(course, assignment, force)
-    say(f"{assignment}: the pages of {len(done.pages)} students are in {course.root / 'feedback'}.")
+    say(f"{assignment}: wrote {counted(len(done.pages), 'page')} in {course.root / 'feedback'}.")
     if done.in_exchange:
         say(f"{len(done.in_exchange)} can get theirs with `nbgrader fetch_feedback {assignment}`.")
     if done.moodle_zip:

@@ -10,11 +10,8 @@ from autograder.grader.session import Program
 from autograder.intake.choose import Intake
 from autograder.intake.handin import HandIn
 from autograder.quiz.questions import load_questions
-from autograder.result import Result
+from autograder.result import MAX_REPAIRS, MAX_WRITTEN, Result
 from autograder.sandbox.client import ForkServer
-
-MAX_REPAIRS = 50
-MAX_WRITTEN = 20_000  # characters kept in a result; the graded notebook has all of it
 
 
 class LessonGrader:

@@ -48,16 +48,6 @@ def start_server(course: Course, assignment: str, confined: bool) -> ForkServer:
     return ForkServer(course.root, course.released(assignment), course.settings.limits, confined)
 
 
-def open_grader(plan: Plan, server: ForkServer) -> Grader:
-    if not has_master(plan.course, plan.assignment):
-        from autograder.grader.plain.grade import PlainGrader
-
-        return PlainGrader(plan, server)
-    from autograder.grader.lesson import LessonGrader
-
-    return LessonGrader(plan, server)
-
-
 @cache
 def engine_digest() -> str:
     """Of the code that decides a grade."""

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 from autograder.intake.handin import read_files, read_folder
 from autograder.result import Result
 

@@ -15,7 +15,8 @@ from autograder.authoring.init import create_course
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import read_tree, write_file
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 from autograder.intake.handin import HandIn
 
 GUIDE = Path(importlib.util.find_spec("nbgrader").origin).parent / "docs/source/user_guide"

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from support import hand_in, notebook, variant
 
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 
 BROKEN = variant("accuracy")
 

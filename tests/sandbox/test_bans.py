@@ -7,7 +7,8 @@ from support import hand_in, master, notebook
 
 from autograder.authoring.init import create_course
 from autograder.grader.calls import Call
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 from autograder.grader.session import Program, Session
 from autograder.intake.graft import Code
 

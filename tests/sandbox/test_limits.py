@@ -11,7 +11,8 @@ from support import copy_course, hand_in, master, notebook
 from autograder.course.layout import Course
 from autograder.errors import GraderFault
 from autograder.grader.calls import Call
-from autograder.grader.plan import make_plan, open_grader, start_server
+from autograder.grader.kinds import open_grader
+from autograder.grader.plan import make_plan, start_server
 from autograder.grader.session import Program, Session
 from autograder.intake.graft import Code
 from autograder.sandbox.watch import Stopped

@@ -7,13 +7,12 @@ from pathlib import PurePosixPath
 from autograder.course.plain import PlainCell, PlainNotebook, load_plain
 from autograder.errors import LinlabError, Unreadable
 from autograder.files import digest, walk_files
-from autograder.grader.lesson import MAX_REPAIRS, MAX_WRITTEN
 from autograder.grader.plain.annotate import marked_notebook
 from autograder.grader.plain.execute import Folder, Output, Run, Step, execute
 from autograder.grader.plan import Graded, Plan
 from autograder.intake.handin import HandIn
 from autograder.intake.plain import Slot, answer_to, find_notebooks, is_notebook, restore
-from autograder.result import ExerciseResult, Result, Status
+from autograder.result import MAX_REPAIRS, MAX_WRITTEN, ExerciseResult, Result, Status
 from autograder.sandbox.client import ForkServer
 from autograder.sandbox.watch import BLOCK
 
