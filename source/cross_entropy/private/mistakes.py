@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.testing import mistake
+from autograder.testing import mistake, traits
 
 from .notebook import (
     armijo_step,
@@ -56,6 +56,30 @@ def stored_in_ints(z):
     return np.asarray(sigmoid(z)).astype(np.asarray(z).dtype)
 
 
+@mistake(
+    "sigmoid",
+    hint="Your values are close, but not within 1e-12, as happens when z is clipped, a small number is "
+    "added, or the result is rounded. Compute the formula as it stands.",
+)
+def slightly_off(z):
+    return sigmoid(np.clip(z, -20, 20))
+
+
+def flaws(found, wanted, tolerance, explained, name):
+    """`name` where that explains the error, whatever constant was chosen; otherwise the values themselves."""
+    if np.shape(found) == np.shape(wanted):
+        if np.all(np.abs(found - wanted) <= tolerance):
+            return []
+        if np.all(explained):
+            return [name]
+    return [" ".join(f"{value:.3g}" for value in [*np.ravel(found)[:16], *np.ravel(wanted)[:16]])]
+
+
+@traits("sigmoid")
+def sigmoid_flaws(p, z):
+    return flaws(p, sigmoid(z), 1e-12, np.abs(p - sigmoid(z)) < 1e-4, "slightly off")
+
+
 @mistake("logit", hint="You return the odds. The logit is their natural logarithm.")
 def odds(p):
     return p / (1 - p)
@@ -79,26 +103,44 @@ def ratio_of_logarithms(p):
 
 
 @mistake(
-    "logit", hint="You keep p away from 0 and 1, which caps the logit. It is never 0 or 1: use it as it is."
+    "logit",
+    hint="Your logit is too small in size next to 0 or 1, as when p is clipped or a small number is "
+    "added. p is never 0 or 1: use it as it is.",
 )
 def clipped_probability(p):
     return logit(np.clip(p, 1e-12, 1 - 1e-12))
+
+
+@traits("logit")
+def logit_flaws(found, p):
+    z = logit(p)
+    cut_short = (np.abs(z) > 11) & (found / z > 0.3) & (found / z < 1)
+    return flaws(found, z, 1e-3, cut_short | (np.abs(found - z) <= 1e-3), "capped")
 
 
 def from_probabilities(p, y):
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
-def clipped_loss(z, y, eps):
-    return from_probabilities(np.clip(sigmoid(z), eps, 1 - eps), y)
+def clipped_loss(z, y):
+    return from_probabilities(np.clip(sigmoid(z), 1e-15, 1 - 1e-15), y)
+
+
+def loss_flaws(loss, margins):
+    rows = np.logaddexp(0, -margins)
+    capped = 0.999 * np.minimum(rows, 11).mean() <= loss < rows.mean()
+    return flaws(loss, rows.mean(), 1e-3 * (1 + rows.mean()), capped, "capped")
 
 
 CAPPED = (
-    "A row's loss stops growing at large logits, as it does when p is clipped or a small number is added "
-    "inside the logarithm. Work from the logits, and form no probability."
+    "A row's loss stops growing at large logits, as it does when p or z is clipped, or a small number is "
+    "added inside the logarithm. Work from the logits as they are, and form no probability."
 )
 LOG_OF_ZERO = "At large logits p rounds to 0 or 1, and you take the logarithm of 0. Work from the logits."
-EXP_OVERFLOWS = "exp overflows beyond 709, so your loss is infinite there. Factor out the larger term first."
+EXP_OVERFLOWS = (
+    "Beyond 709 in size, exp overflows or a probability rounds to 0, so your loss is infinite. Take the "
+    "logarithm on paper, and factor out the larger term."
+)
 
 
 @mistake("cross_entropy", hint=LOG_OF_ZERO)
@@ -107,23 +149,23 @@ def logarithm_of_zero(z, y):
 
 
 @mistake("cross_entropy", hint=CAPPED)
-def capped_near_35(z, y):
-    return clipped_loss(z, y, 1e-15)
+def capped_loss(z, y):
+    return clipped_loss(z, y)
 
 
-@mistake("cross_entropy", hint=CAPPED)
-def capped_near_28(z, y):
-    return clipped_loss(z, y, 1e-12)
-
-
-@mistake("cross_entropy", hint="You clip the logits, which caps a row's loss. Use them as they are.")
-def clipped_logits(z, y):
-    return cross_entropy(np.clip(z, -500, 500), y)
+@traits("cross_entropy")
+def cross_entropy_flaws(loss, z, y):
+    return loss_flaws(loss, (2 * y - 1) * z)
 
 
 @mistake("cross_entropy", hint=EXP_OVERFLOWS)
 def softplus_overflows(z, y):
     return np.mean(np.log1p(np.exp(z)) - y * z)
+
+
+@mistake("cross_entropy", hint=EXP_OVERFLOWS)
+def probability_underflows(z, y):
+    return -np.mean(np.log(sigmoid((2 * y - 1) * z)))
 
 
 @mistake("cross_entropy", hint="You return the sum of the rows' losses. Take their mean.")
@@ -173,6 +215,40 @@ def summed_margin_loss(z, t):
 @mistake("margin_loss", hint="This is the hinge loss, max(0, 1 - t z). Ours is ln(1 + exp(-t z)).")
 def hinge(z, t):
     return np.mean(np.maximum(0, 1 - t * z))
+
+
+@mistake("margin_loss", hint=CAPPED)
+def capped_margin_loss(z, t):
+    return clipped_loss(z, (t + 1) / 2)
+
+
+@traits("margin_loss")
+def margin_loss_flaws(loss, z, t):
+    return loss_flaws(loss, t * z)
+
+
+@mistake(
+    "margin_loss",
+    hint="You charge only the rows on the wrong side, as the perceptron does. Every row has a loss.",
+)
+def only_the_errors(z, t):
+    return np.mean(np.logaddexp(0, -t * z) * (t * z <= 0))
+
+
+@mistake(
+    "margin_loss",
+    hint="You add up the margins before taking the loss, as t @ z does. Each row needs its own loss.",
+)
+def one_margin_for_all(z, t):
+    return np.logaddexp(0, -t @ z) / len(t)
+
+
+@mistake(
+    "margin_loss",
+    hint="You score every row as if its label were +1. Check how you use t: as a bool, -1 is True.",
+)
+def every_label_positive(z, t):
+    return margin_loss(z, np.abs(t))
 
 
 def penalty(w, l2):
@@ -258,13 +334,47 @@ def loss_from_probabilities(Xh, y, w, l2=0.0):
 
 
 @mistake("loss_and_gradient", hint=CAPPED)
-def loss_capped_near_35(Xh, y, w, l2=0.0):
-    return clipped_loss(Xh @ w, y, 1e-15) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
+def capped_objective(Xh, y, w, l2=0.0):
+    return clipped_loss(Xh @ w, y) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
 
 
-@mistake("loss_and_gradient", hint=CAPPED)
-def loss_capped_near_28(Xh, y, w, l2=0.0):
-    return clipped_loss(Xh @ w, y, 1e-12) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
+@traits("loss_and_gradient")
+def objective_flaws(result, Xh, y, w, l2=0.0):
+    loss, gradient = result
+    other = flaws(gradient, loss_and_gradient(Xh, y, w, l2)[1], 1e-3, False, "")
+    return loss_flaws(loss - penalty(w, l2), (2 * y - 1) * (Xh @ w)) + other
+
+
+@mistake(
+    "loss_and_gradient",
+    hint="The penalty in your loss uses the norm of w[1:]. It needs the square of that norm.",
+)
+def penalty_not_squared(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + l2 / 2 * np.linalg.norm(w[1:]), gradient + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="Your penalty squares the sum of the weights. Square each one first.")
+def square_of_the_sum(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + l2 / 2 * w[1:].sum() ** 2, gradient + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="You spare the last weight from the penalty. The intercept is the first.")
+def spares_the_last(Xh, y, w, l2=0.0):
+    return loss_and_gradient(Xh[:, ::-1], y, w[::-1], l2)[0], loss_and_gradient(Xh, y, w)[1] + pull(
+        w[::-1], l2
+    )[::-1]
+
+
+@mistake(
+    "loss_and_gradient",
+    hint="When w holds ints, the penalty in your gradient is cut to whole numbers, as in "
+    "np.zeros_like(w). Use floats.",
+)
+def penalty_holds_ints(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w)
+    return loss + penalty(w, l2), gradient + pull(w, l2).astype(w.dtype)
 
 
 @mistake("loss_and_gradient", hint="You zero the caller's intercept. `v = w` makes no copy: use `w.copy()`.")
@@ -334,6 +444,30 @@ def never_restores(f, w, eps=1e-6):
     return gradient
 
 
+@mistake(
+    "numerical_gradient",
+    hint="You move by eps / 2 each way. Move by the whole of eps, and divide by 2 * eps.",
+)
+def moves_by_half(f, w, eps=1e-6):
+    return numerical_gradient(f, w, eps / 2)
+
+
+@mistake(
+    "numerical_gradient",
+    hint="You scale eps by the size of each weight. Here it is the same for every entry.",
+)
+def relative_moves(f, w, eps=1e-6):
+    return [numerical_gradient(f, w, eps * max(1, abs(entry)))[j] for j, entry in enumerate(w)]
+
+
+@mistake(
+    "numerical_gradient",
+    hint="Your first entry is always 0. w[0] is free of the penalty, but f has a slope in it too.",
+)
+def skips_the_first_weight(f, w, eps=1e-6):
+    return np.append(0.0, numerical_gradient(f, w, eps)[1:])
+
+
 def backtrack(accepts, step, shrink, tries=200):
     for _ in range(tries):
         if accepts(step):
@@ -395,6 +529,22 @@ def returns_the_point(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return w - armijo_step(f, w, gradient, step, shrink, c) * gradient
 
 
+@mistake(
+    "armijo_step",
+    hint="You give up while the condition still fails, after a fixed number of tries or at a least size. "
+    "Go on until it holds.",
+)
+def gives_up(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    wanted = armijo_step(f, w, gradient, step, shrink, c)
+    return max(wanted, step * shrink**50)
+
+
+@traits("armijo_step")
+def search_flaws(eta, f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    wanted = armijo_step(f, w, gradient, step, shrink, c)
+    return flaws(eta, wanted, 1e-6 * wanted, wanted < eta < step * shrink**19, "gave up")
+
+
 def step_for(size, Xh, l2):
     return 1 / (size**2 / (4 * len(Xh)) + l2)
 
@@ -434,6 +584,32 @@ def ones_left_out(Xh, l2=0.0):
 @mistake("safe_step", hint="You add l2 to the step. Add it to L, before you take the reciprocal.")
 def penalty_added_to_the_step(Xh, l2=0.0):
     return safe_step(Xh) + l2
+
+
+@mistake("safe_step", hint="`/ 4 * N` multiplies by N. Put brackets round the divisor.")
+def multiplies_by_the_rows(Xh, l2=0.0):
+    return safe_step(len(Xh) * Xh, l2)
+
+
+@mistake(
+    "safe_step", hint="You divide by the longer side of Xh. N is its number of rows, even when it is wide."
+)
+def longer_side(Xh, l2=0.0):
+    return safe_step(Xh * (len(Xh) / max(Xh.shape)) ** 0.5, l2)
+
+
+@mistake("safe_step", hint="You never return more than 1. For small features the safe step is larger.")
+def step_at_most_one(Xh, l2=0.0):
+    return min(1, safe_step(Xh, l2))
+
+
+@mistake(
+    "safe_step",
+    hint="You spare the intercept when you add l2. That is a tighter bound than L, which adds l2 in full.",
+)
+def bound_spares_the_intercept(Xh, l2=0.0):
+    penalised = np.diag(np.arange(Xh.shape[1]) > 0)
+    return 1 / np.linalg.eigvalsh(Xh.T @ Xh / (4 * len(Xh)) + l2 * penalised)[-1]
 
 
 def descend(Xh, y, l2, max_iter, done, step=None, recorded_l2=None):
@@ -483,6 +659,39 @@ def strict_tolerance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 )
 def always_steps_once(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, lambda g, losses: len(losses) > 1 and np.linalg.norm(g) <= tol)
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You take a step even from a start that meets tol. Look at the gradient first.",
+)
+def checks_after_stepping(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(
+        Xh, y, l2, max_iter, lambda g, losses: len(losses) > min(1, max_iter) and np.linalg.norm(g) <= tol
+    )
+
+
+@mistake(
+    "fit_gradient_descent", hint="You take a step even when max_iter is 0. Then the start is the result."
+)
+def steps_without_allowance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return fit_gradient_descent(Xh, y, l2, max(max_iter, 1), tol)
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You replace a tol of 0 by a positive one, as `tol or 1e-6` does. Use it as it is.",
+)
+def zero_tol_replaced(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return fit_gradient_descent(Xh, y, l2, max_iter, tol or 1e-6)
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You leave the intercept's entry out of the gradient's norm. It must be small too.",
+)
+def stops_on_the_slopes(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    return descend(Xh, y, l2, max_iter, lambda g, losses: np.linalg.norm(g[1:]) <= tol)
 
 
 @mistake("fit_gradient_descent", hint="Your step size ignores the penalty. Pass l2 to safe_step.")
@@ -610,6 +819,43 @@ def first_batch_only(Xh, y, w, order, batch_size, rate, l2=0.0):
 def even_batches(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in np.array_split(order, len(batches(order, batch_size))):
         w = w - rate * gradient_on(rows, Xh, y, w, l2)
+    return w
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="A row listed twice in a batch counts once for you, as with a mask or a set. Index by the batch "
+    "itself.",
+)
+def repeats_lost(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for rows in batches(order, batch_size):
+        w = w - rate * gradient_on(np.unique(rows), Xh, y, w, l2)
+    return w
+
+
+@mistake("minibatch_epoch", hint="You fill up a short last batch with earlier rows. Leave it short.")
+def last_batch_filled(Xh, y, w, order, batch_size, rate, l2=0.0):
+    for end in range(batch_size, len(order) + batch_size, batch_size):
+        w = w - rate * gradient_on(order[:end][-batch_size:], Xh, y, w, l2)
+    return w
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="You divide the penalty by the number of batches. With a mean loss, each takes it all.",
+)
+def penalty_split_evenly(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, order, batch_size, rate, l2 / len(batches(order, batch_size)))
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="When w holds ints, so does your copy, and `-=` cannot store floats in it. Write `w = w - ...`.",
+)
+def copy_holds_ints(Xh, y, w, order, batch_size, rate, l2=0.0):
+    w = w.copy()
+    for rows in batches(order, batch_size):
+        w -= rate * gradient_on(rows, Xh, y, w, l2)
     return w
 
 

@@ -373,8 +373,8 @@ def _():
 # Backtracking works for any smooth loss, at the price of extra evaluations. For ours we can also name a good step
 # in advance. Along a unit vector $v$, the second derivative of the mean loss is
 # $\frac{1}{N} \sum_i p_i (1 - p_i) (x_i \cdot v)^2$. Now $p (1 - p) \le \frac{1}{4}$, and $\lVert X v \rVert$ is at
-# most $\sigma_{\max}$, the largest singular value of $X$. The penalty adds at most $\lambda$, so the curvature
-# never exceeds
+# most $\sigma_{\max}$, the largest singular value of $X$ (the letter has nothing to do with the sigmoid). The
+# penalty adds at most $\lambda$, so the curvature never exceeds
 #
 # $$L = \frac{\sigma_{\max}^2}{4N} + \lambda .$$
 #

@@ -224,7 +224,8 @@ def confident(test):
     """Pin rows that are sure and wrong, and sure and right, for each label."""
     for z, y in ([40.0], [0]), ([-40.0], [1]), ([750, -10_000, 2], [0, 1, 1]), ([1e4, -1e3, -1], [1, 0, 1]):
         test = example((np.array(z), np.array(y)))(test)
-    return test
+    # These losses are 2e-9 each: too large for a shortcut to round them to 0.
+    return example((np.array([20.0, -20.0]), np.array([1, 0])))(test)
 
 
 @exercise("cross_entropy", weight=3)
@@ -375,6 +376,7 @@ def assert_first_sufficient(student, problem, **options):
 @given(valleys())
 @example(parabola(0.99995))
 @example(parabola(0.9998))
+@example((parabola(1)[0], np.array([2.0**-13]), np.array([2.0**-12])))  # the fall demanded is only 6e-12
 def test_first_sufficient_halving(student, problem):
     """By default it is the first of 1, 1/2, 1/4, … that meets the condition with c = 1e-4."""
     assert_first_sufficient(student, problem)
@@ -415,6 +417,7 @@ def test_search_goes_on_as_long_as_needed(student):
 @given(problems())
 @example((*GROUPS, None))
 @example((np.array([[1, 2, 2], [1, 5, 5]]), None, None))
+@example((np.array([[1, 1.1], [1, -1.1]]), None, None))  # close singular values, as after standardising
 def test_step_is_one_over_the_curvature_bound(student, problem):
     """Without a penalty it is 4N over the square of the largest singular value."""
     Xh, *_ = problem
@@ -458,6 +461,7 @@ def assert_same_run(student, Xh, y, **options):
 @few
 @given(descents(), st.integers(1, 7))
 @example(GROUPS, 0)
+@example(GROUPS, 10)  # two steps past the default tol
 def test_safe_steps_from_zero(student, data, max_iter):
     """It takes max_iter safe steps from zero, and records a loss that never rises."""
     assert_same_run(student, *data, max_iter=max_iter, tol=0)
@@ -534,7 +538,7 @@ def test_order_may_omit_or_repeat_rows(student, epoch):
 @exercise("minibatch_epoch")
 @few
 @given(epochs(permuted=True), PENALTIES)
-@example((*GROUPS, np.array([1, -1]), np.array([5, 0, 3, 1, 2]), 2, 0.5), 0.5)
+@example((*GROUPS, np.array([1, -1]), np.array([5, 0, 3, 1, 2, 4]), 4, 0.5), 0.5)
 def test_every_batch_has_the_whole_penalty(student, epoch, l2):
     """Every step includes the whole penalty, which spares the intercept."""
     assert_close(student.minibatch_epoch(*epoch, l2=l2), after_epoch(*epoch, l2), atol=1e-9)
