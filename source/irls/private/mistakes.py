@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.testing import mistake
+from autograder.testing import mistake, traits
 
 from .notebook import (
     fit_newton,
@@ -82,6 +82,56 @@ def upper_bound(Xh, w, l2=0.0):
 
 @mistake(
     "hessian",
+    hint="Your logits leave out the intercept. It is free of the penalty, but it is part of Xh @ w.",
+)
+def logits_without_intercept(Xh, w, l2=0.0):
+    return hessian(Xh, np.append(0, w[1:]), l2)
+
+
+@mistake(
+    "hessian", hint="You set H[0, 0] to 0. Only the penalty spares the intercept; the rows still curve it."
+)
+def corner_zeroed(Xh, w, l2=0.0):
+    H = hessian(Xh, w, l2)
+    H[0, 0] = 0
+    return H
+
+
+@mistake(
+    "hessian",
+    hint="When w holds ints, your l2 is cut to a whole number, as in np.full_like(w, l2). Use floats.",
+)
+def penalty_holds_ints(Xh, w, l2=0.0):
+    return hessian(Xh, w, w.dtype.type(l2))
+
+
+@mistake(
+    "hessian",
+    hint="Your H is close, but slightly off, as when p or s is clipped or a small constant is added to "
+    "the diagonal. Compute the formula as it stands.",
+)
+def padded_hessian(Xh, w, l2=0.0):
+    return hessian(Xh, w, l2) + 1e-8 * np.eye(len(w))
+
+
+def flaws(found, wanted, tolerance, explained, name):
+    """`name` where that explains the error, whatever constant was chosen; otherwise the values themselves."""
+    if np.shape(found) == np.shape(wanted):
+        if np.all(np.abs(found - wanted) <= tolerance):
+            return []
+        if np.all(explained):
+            return [name]
+    return [" ".join(f"{value:.3g}" for value in [*np.ravel(found)[:16], *np.ravel(wanted)[:16]])]
+
+
+@traits("hessian")
+def hessian_flaws(H, Xh, w, l2=0.0):
+    wanted, scale = hessian(Xh, w, l2), 1 + np.abs(Xh).max() ** 2
+    return flaws(H, wanted, 1e-11 * scale, np.abs(H - wanted) <= 1e-5 * scale, "slightly off")
+
+
+@mistake(
+    "hessian",
     hint="You run out of memory on many rows, as an N × N matrix such as np.diag(s) does. Scale the rows of "
     "Xh by broadcasting instead.",
 )
@@ -132,11 +182,41 @@ def root_weights(Xh, y, w):
     return r, np.sqrt(s)
 
 
-@mistake("working_response", hint="You keep s from getting small. Within ±15 it is never 0: clip nothing.")
+@mistake(
+    "working_response",
+    hint="Your result is off only where s is tiny, as when p, s or r is clipped or a small constant is "
+    "added. Within ±15, s is never 0: compute the formula as it stands.",
+)
 def floored_weights(Xh, y, w):
     z, p, s = parts(Xh, w)
     s = np.maximum(s, 1e-6)
     return z + (y - p) / s, s
+
+
+@traits("working_response")
+def response_flaws(result, Xh, y, w):
+    found, wanted = np.asarray(result), np.array(working_response(Xh, y, w))
+    gap, size = np.abs(found - wanted), np.abs(wanted) + np.array([[1], [0]])
+    explained = (gap <= 1e-3 * size) | (wanted[1] < 1e-3) & (found * wanted > 0)
+    return flaws(found, wanted, 1e-6 * size, explained, "off where s is tiny")
+
+
+@mistake("working_response", hint="`/ p * (1 - p)` divides by p alone. Put brackets round the divisor.")
+def divisor_without_brackets(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    return z + (y - p) / p * (1 - p), s
+
+
+@mistake("working_response", hint="You divide the logit by s too. Only y - p is divided.")
+def logit_divided(Xh, y, w):
+    z, p, s = parts(Xh, w)
+    return (z + y - p) / s, s
+
+
+@mistake("working_response", hint="You divide s by N. Return p * (1 - p) itself.")
+def averaged_weights(Xh, y, w):
+    r, s = working_response(Xh, y, w)
+    return r, s / len(y)
 
 
 @mistake(
@@ -180,10 +260,25 @@ def left_side_unweighted(Xh, r, s):
 
 @mistake(
     "weighted_least_squares",
-    hint="You add a small constant to the diagonal, which swamps small weights. The system needs none.",
+    hint="Your fit is off only when some weights are tiny, as when s is clipped or a small constant is "
+    "added to it or to the diagonal. The system needs neither.",
 )
 def hidden_ridge(Xh, r, s):
     return np.linalg.solve(Xh.T * s @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ (s * r))
+
+
+@traits("weighted_least_squares")
+def fit_flaws(w, Xh, r, s):
+    wanted = weighted_least_squares(Xh, r, s)
+    return flaws(w, wanted, 1e-2 * np.abs(wanted).max(), s.min() < 1e-5, "off where s is tiny")
+
+
+@mistake(
+    "weighted_least_squares",
+    hint="When Xh holds ints, your scaled rows are cut to whole numbers, as in a copy of Xh. Use floats.",
+)
+def scaled_rows_hold_ints(Xh, r, s):
+    return np.linalg.lstsq((Xh * np.sqrt(s)[:, None]).astype(Xh.dtype), r * np.sqrt(s))[0]
 
 
 @mistake("irls_step", hint="You add the fit to w. The fit to the working response is already the next w.")
@@ -215,6 +310,12 @@ def fits_without_weights(Xh, y, w):
 def fits_with_squared_weights(Xh, y, w):
     r, s = working_response(Xh, y, w)
     return weighted_least_squares(Xh, r, s**2)
+
+
+@mistake("irls_step", hint="Your fit weights the rows by sqrt(s). weighted_least_squares takes s itself.")
+def fits_with_rooted_weights(Xh, y, w):
+    r, s = working_response(Xh, y, w)
+    return weighted_least_squares(Xh, r, np.sqrt(s))
 
 
 @mistake("irls_step", hint="Your step is N times too long. Make g and H both means, or both sums.")
@@ -254,7 +355,7 @@ def newton(Xh, y, l2, max_iter, tol, w0, **changes):
     while not (done := part["done"](g := part["g"](w), losses)) and len(losses) <= max_iter:
         d, eta, now = np.linalg.solve(part["H"](w), g), part["first_eta"](eta), f(w)
         for _ in range(part["halvings"]):
-            if f(w - eta * d) <= part["ceiling"](now, eta, g, d):
+            if part.get("tried", f)(w - eta * d) <= part["ceiling"](now, eta, g, d):
                 break
             eta /= 2
         w = w - eta * d
@@ -328,6 +429,31 @@ def searches_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, searched=lambda w: loss_and_gradient(Xh, y, w)[0])
 
 
+@mistake(
+    "fit_newton",
+    hint="The loss at your trial point leaves out the penalty, though f(w) has it. Pass l2 there too.",
+)
+def tries_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, tried=lambda w: loss_and_gradient(Xh, y, w)[0])
+
+
+@mistake(
+    "fit_newton", hint="The fall that you demand uses g @ g, as in gradient descent. Along -d it is g @ d."
+)
+def demands_the_gradients_fall(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(
+        Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f - 1e-4 * eta * (g @ g) + 1e-14 * f
+    )
+
+
+@mistake(
+    "fit_newton",
+    hint="You stop halving while the condition still fails. A far start needs 25 halvings or more.",
+)
+def gives_up_halving(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return newton(Xh, y, l2, max_iter, tol, w0, halvings=20)
+
+
 @mistake("fit_newton", hint="You keep the Hessian of the start. It depends on w: compute it at every step.")
 def stale_hessian(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     H = hessian(Xh, np.zeros(Xh.shape[1]) if w0 is None else w0, l2)
@@ -353,6 +479,13 @@ def always_steps_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
         return len(losses) > 1 and np.linalg.norm(g) <= tol
 
     return newton(Xh, y, l2, max_iter, tol, w0, done=done)
+
+
+@mistake(
+    "fit_newton", hint="You replace a tol of 0 by a positive one, as `tol or 1e-8` does. Use it as it is."
+)
+def zero_tol_replaced(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
+    return fit_newton(Xh, y, l2, max_iter, tol or 1e-8, w0)
 
 
 @mistake("fit_newton", hint="You go on when the gradient's norm equals tol. Compare with <=.")
@@ -418,6 +551,21 @@ def reciprocal(w, delta=1.0):
     return np.exp(-delta * w[1:])
 
 
+@mistake("odds_ratios", hint="You drop the sign of delta. A fall in a feature undoes a rise.")
+def sign_of_delta_lost(w, delta=1.0):
+    return np.exp(abs(delta) * w[1:])
+
+
+@mistake("odds_ratios", hint="You treat a delta of 0 as 1, as `delta or 1` does. No change is a factor of 1.")
+def zero_delta_replaced(w, delta=1.0):
+    return np.exp((delta or 1) * w[1:])
+
+
+@mistake("odds_ratios", hint="You cut delta to a whole number. It may be a fraction.")
+def whole_delta(w, delta=1.0):
+    return np.exp(int(delta) * w[1:])
+
+
 @mistake(
     "separates", hint="You accept rows on the boundary. A logit of 0 is on neither side: compare strictly."
 )
@@ -451,12 +599,51 @@ def positives_only(Xh, y, w):
 
 
 @mistake(
+    "separates", hint="You accept a w that puts every row on the wrong side. Label 1 needs positive logits."
+)
+def either_way_round(Xh, y, w):
+    margins = (2 * y - 1) * (Xh @ w)
+    return np.all(margins > 0) or np.all(margins < 0)
+
+
+@mistake("separates", hint="You only check that the classes' logits do not overlap. The split must be at 0.")
+def any_threshold(Xh, y, w):
+    z = Xh @ w * 1.0
+    return z[y == 0].max(initial=-np.inf) < z[y == 1].min(initial=np.inf)
+
+
+@mistake(
+    "separates",
+    hint="You answer False whenever the labels are all the same. Such rows can all be on their side.",
+)
+def needs_both_classes(Xh, y, w):
+    return y.min() < y.max() and np.all((2 * y - 1) * (Xh @ w) > 0)
+
+
+@mistake(
+    "separates",
+    hint="When the labels are all the same, one class is empty and has no min or max. np.all copes with "
+    "that.",
+)
+def extreme_of_an_empty_class(Xh, y, w):
+    z = Xh @ w
+    return z[y == 0].max() < 0 < z[y == 1].min()
+
+
+@mistake(
     "separates",
     hint="Tiny logits count as 0 for you, through a tolerance or a sigmoid that rounds to 0.5. Compare the "
     "logits themselves with 0.",
 )
 def tiny_logits_lost(Xh, y, w):
     return np.all((2 * y - 1) * (Xh @ w) > 1e-12)
+
+
+@mistake(
+    "separates", hint="Your sigmoid rounds to 0.5 for tiny logits. Compare the logits themselves with 0."
+)
+def probabilities_round_to_half(Xh, y, w):
+    return np.all((2 * y - 1) * (sigmoid(Xh @ w) - 0.5) > 0)
 
 
 BY_PREDICTION = (

@@ -406,6 +406,7 @@ for delta in (1, 10):
 # Suppose that some $w$ **separates** the data: $z_i > 0$ on every row labelled 1, and $z_i < 0$ on every row
 # labelled 0. Then $2w$ has the same boundary and a lower loss on every row, and $4w$ a lower one still. The loss
 # sinks towards 0 and never gets there, so without a penalty **no finite optimum exists**. One such $w$ is a proof.
+# A $w$ that fails proves nothing, since another may succeed.
 #
 # The inequalities are strict. A row on the boundary costs $\ln 2$ at every scale, so it is on neither side.
 

@@ -232,6 +232,7 @@ def test_penalty_spares_the_intercept(student, problem, l2):
 @few
 @given(points(reach=20))
 @example((*PAIR, np.array([0, 20])))
+@example((*PAIR, np.array([0, 30])))
 def test_confident_rows_add_little_curvature(student, problem):
     """It stays right where probabilities come close to 0 and 1."""
     Xh, _, w = problem
@@ -393,6 +394,7 @@ def test_penalty_gives_a_finite_optimum(student, problem):
 @given(far_starts())
 @example((*GROUPS, 0.5, np.array([-4, 3])))
 @example((*GROUPS, 0.5, np.array([0, 0.7])))  # here a full step is right, though only the penalty falls
+@example((*GROUPS, 2, np.array([4, 2])))  # and here it is wrong, though only the penalty shows that
 def test_overshooting_steps_are_halved(student, problem):
     """From a w0 where the full step overshoots, it is halved as often as needed, and the loss never rises."""
     Xh, y, l2, w0 = problem
@@ -429,7 +431,7 @@ def test_tol_and_max_iter_end_the_run(student, problem, k):
     Xh, y, l2 = problem
     *_, w = newton_path(Xh, y, l2, max_iter=k)
     size = float(np.linalg.norm(gradient_of(Xh, y, w, l2)))
-    for max_iter, tol in (k, 0.999 * size), (k, 1.001 * size), (k + 2, 1.001 * size):
+    for max_iter, tol in (k, 0.999 * size), (k, 1.001 * size), (k + 2, 1.001 * size), (k + 1, 0.999 * size):
         assert_same_run(student, Xh, y, l2=l2, max_iter=max_iter, tol=tol)
 
 
@@ -441,6 +443,20 @@ def test_start_may_meet_tol(student):
         assert_close(losses, [np.log(2)], "losses")
         assert_close(w, [0, 0], "w")
         assert converged, "converged is False"
+
+
+@side_condition("fit_newton")
+def test_only_max_iter_ends_a_run_at_tol_zero(student):
+    """With tol = 0 it goes on for max_iter steps, 100 by default, unless the gradient is exactly 0."""
+    _, losses, converged = fitted(student, *PAIR, max_iter=19, tol=0)
+    assert_close(len(losses), 20, "the length of losses")
+    assert not converged, "converged is True, though the gradient is not 0"
+    # Each row comes with both labels, so there is an optimum. Rounding all but never cancels in five entries.
+    rows = design(np.round(np.sin(np.outer(np.arange(1, 8), np.arange(1, 5))), 2))
+    Xh, y = np.vstack([rows, rows, rows[:3]]), np.repeat([0, 1], [7, 10])
+    _, losses, converged = fitted(student, Xh, y, tol=0)
+    if not converged:
+        assert_close(len(losses), 101, "the length of losses")
 
 
 @exercise("fit_newton")
@@ -529,3 +545,11 @@ def test_scale_of_the_weights_is_irrelevant(student, problem):
     for c in 2.0**-4, 2.0**-70:
         assert_verdict(student, Xh, y, c * w, True)
     assert_verdict(student, Xh, y, -(2.0**-70) * w, False)
+
+
+@side_condition("separates")
+def test_any_margin_is_enough(student):
+    """A row counts as on its side however close to the boundary it is."""
+    for sign in 1, -1:
+        y = np.array([sign < 0, sign > 0], dtype=int)
+        assert_verdict(student, design(np.array([[0], [1]])), y, sign * np.array([-(2.0**-45), 1]), True)
