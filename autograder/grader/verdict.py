@@ -24,7 +24,7 @@ def verdict(rubric: Rubric, attempt: Attempt, program: Program, diagnosis: Diagn
         checks.append(Check(title=title, passed=False, message=message, call=render_call(call)))
     status, message, line = _headline(rubric, attempt, program, checks)
     if attempt.banned:
-        diagnosis = Diagnosis("banned_call", "Write that step yourself, as the lesson shows.")
+        diagnosis = Diagnosis("banned_call", "The text above the exercise says what to use instead.")
     return ExerciseResult(
         name=exercise.name,
         status=status,

@@ -104,7 +104,7 @@ class Loader:
             self._functions.append(node)
 
     def _restore_tools(self) -> None:
-        """Undo scratch work such as `margins = margins(X, y, w)` or `sum = 0`, which defines nothing."""
+        """Undo scratch work such as `error = error(X, y)` or `sum = 0`, which defines nothing."""
         namespace = self._namespace
         for name in [*self._tools, *(namespace.keys() & vars(builtins).keys())]:
             if name.startswith("__") or _is_tool(namespace.get(name)):
