@@ -134,6 +134,11 @@ def poisson_variance_clipped(eta, family):
     return glm_variance(capped(eta, family, 20, "poisson"), family)
 
 
+@mistake("glm_variance", hint=CLIPPED)
+def every_variance_clipped(eta, family):
+    return glm_variance(capped(eta, family, 20), family)
+
+
 @mistake("glm_loss", hint="You add up the rows' losses. Take their mean.")
 def summed_loss(Xh, y, w, family):
     return glm_loss(Xh, y, w, family) * len(y)
@@ -204,10 +209,36 @@ def probabilities_barely_clipped(Xh, y, w, family):
     return from_probabilities(Xh, y, w, family, 1e-15)
 
 
+def clipped_loss(Xh, y, w, family, limit):
+    eta = capped(Xh @ w, family, limit)
+    return np.mean(cumulant(eta, family) - y * eta)
+
+
 @mistake("glm_loss", hint=CLIPPED)
 def loss_of_clipped_scores(Xh, y, w, family):
-    eta = capped(Xh @ w, family, 30)
-    return np.mean(cumulant(eta, family) - y * eta)
+    return clipped_loss(Xh, y, w, family, 30)
+
+
+@mistake("glm_loss", hint=CLIPPED)
+def loss_clipped_at_20(Xh, y, w, family):
+    return clipped_loss(Xh, y, w, family, 20)
+
+
+@mistake("glm_loss", hint=CLIPPED)
+def loss_clipped_at_50(Xh, y, w, family):
+    return clipped_loss(Xh, y, w, family, 50)
+
+
+@mistake(
+    "glm_loss", hint="You drop the sign of a negative loss. This loss can be negative: return it as it is."
+)
+def never_negative(Xh, y, w, family):
+    return abs(glm_loss(Xh, y, w, family))
+
+
+@mistake("glm_loss", hint="Your Gaussian cumulant is rounded down, as by `//`. Divide with `/`.")
+def half_rounded_down(Xh, y, w, family):
+    return glm_loss(Xh, y, w, family) - (family == "gaussian") * np.mean((Xh @ w) ** 2 % 2) / 2
 
 
 @mistake("glm_gradient", hint="You add up the rows' gradients. The loss is a mean, so divide by N.")
@@ -262,24 +293,36 @@ def gradient_of_clipped_scores(Xh, y, w, family):
     return Xh.T @ (glm_mean(capped(Xh @ w, family, 30), family) - y) / len(y)
 
 
+@mistake("glm_gradient", hint=CLIPPED)
+def gradient_clipped_at_20(Xh, y, w, family):
+    return Xh.T @ (glm_mean(capped(Xh @ w, family, 20), family) - y) / len(y)
+
+
+@mistake("glm_gradient", hint=CLIPPED)
+def poisson_gradient_clipped(Xh, y, w, family):
+    return Xh.T @ (glm_mean(capped(Xh @ w, family, 20, "poisson"), family) - y) / len(y)
+
+
 @traits("fit_glm")
 def flaws_of_a_fit(result, Xh, y, family, max_iter=100, tol=1e-8):
     """Students' damping differs from ours, so their fits are also compared by what is wrong with them."""
     w, converged = np.asarray(result[0], dtype=float), bool(result[1])
     norm, start = (np.linalg.norm(glm_gradient(Xh, y, v, family)) for v in (w, np.zeros(len(w))))
     met, unlimited = norm <= tol, max_iter == 100
+    stalled = unlimited and not met and not converged and is_all_but_optimal(Xh, y, w, family)
     flaws = {
         "claims too much": converged and not norm <= 1.0005 * tol and unlimited,
         "claims too much at the limit": converged and not norm <= 1.0005 * tol and not unlimited,
         "claims too little": met and not converged and unlimited and tol > 0,
-        "claims too little at tol 0": met and not converged and tol == 0,
-        "claims too little at the limit": met and not converged and not unlimited,
+        "claims too little at tol 0": met and not converged and unlimited and tol == 0,
+        "claims too little at the limit": met and not converged and not unlimited and tol > 0,
         "moves with no step allowed": max_iter == 0 and w.any(),
         "moves although tol is met": max_iter > 0 and start <= tol and w.any(),
         "stays at zero": max_iter > 0 and start > tol and np.abs(w).max() < 1e-6,
-        "overshoots": unlimited and y.max() > 500 and not norm <= 1e-2,
-        "stalls": unlimited and y.max() > 500 and 2 * tol < norm <= 1e-2,
-        f"fails for {family}": unlimited and y.max() <= 500 and not norm <= 2 * tol,
+        "overshoots": unlimited and y.max() > 500 and not norm <= 1e-2 and not stalled,
+        "stalls": stalled and y.max() > 500,
+        "ends early": unlimited and y.max() > 500 and 2 * tol < norm <= 1e-2 and not stalled,
+        f"fails for {family}": unlimited and y.max() <= 500 and not norm <= 2 * tol and not stalled,
     }
     return {name for name, shown in flaws.items() if shown}
 
@@ -291,6 +334,13 @@ def slope(Xh, y, w, family):
 def newton_step(Xh, y, w, family, variance=glm_variance):
     hessian = (Xh.T * variance(Xh @ w, family)) @ Xh / len(y)
     return np.linalg.solve(hessian, glm_gradient(Xh, y, w, family))
+
+
+def is_all_but_optimal(Xh, y, w, family):
+    if not slope(Xh, y, w, family) < 1:
+        return False
+    gain = glm_gradient(Xh, y, w, family) @ newton_step(Xh, y, w, family)
+    return 0 <= gain < 1e-11 * (1 + abs(glm_loss(Xh, y, w, family)))
 
 
 def damped(Xh, y, w, family, step, size=abs):
@@ -338,6 +388,11 @@ def always_converged(Xh, y, family, max_iter=100, tol=1e-8):
 @mistake("fit_glm", hint="You take more steps than max_iter allows. With max_iter=0, w stays at zero.")
 def one_step_too_many(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter + 1, tol)
+
+
+@mistake("fit_glm", hint="By default you accept a gradient norm above 1e-8. Keep the signature's tol=1e-8.")
+def looser_default_tolerance(Xh, y, family, max_iter=100, tol=1e-6):
+    return fit_glm(Xh, y, family, max_iter, tol)
 
 
 @mistake("fit_glm", hint="You take one step fewer than max_iter allows.")
@@ -416,10 +471,10 @@ def steps_uphill(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your fit stalls just short of tol when the loss is negative. The allowance for rounding must be "
-    "positive: it takes the absolute value of the loss.",
+    hint="Your fit stops just short of tol, where a step gains less than the rounding error of the loss. "
+    "Accept a step whose loss rises by at most 1e-12 (1 + |loss|), absolute value included, and go on.",
 )
-def allowance_without_the_absolute_value(Xh, y, family, max_iter=100, tol=1e-8):
+def stalls_on_rounding(Xh, y, family, max_iter=100, tol=1e-8):
     steps = min(max_iter, 15)  # it has stalled by then
     return descend(Xh, y, family, steps, tol, move=lambda *trial: damped(*trial, size=float))
 
@@ -437,9 +492,9 @@ def density(eta):
     return np.exp(-(eta**2) / 2) / math.sqrt(2 * math.pi)
 
 
-def chain(Xh, y, mean, rise, floor=0.0):
+def chain(Xh, y, mean, rise, floor=0.0, pad=0.0):
     mean = np.clip(mean, floor, 1 - floor)
-    return Xh.T @ ((mean - y) * rise / (mean * (1 - mean))) / len(y)
+    return Xh.T @ ((mean - y) * rise / (mean * (1 - mean) + pad)) / len(y)
 
 
 @mistake(
@@ -480,6 +535,24 @@ def density_without_the_half(Xh, y, w):
 )
 def erf_without_the_root(Xh, y, w):
     return chain(Xh, y, np.array([(1 + math.erf(eta)) / 2 for eta in Xh @ w]), density(Xh @ w))
+
+
+PADDED = "Near η = ±5 your result is too small, as from adding a constant to μ(1 - μ). Do not pad it."
+
+
+@mistake("probit_gradient", hint=PADDED)
+def denominator_padded(Xh, y, w):
+    return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), pad=1e-8)
+
+
+@mistake("probit_gradient", hint=PADDED)
+def denominator_barely_padded(Xh, y, w):
+    return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), pad=1e-10)
+
+
+@mistake("probit_gradient", hint="You take the density at the mean μ. Take it at the score η.")
+def density_of_the_mean(Xh, y, w):
+    return chain(Xh, y, normal_cdf(Xh @ w), density(normal_cdf(Xh @ w)))
 
 
 @mistake("probit_gradient", hint="You add up the rows' gradients. The loss is a mean, so divide by N.")

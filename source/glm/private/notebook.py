@@ -304,7 +304,8 @@ figures.overshoot(glm_loss, glm_gradient, visits)
 # Any other damping that converges within the default `max_iter` will do, too. Three details matter:
 #
 # - **Keep the small allowance in step 3.** Near the minimum the true gain is smaller than the rounding error
-#   of the loss, and a strict test can refuse good steps for ever. Mind the absolute value.
+#   of the loss, and a strict test can refuse good steps for ever. The tests include counts on which it does.
+#   Mind the absolute value.
 # - **A trial step may leave the family's range and overflow.** Reject it like any other bad step. NumPy returns
 #   `inf` with a warning, which is allowed, and which `with np.errstate(over="ignore"):` silences; `math.exp`
 #   raises `OverflowError`, which you would have to catch. Counts in the thousands must converge.

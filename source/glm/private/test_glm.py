@@ -116,7 +116,7 @@ def any_fittable(draw):
 
 
 def ends_of_the_range(family):
-    return [sign * share * REACH[family] for share in (0.08, 0.7, 1) for sign in (1, -1)]
+    return [sign * share * REACH[family] for share in (0.03, 0.08, 0.7, 1) for sign in (1, -1)]
 
 
 def assert_elementwise(function, oracle, eta, family):
@@ -246,6 +246,8 @@ def test_poisson_loss(student, problem):
 @few
 @given(distant_points())
 @at_the_ends
+@example((design([1, -1]), np.array([1, 0]), np.array([1.0, 15.0]), "bernoulli"))
+@example((design([1]), np.array([1]), np.array([1.0, 15.0]), "bernoulli"))
 def test_loss_over_the_whole_range(student, problem):
     """It is right up to |η| = 30 for Poisson and 500 otherwise, with no cap on a row's loss."""
     assert_loss(student, *problem)
@@ -313,8 +315,20 @@ def fitted(student, Xh, y, family, **options):
     return w, converged
 
 
-def optimum(student, Xh, y, family):
+def only_rounding_is_left(Xh, y, w, family):
+    """Whether a full Newton step from w would gain too little to show clearly in the loss."""
+    with np.errstate(all="ignore"):
+        gradient, hessian = gradient_of(Xh, y, w, family), (Xh.T * VARIANCE[family](Xh @ w)) @ Xh / len(y)
+    if not np.isfinite(hessian).all() or np.linalg.cond(hessian) > 1e12:
+        return False
+    return gradient @ np.linalg.solve(hessian, gradient) < 1e-11 * (1 + abs(loss_of(Xh, y, w, family)))
+
+
+def optimum(student, Xh, y, family, may_stall=True):
+    """Stalling on rounding is a matter of luck, so only fixed problems judge it: the seed must not."""
     w, converged = fitted(student, Xh, y, family)
+    if not converged and may_stall and only_rounding_is_left(Xh, y, w, family):
+        return w
     assert converged, f"it stopped at a gradient norm of {np.linalg.norm(gradient_of(Xh, y, w, family)):.3g}"
     assert_close(MEAN[family](Xh @ w).mean(), y.mean(), "the average of the fitted means", atol=2e-8)
     return w
@@ -365,6 +379,31 @@ def test_large_counts_converge(student, problem):
     optimum(student, *problem, "poisson")
 
 
+# Halving with no allowance for rounding stalls on some of these, in whatever order the loss is added up.
+STALLING = [
+    [1000, 3800, 4500, 6400],
+    [1000, 1600, 3400, 8400],
+    [1600, 4700, 6700, 7800],
+    [1400, 4700, 7700, 8700],
+    [1400, 2000, 5400, 7800],
+    [1300, 2400, 3300, 8800],
+    [1000, 1800, 3800, 7600],
+    [5600, 5600, 6100, 8100],
+    [4400, 6700, 7000, 8100],
+    [4400, 5900, 7400, 7800],
+    [3000, 3900, 4000, 6000],
+    [2000, 3100, 5800, 8500],
+]
+
+
+@exercise("fit_glm")
+def test_rounding_does_not_stall_the_fit(student):
+    """It goes on until tol is met, even when a step gains less than the rounding error of the loss."""
+    for counts in STALLING:
+        optimum(student, design([0, 1, 2, 3]), np.array(counts), "poisson", may_stall=False)
+    optimum(student, *RARE, "bernoulli", may_stall=False)
+
+
 @exercise("fit_glm", weight=2)
 def test_it_stops_at_max_iter_or_tol(student):
     """It takes at most max_iter steps, stops as soon as tol is met, and says whether it was."""
@@ -402,6 +441,7 @@ def test_tol_is_inclusive_and_has_its_default(student):
     """A gradient norm equal to tol meets it, and tol is 1e-8 unless another is given."""
     Xh = design([-1, -1, 1, 1])
     assert_close(fitted(student, Xh, np.array([1, -1, 2, -2]), "gaussian", tol=0)[0], [0, 0], "w")
+    fitted(student, Xh, np.array([1, -1, 2, -2]), "gaussian", max_iter=0, tol=0)
     for level in (0.8e-8, 1.2e-8):
         fitted(student, Xh, np.full(4, level), "gaussian", max_iter=0)
 
