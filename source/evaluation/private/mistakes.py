@@ -26,9 +26,10 @@ def sorted_parts(result):
 def flaws_of_a_split(result, y, test_fraction, seed=0):
     """Students' generators differ from ours, so their splits are compared by what is wrong with them."""
     train, test = (np.asarray(part) for part in result)
-    if len(y) < 20:  # small splits show too many flaws by accident, so only one is looked for
-        whole = test_fraction == 0 and len(test) == len(y)
-        return {"everything held out"} if whole and len(train) == 0 else set()
+    if gives_a_rare_class_away(y, test, test_fraction):
+        return {"a whole class held out"}
+    if len(y) < 20:  # small splits show the other flaws by accident
+        return set()
     if test.dtype.kind not in "iu":
         return {"masks" if test.dtype.kind == "b" else "labels" if test.max() <= 1 else "floats"}
     both = np.append(train, test)
@@ -41,6 +42,13 @@ def flaws_of_a_split(result, y, test_fraction, seed=0):
     if len(both) < len(y):
         return {"rows missing"}
     return flaws_of_the_counts(y, test, test_fraction) or flaws_of_the_order(y, test, test_fraction)
+
+
+def gives_a_rare_class_away(y, test, fraction):
+    """Whether a class whose share is less than one row is all in test, though test is the smaller part."""
+    groups = (np.flatnonzero(y == label) for label in (0, 1))
+    whole = any(3 <= len(rows) < 1 / fraction and np.isin(rows, test).all() for rows in groups)
+    return whole and fraction < 0.2 and len(test) < len(y) / 2
 
 
 def flaws_of_the_counts(y, test, fraction):
@@ -316,6 +324,23 @@ def ties_left_out(y, p, threshold=0.5):
     return confusion(y[p != threshold], p[p != threshold], threshold)
 
 
+@mistake("confusion", hint="A row whose p equals the threshold is counted twice. It is only called positive.")
+def ties_counted_twice(y, p, threshold=0.5):
+    return *confusion(y, p, threshold)[:2], *confusion(y, p, just_above(threshold))[2:]
+
+
+@mistake("confusion", hint="Counts of 0 are missing from the end of your result. Always return four.")
+def empty_cells_left_out(y, p, threshold=0.5):
+    return np.trim_zeros(confusion(y, p, threshold), "b")
+
+
+@mistake(
+    "confusion", hint="Your code fails on labels such as 1.0, as `y & called` does. Compare first: `y == 1`."
+)
+def needs_integer_labels(y, p, threshold=0.5):
+    return confusion(y & 1, p, threshold)
+
+
 def share(part, whole):
     return part / whole if whole else np.nan
 
@@ -365,6 +390,16 @@ def recall_over_right_answers(y, p, threshold=0.5):
     return share(tp, tp + fp), share(tp, tp + tn)
 
 
+@mistake("precision_recall", hint="You return None where a denominator is 0. Return `np.nan`.")
+def none_for_nan(y, p, threshold=0.5):
+    return tuple(None if np.isnan(ratio) else ratio for ratio in precision_recall(y, p, threshold))
+
+
+@mistake("precision_recall", hint="With no row called and no positive row, your recall is 0. It is NaN too.")
+def recall_zero_without_calls(y, p, threshold=0.5):
+    return precision_recall(y, p, threshold) if (p >= threshold).any() else (np.nan, 0)
+
+
 @mistake("cost_threshold", hint="The costs have changed places. Costly misses must lower the threshold.")
 def costs_swapped(cost_fp, cost_fn):
     return cost_fn / (cost_fp + cost_fn)
@@ -390,6 +425,16 @@ def log_odds(cost_fp, cost_fn):
 @mistake("cost_threshold", hint="Your threshold never exceeds 0.5. It should when false positives cost more.")
 def smaller_cost_on_top(cost_fp, cost_fn):
     return min(cost_fp, cost_fn) / (cost_fp + cost_fn)
+
+
+@mistake("cost_threshold", hint="You return 1 + cost_fn. Put brackets around the whole denominator.")
+def brackets_missing(cost_fp, cost_fn):
+    return cost_fp / cost_fp + cost_fn
+
+
+@mistake("cost_threshold", hint="Your threshold is right only when a false positive costs 1. Use both costs.")
+def false_positive_cost_ignored(cost_fp, cost_fn):
+    return 1 / (1 + cost_fn)
 
 
 def passing(y, p, min_precision, candidates=None):
@@ -485,6 +530,27 @@ def most_precise(y, p, min_precision):
     return max(passing(y, p, min_precision), key=lambda t: precision_recall(y, p, t)[0], default=None)
 
 
+@mistake(
+    "threshold_for_precision",
+    hint="You never try the lowest p, which calls every row. It is a candidate too.",
+)
+def lowest_value_skipped(y, p, min_precision):
+    return min(passing(y, p, min_precision, np.unique(p)[1:]), default=None)
+
+
+@mistake("threshold_for_precision", hint="You never try the highest p. It is a candidate too.")
+def highest_value_skipped(y, p, min_precision):
+    return min(passing(y, p, min_precision, np.unique(p)[:-1]), default=None)
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="For a min_precision of 0 you return 0. The threshold must be a value of p.",
+)
+def zero_for_no_requirement(y, p, min_precision):
+    return threshold_for_precision(y, p, min_precision) if min_precision else 0
+
+
 def or_else(y, p, min_precision, fallback):
     threshold = threshold_for_precision(y, p, min_precision)
     return fallback if threshold is None else threshold
@@ -529,6 +595,13 @@ def ties_win(y, p):
 @mistake("roc_auc", hint="You leave tied pairs out. They count half, and stay in the denominator.")
 def ties_dropped(y, p):
     return share(np.sum(gaps(y, p) > 0), np.sum(gaps(y, p) != 0))
+
+
+@mistake(
+    "roc_auc", hint="Rows of one class that share a score count only once. Every row forms its own pairs."
+)
+def repeated_scores_dropped(y, p):
+    return (1 + np.sign(np.unique(p[y == 1])[:, None] - np.unique(p[y == 0])).mean()) / 2
 
 
 def from_order(y, order, first=1):
@@ -660,6 +733,28 @@ def bins_span_the_data(y, p, bins=10):
 @mistake("calibration_bins", hint="Your bins hold equal numbers of rows. They must have equal widths.")
 def quantile_bins(y, p, bins=10):
     return by_index(y, p, np.digitize(p, np.quantile(p, np.linspace(0, 1, bins + 1))[1:-1]), bins)
+
+
+@mistake("calibration_bins", hint="An empty bin has a count of NaN in your result. Only its means are NaN.")
+def empty_bins_count_nan(y, p, bins=10):
+    mean_p, mean_y, counts = calibration_bins(y, p, bins)
+    return mean_p, mean_y, np.where(counts > 0, counts, np.nan)
+
+
+@mistake(
+    "calibration_bins", hint="A bin whose labels are all 0 gets a mean_y of NaN. Test its count, not its sum."
+)
+def no_positives_taken_for_empty(y, p, bins=10):
+    mean_p, mean_y, counts = calibration_bins(y, p, bins)
+    return mean_p, np.where(mean_y > 0, mean_y, np.nan), counts
+
+
+@mistake(
+    "calibration_bins", hint="Your arrays end at the last bin that has rows. Each must have `bins` entries."
+)
+def top_bins_left_out(y, p, bins=10):
+    parts = calibration_bins(y, p, bins)
+    return tuple(part[: np.flatnonzero(parts[2])[-1] + 1] for part in parts)
 
 
 @mistake("calibration_bins", hint="Your two means are swapped. Return (mean_p, mean_y, counts).")

@@ -84,7 +84,7 @@ def stratified_split(y: np.ndarray, test_fraction: float, seed: int = 0) -> tupl
     """Deal the rows into two parts at random, class by class.
 
     y:             (N,) labels, 0 or 1.
-    test_fraction: the share of each class to hold out, from 0 to 1, both included.
+    test_fraction: the share of each class to hold out, strictly between 0 and 1.
     seed:          seeds the random choice of rows.
 
     Returns (train, test): two arrays of integer row indices, in any order. Each of 0, ..., N - 1 appears
@@ -111,7 +111,10 @@ def _():
     expect(stratified_split(y, 0.25, seed=0)[1], test, "test, on a second call with seed 0,")
     splits = {frozenset(stratified_split(y, 0.25, seed)[1]) for seed in range(5)}
     expect(len(splits) > 1, True, "the answer to 'do other seeds give other splits?'")
-    expect(len(stratified_split(y, 0)[1]), 0, "the length of test, for a fraction of 0,")
+    held_out = len(stratified_split(y, 0.01)[1])
+    assert held_out <= 2, (
+        f"a fraction of 0.01 gives at most one of these rows per class, not {held_out} in all."
+    )
 
 
 # %% [markdown]

@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 from autograder.testing import as_array, as_number, as_parts, assert_close, exercise, generators
 
 SEEDS = st.integers(0, 999)
-EIGHTHS = st.sampled_from([0.5, 0.25, 0.75, 0.125, 0.375, 0.625, 0.875, 0, 1])
+INNER_EIGHTHS = [0.5, 0.25, 0.75, 0.125, 0.375, 0.625, 0.875]
+EIGHTHS = st.sampled_from([*INNER_EIGHTHS, 0, 1])
 # No count in these tests, times one of these, is a whole number.
 ODD_SHARES = st.sampled_from([0.19, 0.31, 0.47, 0.61, 0.73, 0.93])
 HAIR = 2.0**-24  # too small for np.isclose to see, yet far above rounding
+SLIVER = 2.0**-40  # for values that are only compared, so that no rounding needs absorbing
 few = settings(max_examples=12)
 
 
@@ -102,12 +104,12 @@ def test_each_class_gives_its_share(student, y, fraction, seed):
 
 @exercise("stratified_split")
 @few
-@given(classes((1, 8), (1, 3)), EIGHTHS | ODD_SHARES)
+@given(classes((1, 8), (1, 3)), st.sampled_from(INNER_EIGHTHS) | ODD_SHARES)
 @example(np.array([0, 0, 1, 0, 0, 0, 0, 0, 0]), 0.125)
-@example(np.array([0, 1, 0, 1]), 0)
-@example(np.array([0, 1, 0, 1]), 1)
+@example(np.array([0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0]), 0.125)
+@example(np.array([0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0]), 0.875)
 def test_small_classes_and_extreme_fractions(student, y, fraction):
-    """That holds too when a class's share is none of its rows, or all of them."""
+    """That holds too when a class's share is less than one row, or nearly all of them."""
     assert_stratified(y, split(student, y, fraction)[1], fraction)
 
 
@@ -116,12 +118,16 @@ def test_seed_decides_the_split(student):
     """One seed always gives the same split, and over many seeds every row lands in both parts."""
     y = np.tile([0, 1, 0, 0, 1], 4)
     tests = [split(student, y, 0.5, seed)[1] for seed in range(28)]
-    for seed, again in ((0, split(student, y, 0.5)[1]), (1, split(student, y, 0.5, 1)[1])):
-        assert set(again) == set(tests[seed]), f"a second call with seed {seed} gave another split"
+    assert set(split(student, y, 0.5, 1)[1]) == set(tests[1]), "a second call with seed 1 gave another split"
+    assert set(split(student, y, 0.5)[1]) == set(tests[0]), (
+        "the default seed and seed 0 gave different splits"
+    )
     assert len({frozenset(test) for test in tests}) > 1, "28 different seeds gave the same split"
     # A fair draw fails this about once in seven million.
     for row, times in enumerate(np.bincount(np.concatenate(tests), minlength=len(y))):
         assert 0 < times < len(tests), f"row {row} is in the same part for all of 28 seeds"
+    cuts = max(np.count_nonzero(np.diff(np.isin(np.flatnonzero(y == 0), test))) for test in tests)
+    assert cuts > 2, "for all of 28 seeds, class 0 is cut into runs of neighbouring rows, not shuffled"
 
 
 def standardized(student, train, other):
@@ -210,7 +216,7 @@ def test_the_threshold_itself_is_positive(student, rows, threshold):
 @exercise("confusion")
 @settings(max_examples=5)
 @given(scored())
-@example(rows_of([1, 0, 1, 0, 1], [0.5, 0.5, 0.5 - HAIR, 0.1, 0.9]))
+@example(rows_of([1, 0, 1, 0, 1], [0.5, 0.5, 0.5 - SLIVER, 0.1, 0.9]))
 def test_default_threshold_of_the_counts(student, rows):
     """The threshold is exactly 0.5 unless another is given."""
     assert_counts(student, *rows)
@@ -237,7 +243,7 @@ def test_precision_and_recall_are_their_ratios(student, rows, threshold):
 @exercise("precision_recall")
 def test_ratios_count_the_threshold_itself(student):
     """A row whose p equals the threshold, which is 0.5 by default, is called positive."""
-    y, p = rows_of([1, 0, 1, 0, 1, 1, 0], [0.5, 0.5, 0.5 - HAIR, 0.25, 1, 0, 0.75])
+    y, p = rows_of([1, 0, 1, 0, 1, 1, 0], [0.5, 0.5, 0.5 - SLIVER, 0.25, 1, 0, 0.75])
     assert_ratios(student, y, p)
     for threshold in (0, 0.25, 1):
         assert_ratios(student, y, p, threshold=threshold)
@@ -326,6 +332,7 @@ def test_area_is_the_share_of_pairs_in_order(student, rows):
 @example(rows_of([1, 0, 0], [0.25, 0.25, 0.25]))
 @example(rows_of([0, 1, 1, 0, 1], [1, 1, 1, 0, 0]))
 @example(rows_of([0, 1, 0, 1, 0], [2e-13, 3e-13, 1e-13, 2e-13, 0]))
+@example(rows_of([0, 1, 0], [0.5, 0.5 + SLIVER, 0.25]))
 def test_ties_count_half(student, rows):
     """A pair with equal scores counts half, and only such a pair."""
     assert_area(student, *rows)
