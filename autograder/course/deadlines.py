@@ -87,4 +87,5 @@ def read_due_date(value: object, zone: tzinfo | None) -> datetime:
         time = time.replace(tzinfo=zone)
         if time.utcoffset() != time.replace(fold=1).utcoffset():
             raise ValueError(f"the clocks change at {value}; add the offset that you mean, such as -03:00")
-    return time.astimezone(UTC)
+    # Lateness is in whole minutes, and 00:00 must not meet a deadline of 23:59:59.
+    return time.astimezone(UTC).replace(second=0, microsecond=0)

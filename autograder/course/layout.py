@@ -22,7 +22,8 @@ class Course:
             )
         course = cls(root, read_settings(root / "course.toml"))
         # A misspelt name would silently leave its assignment with no deadline.
-        if course.settings.due and (unknown := course.settings.due.keys() - set(course.assignments())):
+        due = course.settings.due
+        if due and (unknown := due.keys() - {name.lower() for name in course.assignments()}):
             raise LinlabError(
                 f"course.toml: due.{min(unknown)}: there is no such assignment. "
                 f"Choose from: {', '.join(course.assignments())}."

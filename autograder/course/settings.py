@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -90,23 +91,30 @@ class Settings(Section):
         return ZoneInfo(self.time_zone) if self.time_zone else UTC
 
     def deadline(self, assignment: str, student: str) -> Deadline | None:
-        if assignment not in self.due:
-            return None
-        extension = self.extensions.get(assignment, {}).get(student)
-        return Deadline(extension or self.due[assignment], self.late, self.zone, extension is not None)
+        due, extension = self.due.get(assignment.lower()), self.extended(assignment).get(student.lower())
+        return Deadline(extension or due, self.late, self.zone, extension is not None) if due else None
+
+    def extended(self, assignment: str) -> dict[str, datetime]:
+        """The later deadlines, by student id in lower case."""
+        return self.extensions.get(assignment.lower(), {})
 
     def last_deadline(self, assignment: str) -> datetime | None:
         """The last minute at which anyone can hand in at no cost."""
-        if assignment not in self.due:
-            return None
-        last = max([self.due[assignment], *self.extensions.get(assignment, {}).values()])
-        return last + self.late.grace_minutes * MINUTE
+        due = self.due.get(assignment.lower())
+        return due and max([due, *self.extended(assignment).values()]) + self.late.grace_minutes * MINUTE
 
 
 def read_settings(path: Path) -> Settings:
+    """Every key is put in lower case, the names of assignments and students too."""
+
+    def refusal(keys: list[str], cause: str) -> LinlabError:
+        place = f"{path.name}{_line_of(keys, text)}"
+        return LinlabError(": ".join(filter(None, [place, ".".join(keys), f"{cause}."])))
+
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return Settings.model_validate(tomllib.loads(_NO_SECONDS.sub(r"\1:00", text)))
+        table = tomllib.loads(_NO_SECONDS.sub(r"\1:00", text))
+        return Settings.model_validate(_with_lower_keys(table, [], refusal))
     except UnicodeDecodeError:
         raise LinlabError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
@@ -119,9 +127,18 @@ def read_settings(path: Path) -> Settings:
         if len(keys) > 1 and keys[-1] in Settings.model_fields:
             cause = "this setting belongs at the top of the file, above the first [section]"
         elif problem["type"] == "extra_forbidden":
-            cause = "there is no such setting; check its spelling and its letter case"
-        place = f"{path.name}{_line_of(keys, text)}"
-        raise LinlabError(": ".join(filter(None, [place, ".".join(keys), f"{cause}."]))) from None
+            cause = "there is no such setting; check its spelling"
+        raise refusal(keys, cause) from None
+
+
+def _with_lower_keys(value: Any, above: list[str], refusal: Callable[[list[str], str], LinlabError]) -> Any:
+    if not isinstance(value, dict):
+        return value
+    typed: dict[str, str] = {}
+    for key in value:
+        if (first := typed.setdefault(key.lower(), key)) != key:
+            raise refusal([*above, key.lower()], f"it is set twice, as {first} and {key}; keep one")
+    return {lower: _with_lower_keys(value[key], [*above, lower], refusal) for lower, key in typed.items()}
 
 
 def _advice(error: str, text: str) -> str:
@@ -140,7 +157,7 @@ def _line_of(keys: list[str], text: str) -> str:
     """Where a nested key is set, as ':12'. tomllib keeps no positions."""
     position = None
     for key in keys:
-        pattern = re.compile(rf"^[^#\n]*?\b{re.escape(key)}\b", re.MULTILINE)
+        pattern = re.compile(rf"^[^#\n]*?\b{re.escape(key)}\b", re.MULTILINE | re.IGNORECASE)
         if found := pattern.search(text, position or 0):
             position = found.start()
     return "" if position is None else f":{text.count(chr(10), 0, position) + 1}"

@@ -94,7 +94,7 @@ def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grad
         lines[s.student.id] = Line(
             s.student, s.state, s.earned, s.penalty, s.score, s.handed_in, s.lateness, concerns
         )
-    stray = sorted(course.settings.extensions.get(assignment, {}).keys() - lines.keys())
+    stray = sorted(course.settings.extended(assignment).keys() - {student.lower() for student in lines})
     return Grades(assignment, max_points(db, assignment), lines, stray)
 
 

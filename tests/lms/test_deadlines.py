@@ -35,6 +35,7 @@ def standing(settings, handed_in, student="ana", state="graded"):
         '"2026-03-10 23:59"',
         "2026-03-10 23:59",
         "2026-03-10T23:59:00",
+        '"2026-03-10 23:59:59"',
         "2026-03-10 23:59-03:00",
         '"2026-03-10 23:59 -03:00"',
         '"2026-03-10 23:59 -0300"',
@@ -63,8 +64,9 @@ def test_spellings_of_one_due_date(settings, typed):
         ('time_zone = "BRT"', "not a time zone"),
         ('time_zone = "Europe/Lisbon"\n[due]\nhw = "2026-10-25 01:30"', "clocks change"),
         (f"[late]\n{ZONE}", "top of the file"),
-        (f'{ZONE}[due]\nHW = "2026-03-10"', "due.HW: there is no such assignment"),
-        (f'{ZONE}[Due]\nhw = "2026-03-10"', "Due: there is no such setting"),
+        (f'{ZONE}[due]\nhv = "2026-03-10"', "due.hv: there is no such assignment"),
+        (f'{ZONE}[Dues]\nhw = "2026-03-10"', "course.toml:3: dues: there is no such setting"),
+        (f'{DATED}HW = "2026-03-11"', "course.toml:4: due.hw: it is set twice, as hw and HW"),
         (f'{ZONE}[extensions]\nhw.ana = "2026-03-10"', "no due date"),
         (f'{DATED}[extensions]\nhw.ana = "2026-03-09"', "before the due date"),
         (f'{DATED}[extensions.hw]\nana.luz = "2026-03-19"', "in quotes"),
@@ -114,3 +116,10 @@ def test_an_unknown_time_is_said_and_costs_nothing(settings):
 def test_nothing_is_said_with_no_deadline_or_no_hand_in(settings):
     assert standing(settings(""), DUE).lateness == ""
     assert standing(settings(POLICY), None, state="missing").lateness == ""
+
+
+def test_the_letter_case_of_keys_does_not_matter(settings):
+    text = f'{POLICY}[extensions]\nhw.ana = "2026-03-12"\n[limits]\ncpu_seconds = 3\n'
+    shouted = text.upper().replace(ZONE.upper(), ZONE.replace("time_zone", "Time_Zone"))
+    assert settings(shouted) == settings(text)
+    assert settings(shouted).deadline("Hw", "Ana").extended
