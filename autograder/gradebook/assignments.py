@@ -12,12 +12,27 @@ _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCe
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
 
 
+def _released(course: Course, name: str) -> dict[str, Json]:
+    return {p.stem: json.loads(p.read_bytes()) for p in sorted(course.released(name).glob("*.ipynb"))}
+
+
+def cell_order(course: Course, name: str) -> dict[str, int]:
+    """The place of each cell, named as in a result. The gradebook knows only which was recorded first."""
+    notebooks = _released(course, name)
+    names = [
+        f"{notebook}/{grade_id}" if len(notebooks) > 1 else grade_id
+        for notebook, content in notebooks.items()
+        for cell in content["cells"]
+        if (grade_id := cell["metadata"].get("nbgrader", {}).get("grade_id"))
+    ]
+    return {name: place for place, name in enumerate(names)}
+
+
 def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None:
     """Record the released notebooks. A cell keeps its marks for as long as it keeps its id."""
-    paths = sorted(course.released(name).glob("*.ipynb"))
-    if not paths:
+    notebooks = _released(course, name)
+    if not notebooks:
         raise LinlabError(f"{name} has not been built. Run `linlab build {name}`.")
-    notebooks = {path.stem: json.loads(path.read_bytes()) for path in paths}
     wanted = {
         (notebook, tags["grade_id"], kind)
         for notebook, content in notebooks.items()

@@ -4,16 +4,18 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, TypeVar
 
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
+from autograder.gradebook.assignments import cell_order
 from autograder.gradebook.results import CELL_NAME, load_result, stamps
 from autograder.intake.handin import handed_in_at, read_folder
 from autograder.result import Result
 
 # `ungraded`: there is a hand-in, but no stored result was made from it.
 State = Literal["missing", "ungraded", "unreadable", "graded"]
+_Value = TypeVar("_Value")
 _SUBMISSION = """FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
     JOIN submitted_notebook n ON n.assignment_id = s.id"""
 _CHOSEN = "WHERE a.name = ? AND s.student_id = ?"
@@ -90,7 +92,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
     """Everyone on the roster or with a hand-in, by id, one at a time so that memory stays flat."""
     known, graded = students(db), stamps(db, assignment)
     submitted = set(course.students_who_submitted(assignment))
-    most = max_points(db, assignment)
+    most, order = max_points(db, assignment), cell_order(course, assignment)
     for student in sorted(submitted | set(known)):
         folder = course.submitted(student, assignment)
         stamp = graded.get(student)
@@ -98,14 +100,18 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
         result = load_result(db, assignment, student) if current else None
         state: State = result.status if result else "ungraded" if student in submitted else "missing"
         comments = _comments(db, assignment, student)
-        marks = _marks(db, assignment, student, comments)
-        remarks = {name: text for name, text in comments.items() if name not in marks}
+        marks = _in_order(_marks(db, assignment, student, comments), order)
+        remarks = _in_order({name: text for name, text in comments.items() if name not in marks}, order)
         # A grade outlives its folder, and so must its penalty.
         time = handed_in_at(folder) if student in submitted else _stored_time(db, assignment, student)
         deadline = course.settings.deadline(assignment, student)
         yield Standing(
             known.get(student, Student(student)), state, result, marks, most, time, deadline, remarks
         )
+
+
+def _in_order(cells: dict[str, _Value], order: dict[str, int]) -> dict[str, _Value]:
+    return {name: cells[name] for name in sorted(cells, key=lambda name: order.get(name, len(order)))}
 
 
 def max_points(db: sqlite3.Connection, assignment: str) -> float:

@@ -135,3 +135,12 @@ def test_no_stale_page_is_left(term):
         db.execute("DELETE FROM submitted_assignment WHERE student_id = 'slip'")
     assert set(pages) - set(write_pages(term, "perceptron")) == {"right", "slip"}
     assert {student for student, path in pages.items() if not path.exists()} == {"right", "slip"}
+
+
+def test_cells_are_listed_in_the_notebooks_order(term):
+    path = write_pages(term, "perceptron")["right"]
+    before = path.read_bytes()
+    with connect(term) as db:  # as if it had been added after the others
+        db.execute("UPDATE base_cell SET rowid = 100000 WHERE name = 'add_intercept'")
+    write_pages(term, "perceptron")
+    assert path.read_bytes() == before
