@@ -62,8 +62,11 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
         result = result.model_copy(update={"digests": seen})
     (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", (result.assignment,)).fetchone()
     db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (student,))
+    # The usual id is taken if an earlier grade of this student was moved to another.
     db.execute(
-        "INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id) VALUES (?, ?, ?)",
+        """INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id) VALUES (
+           coalesce((SELECT lower(hex(randomblob(16))) FROM submitted_assignment WHERE id = ?1), ?1),
+           ?2, ?3)""",
         (row_id(assignment, student), assignment, student),
     )
     add_missing_rows(db, assignment, student)

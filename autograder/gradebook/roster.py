@@ -1,4 +1,4 @@
-"""Storing students. Nobody is ever removed, so no grade is either."""
+"""Storing students. Nobody who has a grade is ever removed."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -16,3 +16,26 @@ def store_students(db: sqlite3.Connection, students: Iterable[Student]) -> None:
                SET first_name = ?2, last_name = ?3, email = ?4, lms_user_id = ?5""",
             map(astuple, students),
         )
+
+
+def move_grades(db: sqlite3.Connection, assignment: str, old: str, new: str) -> None:
+    """With their marks and comments."""
+    with transaction(db):
+        db.execute(
+            """UPDATE submitted_assignment SET student_id = ? WHERE student_id = ?
+               AND assignment_id = (SELECT id FROM assignment WHERE name = ?)""",
+            (new, old, assignment),
+        )
+        db.execute(
+            "UPDATE OR REPLACE linlab_result SET student = ? WHERE student = ? AND assignment = ?",
+            (new, old, assignment),
+        )
+        db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (new,))
+
+
+def remove_if_ungraded(db: sqlite3.Connection, student: str) -> None:
+    db.execute(
+        """DELETE FROM student WHERE id = ?1
+           AND NOT EXISTS (SELECT 1 FROM submitted_assignment WHERE student_id = ?1)""",
+        (student,),
+    )

@@ -1,5 +1,6 @@
 """`linlab collect`: work in, from the exchange or from a download."""
 
+import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,12 +17,14 @@ from autograder.lms.inbox.arrival import Arrival
 from autograder.lms.inbox.bundles import sort_by_account
 from autograder.lms.inbox.download import Entry, open_download
 from autograder.lms.inbox.identify import Identifier, read_identity
-from autograder.lms.inbox.receipts import load_histories
+from autograder.lms.inbox.receipts import History, load_histories
 from autograder.lms.inbox.recognise import Recogniser
 from autograder.lms.inbox.store import Placed, Shelf
+from autograder.lms.names import is_stand_in
 from autograder.lms.roster import read_students
 from autograder.lms.sheets import moodle
 from autograder.lms.sheets.worksheet import Worksheet
+from autograder.lms.stand_ins import hand_over
 
 
 @dataclass
@@ -60,19 +63,24 @@ def collect_download(
             raise LinlabError(f"{source} holds no files. Download the submissions again.")
         known, warnings = students(db), list[str]()
         directory = Directory(known.values())
+        histories = {s: h for s, h in load_histories(course, assignment).items() if not is_stand_in(s)}
         if sheet and sheet.can_enrol and directory.is_empty:
-            directory = Directory([*known.values(), *read_students(sheet.table, warnings)])
-            warnings.insert(0, "There was no roster, so the students were taken from the worksheet.")
+            warnings.append("There was no roster, so the students were taken from the worksheet.")
+            held = moodle.match_rows({}, directory, histories)  # under the ids that they typed
+            listed = zip(sheet.participants, read_students(sheet.table, warnings), strict=True)
+            directory = Directory([*known.values(), *(replace(s, id=held.get(n, s.id)) for n, s in listed)])
         rows = sheet.participants if sheet else {}
-        participants = moodle.match_rows(rows, directory, load_histories(course, assignment))
+        participants = moodle.match_rows(rows, directory, histories)
         identifier = Identifier(directory, participants, by_hand or {})
         arrivals = identifier.sort(entries)
+        warnings += moodle.contradictions(rows, directory, arrivals) + _held_by_others(arrivals, histories)
         warnings += _add_times(course, sheet, entries, arrivals, directory)
         _refuse_other_assignment(assignment, recogniser, arrivals)
         everyone = directory.students | _with_canvas_ids(arrivals, directory)
         store_students(db, (student for student in everyone.values() if student != known.get(student.id)))
         if sheet and sheet.is_moodle:
             moodle.keep_worksheet(course, assignment, sheet.table)
+        warnings += _settle_stand_ins(course, db, arrivals, directory)
         placed = _shelve(course, assignment, recogniser, ([arrival] for arrival in arrivals))
     return Collected(placed, identifier.unplaced, warnings)
 
@@ -103,14 +111,41 @@ def _add_times(
     return warnings
 
 
+def _held_by_others(arrivals: list[Arrival], histories: dict[str, History]) -> list[str]:
+    """Left by an earlier --assign, which may have been a slip, or meant for a partner."""
+    by_account = {a.origin.account: a for a in arrivals if a.origin.account}
+    return [
+        f"{student} also has a hand-in from {arrival.origin.path}, which is now {arrival.student}'s."
+        for student, history in histories.items()
+        for last in history.receipts[-1:]
+        if (arrival := by_account.get(last.origin.account)) and arrival.student != student
+    ]
+
+
 def _with_canvas_ids(arrivals: list[Arrival], directory: Directory) -> dict[str, Student]:
-    return {
-        a.student: replace(
-            directory.students.get(a.student, Student(a.student)), lms_user_id=a.origin.canvas_id
+    """Work that came from a classmate's account must not send the grade to that account."""
+    found = {}
+    for arrival in arrivals:
+        student = directory.students.get(arrival.student, Student(arrival.student))
+        account = arrival.origin.canvas_id
+        if account and not student.lms_user_id and not directory.by_canvas_id(account):
+            found[student.id] = replace(student, lms_user_id=account)
+    return found
+
+
+def _settle_stand_ins(
+    course: Course, db: sqlite3.Connection, arrivals: list[Arrival], directory: Directory
+) -> list[str]:
+    warnings = []
+    for arrival in arrivals:
+        if arrival.origin.account and not is_stand_in(arrival.student):
+            warnings += hand_over(course, db, arrival.origin.account, arrival.student)
+    if directory.is_empty and any(is_stand_in(arrival.student) for arrival in arrivals):
+        warnings.append(
+            "There is no roster, so some work is under the number of its account. "
+            "Run `linlab roster`, and collect again."
         )
-        for a in arrivals
-        if a.origin.canvas_id
-    }
+    return warnings
 
 
 def _refuse_own_folders(course: Course, source: Path) -> None:

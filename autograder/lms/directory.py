@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from autograder.gradebook.standing import Student
-from autograder.lms.names import fold, words
+from autograder.lms.names import fold, is_stand_in, words
 
 _LONGEST_NAME = 10  # in words
 _SHORTEST_ID = 4  # a shorter one, such as the 1 of "copy (1)", counts only as a whole file or folder name
@@ -22,7 +22,7 @@ class Directory:
                 ("id", s.id.casefold()),
                 ("bare id", s.id.lstrip("0")),
                 ("email", (s.email or "").casefold()),
-                ("canvas", s.lms_user_id or ""),
+                ("canvas", "" if is_stand_in(s.id) else s.lms_user_id or ""),
                 ("name", first + last),
                 ("name", last + first),
                 ("words", " ".join(words(s.id))),

@@ -97,6 +97,7 @@ def _arrival(inbound: Path, name: str, student: str, time: datetime, seen: Colle
     arrival = Arrival(student, Origin(path=name, time=time))
     if name in seen:  # the student still owns the folder, and could change it after the deadline
         return arrival
+    arrival.origin.changed = _last_change(inbound / name)
     for entry in list_folder(inbound, (name,)):
         inside = entry.path.removeprefix(f"{name}/")
         arrival.entries.append((inside, entry))
@@ -109,6 +110,16 @@ def _arrival(inbound: Path, name: str, student: str, time: datetime, seen: Colle
     if owner != os.getuid() and (account := _account(owner)) != student:
         arrival.origin.notes.append(f"sent from the account {account}")
     return arrival
+
+
+def _last_change(folder: Path) -> datetime:
+    """By ctime, which an owner cannot set. A folder's moves when it is renamed, or a file in it is."""
+    times = [folder.lstat().st_ctime]
+    for parent, folders, files in os.walk(folder):
+        for name in folders + files:
+            with suppress(OSError):
+                times.append(Path(parent, name).lstat().st_ctime)
+    return datetime.fromtimestamp(max(times), UTC)
 
 
 def _account(user: int) -> str:

@@ -26,6 +26,11 @@ def is_student_id(text: str) -> bool:
     return bool(_ID.fullmatch(text)) and len(text.encode()) <= _MAX_NAME_BYTES
 
 
+def is_stand_in(student: str) -> bool:
+    """An id made from a Moodle or Canvas account, for work whose student is not known."""
+    return bool(re.fullmatch(r"(participant|canvas)-\d+", student))
+
+
 def safe_paths(paths: Iterable[str]) -> list[str]:
     """Distinct relative paths that any file system takes, without the folders that wrap them all."""
     split = [[_safe_part(part) for part in path.split("/") if part.strip(". ")] or ["file"] for path in paths]

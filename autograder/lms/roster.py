@@ -1,6 +1,7 @@
 """`linlab roster`: adding and updating students from a spreadsheet."""
 
 import re
+import sqlite3
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -11,9 +12,10 @@ from autograder.gradebook.database import connect
 from autograder.gradebook.roster import store_students
 from autograder.gradebook.standing import Student, students
 from autograder.lms.directory import Directory, the_one
-from autograder.lms.names import ID_RULE, fold, is_student_id
+from autograder.lms.names import ID_RULE, fold, is_stand_in, is_student_id
 from autograder.lms.sheets import canvas
 from autograder.lms.sheets.tables import Row, Table, read_table
+from autograder.lms.stand_ins import hand_over
 
 _SUFFIXES = {"jr", "sr", "junior", "filho", "neto", "ii", "iii", "iv"}
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+?\d+|\dE\+\d+", re.IGNORECASE)
@@ -48,10 +50,24 @@ def import_roster(course: Course, path: Path) -> RosterChanges:
             else:
                 changes.added.append(new)
         store_students(db, to_store)
+        changes.notes += _settle_stand_ins(course, db)
     if canvas.is_gradebook(table):
         canvas.keep_gradebook(course, table)
-    changes.absent = sorted(known.students.keys() - seen)
+    changes.absent = sorted(s for s in known.students.keys() - seen if not is_stand_in(s))
     return changes
+
+
+def _settle_stand_ins(course: Course, db: sqlite3.Connection) -> list[str]:
+    """A Canvas id settles whose the work is. Anything less is for `collect` to weigh."""
+    directory, notes, left = Directory(students(db).values()), [], ""
+    for stand_in in sorted(filter(is_stand_in, {folder.name for folder in course.received.glob("*/*/")})):
+        if student := the_one([directory.by_canvas_id(stand_in.removeprefix("canvas-"))]):
+            notes += hand_over(course, db, stand_in, student)
+        else:
+            left = left or stand_in
+    if left:
+        notes.append(f"Some work is under ids such as {left}. To pass it to its students, collect again.")
+    return notes
 
 
 def read_students(table: Table, notes: list[str]) -> list[Student]:

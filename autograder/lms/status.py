@@ -30,7 +30,8 @@ def read_status(course: Course, assignment: str) -> Status:
         found = [_spell(concern, line.concerns[concern]) for concern in CONCERNS if concern in line.concerns]
         history = load_history(course, assignment, student)
         if history.receipts and line.state != "missing":
-            found += history.latest(course.settings.time_zone).remarks
+            zone, deadline = course.settings.time_zone, course.settings.deadline(assignment, student)
+            found += history.doubts(zone, deadline) + history.latest(zone).remarks
             if "late" in line.concerns and len(history.receipts) > 1:
                 folder = history_folder(course, assignment, student).relative_to(course.root)
                 found.append(f"earlier hand-ins are in {folder}")

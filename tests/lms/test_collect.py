@@ -352,3 +352,95 @@ def test_the_notebooks_of_a_plain_assignment_are_told_apart(course, collect):
     sums, squares = problem("sums", "1 + 1"), problem("squares", "2 * 2")
     collect({f"{BIA}/squares.ipynb": sums, f"{BIA}/Copy of b": squares}, assignment="ps")
     assert submitted(course, BIA, "ps") == {"sums.ipynb": sums, "squares.ipynb": squares}
+
+
+def test_a_name_zipped_by_windows_in_portuguese_keeps_its_accents(course, collect):
+    data = zipped({"Bia Assun??o Luz\\a.ipynb": work()}).replace(b"Assun??o", "Assunção".encode("cp850"))
+    assert who(collect(save(course, "windows.zip", data))) == [BIA]
+
+
+def test_a_notebook_with_a_second_extension_is_found_in_a_students_zip(course, collect):
+    collect({f"{BIA_IN_MOODLE}/a.zip": zipped({"perceptron.ipynb.json": work()})})
+    assert notebook_of(course, BIA) == work()
+
+
+def test_the_file_uploaded_last_to_canvas_keeps_the_name(course, collect):
+    files = {
+        "assunçãoluzbia_611_9001_perceptron.ipynb": work("old"),
+        "assunçãoluzbia_611_9002_helpers.py": "x = 1",
+        "assunçãoluzbia_611_9003_perceptron-1.ipynb": work("new"),
+        "assunçãoluzbia_611_9004_helpers-1.py": "x = 2",
+    }
+    collect(files)
+    assert (notebook_of(course, BIA), submitted(course, BIA)["helpers.py"]) == (work("new"), b"x = 2")
+    assert work("old") in submitted(course, BIA).values()
+
+
+@pytest.mark.parametrize("account", ["mareva_614", "pradojrrui_612"])
+def test_assigning_a_file_gives_nobody_another_canvas_account(course, collect, account):
+    collect(
+        {f"{account}_9001_a.ipynb": work(), "noe_613_9002_a.ipynb": work()},
+        None,
+        CANVAS_GRADEBOOK,
+        **{account: BIA},
+    )
+    assert [student.lms_user_id for student in enrolled(course).values()] == ["611", "612", "613"]
+
+
+def test_collecting_again_leaves_the_time_of_a_hand_in_put_there_by_hand(course, collect):
+    files = {f"{BIA_IN_MOODLE}/a.ipynb": work()}
+    collect(files, WORKSHEET)
+    submit(course, BIA, work("sent by e-mail"))
+    write_file(course.submitted(BIA, "perceptron") / "timestamp.txt", "2026-03-14 10:00:00 UTC")
+    collect(files, WORKSHEET)
+    assert time_of(course, BIA).day == 14
+
+
+def test_an_inherited_time_is_not_taken_for_one_set_by_hand(course, collect):
+    collect({f"{BIA_IN_MOODLE}/a.ipynb": work()}, WORKSHEET)
+    files = {f"{BIA_IN_MOODLE}/a.ipynb": work(name="Bia")}
+    collect(files)
+    before = snapshot(course)
+    collect(files)
+    assert snapshot(course) == before
+
+
+def test_a_worksheet_that_contradicts_an_earlier_match_is_pointed_out(collect):
+    files = {"Participante_71_assignsubmission_file/a.ipynb": work(student_id=NOE)}
+    collect(files)
+    assert f"Participante71 is {BIA} in the worksheet, but was collected as {NOE}" in "".join(
+        collect(files, WORKSHEET).warnings
+    )
+
+
+def test_the_worksheet_enrols_nobody_who_was_collected_under_the_id_that_they_typed(course, collect):
+    files = {f"{BIA_IN_MOODLE}/a.ipynb": work(student_id=BIA)}
+    collect(files, roster=None)
+    collect(files, WORKSHEET, roster=None)
+    assert sorted(enrolled(course)) == [BIA, "noe", "rui"]
+    assert enrolled(course)[BIA].email == "bia@example.edu"
+
+
+def test_a_stand_in_keeps_its_work_where_the_student_has_a_hand_in_already(course, collect):
+    files = {f"{BIA_IN_MOODLE}/a.ipynb": work()}
+    collect(files, roster=None)
+    enrol(course)
+    submit(course, BIA, work("sent by e-mail"))
+    assert "participant-71 is also" in "".join(collect(files, WORKSHEET).warnings)
+    assert notebook_of(course, "participant-71") == work()
+    assert work("sent by e-mail") in read_tree(course.received).values()
+
+
+def test_a_canvas_account_is_not_left_with_both_its_stand_in_and_its_student(course, collect):
+    collect({"assunçãoluzbia_611_9001_a.ipynb": work()}, roster=None)
+    submit(course, BIA, work("sent by e-mail"))
+    enrol(course, CANVAS_GRADEBOOK)
+    assert [s.id for s in enrolled(course).values() if s.lms_user_id == "611"] == [BIA]
+
+
+def test_a_mended_assignment_by_hand_lasts_and_names_who_still_has_the_work(collect):
+    files = {f"{BIA_IN_MOODLE}/a.ipynb": work()}
+    collect(files, WORKSHEET, **{BIA_IN_MOODLE: NOE})
+    warnings = collect(files, WORKSHEET, **{BIA_IN_MOODLE: BIA}).warnings
+    assert f"{NOE} also has a hand-in from {BIA_IN_MOODLE}" in "".join(warnings)
+    assert who(collect(files, WORKSHEET)) == [BIA]

@@ -1,11 +1,12 @@
 import os
+import re
 import shutil
 import stat
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from lms.samples import BIA, enrol, read_rows, snapshot, submitted, work
+from lms.samples import BIA, configure, enrol, read_rows, snapshot, submitted, work
 from support import run
 
 from autograder.errors import LinlabError
@@ -153,3 +154,14 @@ def test_work_sent_in_the_name_of_another_account_is_not_taken(course, send, mon
     monkeypatch.setattr(os, "getuid", lambda: folder.stat().st_uid + 1)
     collected = collect_exchange(course, "perceptron")
     assert collected.unplaced == {folder.name: "it was not sent from the account of nobody"}
+
+
+def test_files_changed_after_the_deadline_are_pointed_out(course, send, cli):
+    configure(course, extensions='ivo = "2999-01-01"', due="2020-03-10")
+    for student in ("eva", "ivo", "ugo"):
+        send(student, "2020-03-10 10:00:00", {"perceptron.ipynb": work()})
+    # Ugo's latest hand-in is honest, but takes the time of the same answers in the backdated one.
+    send("ugo", f"{datetime.now(UTC) + timedelta(hours=1):%Y-%m-%d %H:%M:%S}", {"perceptron.ipynb": work()})
+    for command in ("collect", "status"):
+        rows = re.split(r"(?m)^(?=\S)", cli(command, "perceptron"))
+        assert [row.split()[0] for row in rows if "changed in the exchange" in row] == ["eva", "ugo"]

@@ -73,15 +73,16 @@ def out_of_ten(course, points):
         return round(10 * points / max_points(db, "perceptron"), 2)
 
 
-def mark(course, points, comment):
-    """As formgrader does, for Bia's first written answer."""
+def mark(course, points, comment, student=BIA):
+    """As formgrader does, for the first written answer."""
     hers = """cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id IN (SELECT n.id FROM
         submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id WHERE s.student_id = ?)"""
     with connect(course) as db:
         db.execute(
-            f"UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE {hers}", (points, WRITTEN, BIA)
+            f"UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE {hers}",
+            (points, WRITTEN, student),
         )
-        db.execute(f"UPDATE comment SET manual_comment = ? WHERE {hers}", (comment, WRITTEN, BIA))
+        db.execute(f"UPDATE comment SET manual_comment = ? WHERE {hers}", (comment, WRITTEN, student))
 
 
 def mend_and_regrade(course, cli, follow):
@@ -197,6 +198,32 @@ def test_a_term_on_canvas(course, cli, follow):
 
     shutil.rmtree(course.root / "submitted")
     assert grades() == spelt(AUTOMATIC, 0.9 * (AUTOMATIC - lost))
+
+
+@pytest.mark.parametrize(
+    ("file", "roster", "stand_in", "then"),
+    [
+        (f"{BIA_IN_MOODLE}/a.ipynb", ROSTER, "participant-71", ["--worksheet", "w.csv"]),
+        ("assunçãoluzbia_611_9001_a.ipynb", ROSTER, "canvas-611", []),
+        ("assunçãoluzbia_611_9001_a.ipynb", CANVAS_GRADEBOOK, "canvas-611", None),
+    ],
+    ids=["Moodle", "Canvas, by name", "Canvas, by its gradebook alone"],
+)
+def test_work_graded_before_the_roster_reaches_its_student(course, cli, file, roster, stand_in, then):
+    put(course, {"d.zip": zipped({file: BIAS_WORK}), "w.csv": WORKSHEET, "r.csv": roster})
+    assert "linlab roster" in cli("collect", "perceptron", "d.zip")
+    cli("grade", "perceptron", "--jobs", 1)
+    mark(course, 1, "Well argued.", stand_in)
+    assert ("collect again" in cli("roster", "r.csv")) == (then is not None)
+    if then is not None:
+        cli("collect", "perceptron", "d.zip", *then)
+    scores = {row["id"]: row["score"] for row in read_rows(export(course, "perceptron").path)}
+    assert scores == {BIA: f"{AUTOMATIC + 1:g}", RUI: "", NOE: ""}
+    assert (course.autograded(BIA, "perceptron") / "perceptron.ipynb").exists()
+    assert not list(course.root.rglob(stand_in))
+    submit(course, stand_in, work())  # its old rows must not stand in the way of new ones
+    cli("grade", "perceptron", "--jobs", 1)
+    assert read_rows(export(course, "perceptron").path)[-1]["score"] == f"{AUTOMATIC:g}"
 
 
 def test_a_file_is_placed_by_hand_as_the_page_says(course, follow):

@@ -17,7 +17,7 @@ _CANVAS = re.compile(
     r"_(?:(?P<serial>\d{1,18})_(?=.)|(?=(?:link|text)\.html$))(?P<file>.+)",
     re.DOTALL,
 )
-_CANVAS_COPY = re.compile(r"-\d+(?=\.py$)")  # a module sent again must keep the name that imports it
+_CANVAS_COPY = re.compile(r"-\d+(?=\.\w+$)")  # what it adds to a name that was uploaded before
 
 
 @dataclass
@@ -76,12 +76,16 @@ def _is_canvas(named: list[re.Match[str] | None], directory: Directory) -> bool:
 
 def _from_canvas(named: list[tuple[Entry, re.Match[str] | None]]) -> tuple[list[Bundle], list[Entry]]:
     bundles: dict[str, Bundle] = {}
-    for entry, found in named:
-        if found:
-            bundle = Bundle(found["name"], Origin(path=found["label"], canvas_id=found["number"]))
-            bundle = bundles.setdefault(found["number"], bundle)
-            bundle.entries.append((_CANVAS_COPY.sub("", found["file"]), entry))
-            bundle.origin.serial = max(bundle.origin.serial or 0, int(found["serial"] or 0)) or None
-            if found["late"]:
-                bundle.origin.notes = ["Canvas marked it late"]
+    files = [(int(found["serial"] or 0), found, entry) for entry, found in named if found]
+    names = {(found["number"], found["file"]) for _, found, _ in files}
+    # Newest first, as the first of two files with one name keeps it.
+    for serial, found, entry in sorted(files, key=lambda file: -file[0]):
+        origin = Origin(path=found["label"], canvas_id=found["number"], serial=serial or None)
+        bundle = bundles.setdefault(found["number"], Bundle(found["name"], origin))
+        first = _CANVAS_COPY.sub("", found["file"])
+        # A module sent again needs the name that imports it.
+        is_copy = first.endswith(".py") or (found["number"], first) in names
+        bundle.entries.append((first if is_copy else found["file"], entry))
+        if found["late"]:
+            bundle.origin.notes = ["Canvas marked it late"]
     return list(bundles.values()), [entry for entry, found in named if not found]

@@ -23,6 +23,7 @@ MAX_UNPACKED_MB = 2_000  # of one inner zip
 # What reading a damaged, encrypted or exotic zip can raise.
 READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _IGNORED = DEBRIS | {"Thumbs.db", "desktop.ini", ".venv", "site-packages", ".virtual_documents"}
+_NAMES = "cp850"  # as Windows zips them in Western Europe and Brazil; it has the accents of cp437, and more
 _LINK = "it is a link or a device, not a file"
 
 
@@ -44,7 +45,7 @@ def open_download(source: Path) -> Iterator[list[Entry]]:
         yield [Entry(source.name, source.stat().st_size, source.read_bytes)]
     else:
         try:
-            archive = zipfile.ZipFile(source)
+            archive = zipfile.ZipFile(source, metadata_encoding=_NAMES)
         except READ_ERRORS:
             raise LinlabError(
                 f"{source} is not a zip, or is cut short. Download it again, or name a folder."
@@ -107,7 +108,7 @@ def _list_zip(archive: Callable[[], zipfile.ZipFile], prefix: str, depth: int) -
         name = member.filename.replace("\\", "/")
         if not member.flag_bits & 0x800:
             with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
-                name = name.encode("cp437").decode()
+                name = name.encode(_NAMES).decode()
         if name.endswith("/") or any(map(_is_debris, name.split("/"))):
             continue
         if stat.S_ISLNK(member.external_attr >> 16):
@@ -138,13 +139,13 @@ def _expand(entry: Entry, depth: int) -> list[Entry]:
             if len(inner) > MAX_FILES_IN_HAND_IN or size > MAX_UNPACKED_MB << 20:
                 limits = f"{MAX_FILES_IN_HAND_IN:,} files or {MAX_UNPACKED_MB:,} MB"
                 return [replace(entry, refused=f"it unpacks to more than {limits}")]
-    suffixes = {PurePosixPath(found.path).suffix.lower() for found in inner}
+    suffixes = {end for found in inner for end in PurePosixPath(found.path.lower()).suffixes or [""]}
     return inner if suffixes & {".ipynb", ".py", ".zip", ""} else [entry]
 
 
 @lru_cache(maxsize=1)
 def _inner_zip(entry: Entry) -> zipfile.ZipFile:
-    return zipfile.ZipFile(io.BytesIO(entry.read()))
+    return zipfile.ZipFile(io.BytesIO(entry.read()), metadata_encoding=_NAMES)
 
 
 def _is_debris(name: str) -> bool:

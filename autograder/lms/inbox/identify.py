@@ -100,10 +100,8 @@ class Identifier:
 
     def _own_id(self, bundle: Bundle) -> str | None:
         """With no roster, or with anonymous marking, the account is all that a grade needs."""
-        origin = bundle.origin
-        if self._directory.is_empty or bundle.name.lower() in ("participant", "participante"):
-            return f"participant-{origin.participant}" if origin.participant else f"canvas-{origin.canvas_id}"
-        return None
+        is_anonymous = bundle.name.lower() in ("participant", "participante")
+        return bundle.origin.account if self._directory.is_empty or is_anonymous else None
 
     def _in_notebooks(self, bundle: Bundle) -> list[set[str]]:
         return [clue for _, entry in bundle.entries for clue in self._in_notebook(entry) or []]

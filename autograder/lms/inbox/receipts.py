@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
+from autograder.course.deadlines import MINUTE, Deadline, spell_time
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
@@ -19,12 +20,20 @@ class Origin(BaseModel):
 
     path: str
     time: datetime | None = None  # with no zone, it is in the course's, whatever that is set to later
+    changed: datetime | None = None  # when its files last changed in the exchange, by the system's clock
     participant: str = ""  # Moodle's number for this student in this assignment
     canvas_id: str = ""
     serial: int | None = None  # Canvas's file id, which grows with time
     secret: str = ""  # the exchange's key to the feedback
     notebooks: list[str] = []  # the names under which `nbgrader fetch_feedback` will ask
     notes: list[str] = []
+
+    @property
+    def account(self) -> str:
+        """In Moodle or Canvas, if any. It stands in for the id of a student who is not known."""
+        if self.participant:
+            return f"participant-{self.participant}"
+        return self.canvas_id and f"canvas-{self.canvas_id}"
 
 
 class Receipt(BaseModel):
@@ -59,6 +68,20 @@ class History(BaseModel):
         latest = self.latest(zone)
         times = [in_utc(r.origin.time, zone) for r in self.receipts if r.answers == latest.answers]
         return min(filter(None, times)) if times[0] else None
+
+    def doubts(self, zone: str | None, deadline: Deadline | None) -> list[str]:
+        """A student can forge the time that the exchange gives, but not when the files last changed."""
+        claimed, answers = self.time_that_counts(zone), self.latest(zone).answers
+        origins = [receipt.origin for receipt in self.receipts if receipt.answers == answers]
+        seen = min(filter(None, (o.changed or in_utc(o.time, zone) for o in origins)), default=None)
+        if not (deadline and claimed and seen and seen - claimed > MINUTE and deadline.delay(seen)):
+            return []
+        if deadline.delay(claimed) and deadline.percent_lost(claimed) == deadline.percent_lost(seen):
+            return []
+        when = spell_time(seen, deadline.zone)
+        return [
+            f"its files were changed in the exchange at {when}, after the deadline and the time it claims"
+        ]
 
 
 def in_utc(time: datetime | None, zone: str | None) -> datetime | None:

@@ -36,6 +36,7 @@ class Shelf:
     def __init__(self, course: Course, assignment: str, student: str, recogniser: Recogniser) -> None:
         self._place = course, assignment, student
         self._zone = course.settings.time_zone
+        self._deadline = course.settings.deadline(assignment, student)
         self._recogniser = recogniser
         self._archive = history_folder(course, assignment, student)
         self._submitted = course.submitted(student, assignment)
@@ -62,7 +63,7 @@ class Shelf:
             change = "unchanged"
         elif before and had_one and before.answers == latest.answers:
             change = "same answers"
-        notes = shown.remarks
+        notes = history.doubts(self._zone, self._deadline) + shown.remarks
         if shown.folder in fresh and fresh[shown.folder].unreadable:
             notes.append(f"unreadable: {fresh[shown.folder].unreadable}")
         return Placed(self._place[2], shown.origin.path, change, handed_in_at(self._submitted), notes)
@@ -101,7 +102,8 @@ class Shelf:
     def _keep_time_set_by_hand(self) -> None:
         if self._history.receipts:
             latest = self._history.latest(self._zone)
-            if latest.origin.time is None and latest.placed == self._current:
+            is_unknown = not (latest.origin.time or self._history.time_that_counts(self._zone))
+            if is_unknown and latest.placed == self._current:
                 latest.origin.time = handed_in_at(self._submitted)
 
     def _adopt(self, fresh: dict[str, Contents]) -> None:
@@ -152,8 +154,11 @@ class Shelf:
         time = history.time_that_counts(self._zone)
         texts = {TIMESTAMP: time and f"{time:%Y-%m-%d %H:%M:%S.%f} UTC", SECRET: latest.origin.secret}
         labels = {name: text.encode() for name, text in texts.items() if text}
-        # A file that the instructor mended stays until something new arrives.
-        if latest.placed == self._current or self._was_changed_by_hand():
+        # What the instructor put there stays, with its time, until something new arrives.
+        by_hand = self._was_changed_by_hand()
+        if by_hand and handed_in_at(self._submitted):
+            labels.pop(TIMESTAMP, None)
+        if by_hand or latest.placed == self._current:
             _write(self._submitted, labels)
             return
         files = _renamed(read_folder(self._archive / latest.folder).files, latest.renamed)

@@ -10,8 +10,9 @@ from autograder.files import write_file
 from autograder.gradebook.standing import Student
 from autograder.lms.directory import Directory, the_one
 from autograder.lms.grades import Grades
+from autograder.lms.inbox.arrival import Arrival
 from autograder.lms.inbox.receipts import History, load_histories
-from autograder.lms.names import fold, words
+from autograder.lms.names import fold, is_stand_in, words
 from autograder.lms.sheets.tables import Row, Table, as_text, read_number, read_table, write_csv
 from autograder.lms.zips import write_zip
 
@@ -34,20 +35,15 @@ def participants(sheet: Table) -> dict[str, Row]:
 
 def match_rows(rows: dict[str, Row], directory: Directory, histories: dict[str, History]) -> dict[str, str]:
     """The student of each participant: by an earlier hand-in, else by id or e-mail, else by name."""
-    matched = {
-        receipt.origin.participant: student
-        for student, history in histories.items()
+    by_id = {number: _by_id(row, directory) for number, row in rows.items()}
+    # Where several students hold one account's work, a real id wins, then the worksheet, then the latest.
+    held = sorted(
+        (not is_stand_in(s), s == the_one(by_id.get(number, [])), receipt is history.receipts[-1], s, number)
+        for s, history in histories.items()
         for receipt in history.receipts
-        if receipt.origin.participant
-    }
-    by_id = {
-        number: [
-            directory.by_id(row["number"]),
-            directory.by_id(row["login"]),
-            directory.by_email(row["email"]),
-        ]
-        for number, row in rows.items()
-    }
+        if (number := receipt.origin.participant)
+    )
+    matched = {number: student for *_, student, number in held}
     by_name = {n: [*by_id[n], directory.by_name(row["full name"])] for n, row in rows.items()}
     for clues in (by_id, by_name):
         found = {number: the_one(clues[number]) for number in rows if number not in matched}
@@ -56,6 +52,22 @@ def match_rows(rows: dict[str, Row], directory: Directory, histories: dict[str, 
         )
         matched |= {number: student for number, student in found.items() if student and claims[student] == 1}
     return matched
+
+
+def _by_id(row: Row, directory: Directory) -> list[set[str]]:
+    return [directory.by_id(row["number"]), directory.by_id(row["login"]), directory.by_email(row["email"])]
+
+
+def contradictions(rows: dict[str, Row], directory: Directory, arrivals: list[Arrival]) -> list[str]:
+    """An earlier match may have rested on a name, or on what a student typed."""
+    return [
+        f"{row['participant']} is {student} in the worksheet, but was collected as {arrival.student}. "
+        "If that is wrong, collect again with --assign."
+        for arrival in arrivals
+        if (row := rows.get(arrival.origin.participant))
+        and (student := the_one(_by_id(row, directory)))
+        and student != arrival.student
+    ]
 
 
 def is_draft(row: Row) -> bool:
