@@ -103,7 +103,7 @@ class Judge:
                     # The points are settled. What follows only improves the report, and may be cut short.
                     with contextlib.suppress(Stopped):
                         session.begin()
-                        diagnosis = diagnostician.diagnose(session)
+                        diagnosis = diagnostician.diagnose(session, attempt.places)
                         _shrink(rubric, attempt, session)
             result = verdict(rubric, attempt, session.program, diagnosis)
         tried = result.status not in ("passed", "missing") and not diagnosis.lazy

@@ -11,6 +11,7 @@ from autograder.errors import GraderFault, LinlabError
 from autograder.grader.calls import Call, Callee, Local, Reply
 from autograder.grader.diagnosis.catalogue import Catalogue, model_namespace, read_catalogue
 from autograder.grader.diagnosis.diagnose import Diagnostician
+from autograder.grader.diagnosis.probes import Place
 from autograder.grader.hidden.examples import Drawn
 from autograder.grader.hidden.replay import Failure, History, replay
 from autograder.grader.hidden.suite import Property, collect, explain
@@ -31,6 +32,10 @@ class Attempt:
     def first_failure(self) -> Failure | None:
         failures = [failure for failure in self.failures.values() if failure]
         return next((failure for failure in failures if failure.stop), failures[0] if failures else None)
+
+    @property
+    def places(self) -> list[Place]:
+        return [(test, failure.positions) for test, failure in enumerate(self.failures.values()) if failure]
 
     @property
     def is_perfect(self) -> bool:

@@ -2,9 +2,9 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,9 @@ from autograder.grader.diagnosis import experiments, patterns
 from autograder.grader.diagnosis.catalogue import Catalogue, Variant
 from autograder.grader.diagnosis.compare import NOISE, SAME, distance, leaves
 from autograder.grader.diagnosis.evidence import Evidence, Named, Seen
+from autograder.grader.diagnosis.probes import SAMPLE, Lens, Place, Probe, Probes
 from autograder.grader.hidden.replay import History
 
-PROBES = 100
 QUICK_REPEATS = 8
 # Two writings of one mistake may part ways on a rare edge case, once for so many agreements.
 AGREEMENTS_PER_EXCEPTION = 10
@@ -32,71 +32,62 @@ class Diagnosis:
 
 
 class Diagnostician:
-    """For one exercise. The probes are the calls that its tests make of the model solution."""
+    """For one exercise. `histories` are the calls that its tests make of the model solution."""
 
     def __init__(
         self, name: str, histories: list[History], model: dict[str, Any], catalogue: Catalogue
     ) -> None:
-        self._name, self._model = name, Local(model)
-        self._mistakes = catalogue.of(name)
-        self._canonical, self._traits = catalogue.compared_by.get(name), catalogue.traits.get(name)
+        self._lens = Lens(catalogue.of(name), catalogue.compared_by.get(name), catalogue.traits.get(name))
+        self._probes = Probes(name, histories, self._lens)
+        self._model = partial(self._lens.observe, Local(model))
         self.signature = inspect.signature(model[name])
-        share = max(1, PROBES // len(histories))
-        chosen: History = []
-        for history in histories:
-            own = [entry for entry in history if entry[0].name == name]
-            # An odd stride, so that a test that calls twice per example has both kinds of call sampled.
-            chosen += own[:: (len(own) // share) | 1]
-        self._probes = [call for call, _ in chosen]
-        self._right = [Seen.of(reply, self._canonical) for _, reply in chosen]
-
-    def observe(self, callee: Callee, call: Call) -> Seen:
-        return Seen.of(callee.call(call), self._canonical)
 
     def differs(self, call: Call, seen: Seen) -> bool:
-        right = self.observe(self._model, call)
+        right = self._model(call)
         return seen.error != right.error or distance(seen.value, right.value) > NOISE
 
-    @cached_property
-    def _known(self) -> list[tuple[Variant, list[Seen]]]:
-        return [
-            (mistake, [self.observe(Local({self._name: mistake.function}), call) for call in self._probes])
-            for mistake in self._mistakes
-        ]
-
-    def diagnose(self, student: Callee) -> Diagnosis:
-        seen = [self.observe(student, call) for call in self._probes]
+    def diagnose(self, student: Callee, failures: Iterable[Place] = ()) -> Diagnosis:
+        probes, observe = self._probes.around(failures), partial(self._lens.observe, student)
+        calls = [probe.call for probe in probes]
+        seen = list(map(observe, calls))
         if all(one.error for one in seen):
             return Diagnosis(behaviour=digest([str(seen[0].error)]))
-        again, model = partial(self.observe, student), partial(self.observe, self._model)
-        evidence = Evidence(self.signature, self._probes, seen, self._right, model, again)
+        evidence = Evidence(self.signature, calls, seen, [p.right for p in probes], self._model, observe)
         with np.errstate(all="ignore"):
-            if named := self._name_it(evidence):
+            flaws = self._own_flaws(probes, seen)
+            if named := self._name_it(probes, evidence, flaws):
                 return Diagnosis(*named)
-            return Diagnosis(behaviour=self._behaviour(seen), lazy=patterns.is_lazy(evidence))
+            behaviour = digest(sorted(flaws)) if flaws else _behaviour(evidence)
+            return Diagnosis(behaviour=behaviour, lazy=patterns.is_lazy(evidence))
 
-    def _name_it(self, evidence: Evidence) -> Named:
-        seen = evidence.seen
+    def _own_flaws(self, probes: list[Probe], seen: list[Seen]) -> set[str] | None:
+        """None if the exercise has no traits, or they show nothing that the model solution does not."""
+        if self._lens.traits is None:
+            return None
+        flaws = _union(map(self._lens.flaws, (probe.call for probe in probes), seen))
+        return None if flaws == _union(probe.flaws_when_right for probe in probes) else flaws
+
+    def _name_it(self, probes: list[Probe], evidence: Evidence, flaws: set[str] | None) -> Named:
         # Results that change from call to call could match an entry by chance.
         if named := experiments.not_repeatable(evidence, QUICK_REPEATS):
             return named
-        if mistake := self._match_values(seen) or self._match_traits(seen):
+        if mistake := self._match_values(probes, evidence.seen) or self._match_flaws(probes, flaws):
             return mistake.name, mistake.hint
         named = (
             patterns.recognise(evidence)
             or experiments.wrong_default(evidence)
             or experiments.integer_input(evidence)
         )
-        if not named and self._traits and self._flaws(seen) == self._flaws(self._right):
-            return experiments.not_repeatable(evidence, PROBES) or experiments.unheeded_argument(evidence)
+        if not named and self._lens.traits and flaws is None:
+            return experiments.not_repeatable(evidence, SAMPLE) or experiments.unheeded_argument(evidence)
         return named
 
-    def _match_values(self, seen: list[Seen]) -> Variant | None:
+    def _match_values(self, probes: list[Probe], seen: list[Seen]) -> Variant | None:
         ranked = []
-        for mistake, wrong in self._known:
+        for number, mistake in enumerate(self._lens.mistakes):
             agreed = against = 0
-            for three in zip(seen, wrong, self._right, strict=True):
-                vote = _vote(*three)
+            for probe, one in zip(probes, seen, strict=True):
+                vote = _vote(one, probe.wrong[number], probe.right)
                 agreed, against = agreed + (vote > 0), against + (vote < 0)
                 if against * AGREEMENTS_PER_EXCEPTION > len(seen):
                     break
@@ -105,33 +96,22 @@ class Diagnostician:
         best = max((rank for rank, _ in ranked), default=None)
         return _only([mistake for rank, mistake in ranked if rank == best])
 
-    def _match_traits(self, seen: list[Seen]) -> Variant | None:
-        if self._traits is None or (flaws := self._flaws(seen)) == self._flaws(self._right):
-            return None
-        return _only([mistake for mistake, its_flaws in self._known_flaws if its_flaws == flaws])
+    def _match_flaws(self, probes: list[Probe], flaws: set[str] | None) -> Variant | None:
+        known = enumerate(self._lens.mistakes if flaws is not None else ())
+        return _only([m for n, m in known if flaws == _union(probe.flaws_when_wrong[n] for probe in probes)])
 
-    @cached_property
-    def _known_flaws(self) -> list[tuple[Variant, frozenset[str]]]:
-        return [(mistake, self._flaws(wrong)) for mistake, wrong in self._known]
 
-    def _flaws(self, seen: list[Seen]) -> frozenset[str]:
-        traits: Callable[..., Any] = self._traits or (lambda *_, **__: ())
-        flaws = {f"raises {one.error}" for one in seen if one.error}
-        for call, one in zip(self._probes, seen, strict=True):
-            try:
-                flaws |= set() if one.error else set(traits(one.raw, *call.args, **call.kwargs))
-            except Exception:
-                flaws.add("malformed")
-        return frozenset(flaws)
+def _union(sets: Iterable[set[str]]) -> set[str]:
+    return {flaw for flaws in sets for flaw in flaws}
 
-    def _behaviour(self, seen: list[Seen]) -> str:
-        if self._traits and (flaws := self._flaws(seen)):
-            return digest(sorted(flaws))
-        parts = []
-        for index, (one, right) in enumerate(zip(seen, self._right, strict=True)):
-            if one.error != right.error or distance(one.value, right.value) > SAME:
-                parts.append(f"{index} {one.error} {[_outline(leaf) for leaf in leaves(one.value)[:8]]}")
-        return digest(parts[:12])
+
+def _behaviour(evidence: Evidence) -> str:
+    parts = [
+        f"{index} {one.error} {[_outline(leaf) for leaf in leaves(one.value)[:8]]}"
+        for index, (one, right) in enumerate(zip(evidence.seen, evidence.right, strict=True))
+        if one.error != right.error or distance(one.value, right.value) > SAME
+    ]
+    return digest(parts[:12])
 
 
 def _vote(student: Seen, wrong: Seen, right: Seen) -> int:

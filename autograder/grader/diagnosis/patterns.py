@@ -131,12 +131,21 @@ def _shape(evidence: Evidence) -> Named:
             for _, seen, right in evidence.wrong
         ):
             _, seen, right = evidence.wrong[-1]
-            for a, b in zip(leaves(seen.value), leaves(right.value), strict=True):
+            # A tuple of like parts has been stacked into one array, whose shape would mislead.
+            mine, theirs = (
+                leaves(
+                    [*map(normalise, one.raw)]
+                    if isinstance(right.raw, tuple) and isinstance(seen.raw, tuple)
+                    else one.value
+                )
+                for one in (seen, right)
+            )
+            for a, b in zip(mine, theirs, strict=False):
                 if np.shape(a) != np.shape(b):
                     wanted = f"shape {np.shape(b)}" if np.shape(b) else "a single number"
                     return (
                         "wrong_shape",
-                        f"The numbers are right, but come in shape {a.shape} instead of {wanted}.",
+                        f"The numbers are right, but come in shape {np.shape(a)} instead of {wanted}.",
                     )
     return None
 
@@ -147,6 +156,8 @@ def _truncation(evidence: Evidence) -> Named:
             return True
         if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape):
             return False
+        if np.allclose(b, b.round(), rtol=0, atol=1e-6):
+            return False  # a count or a flag that is one too low has lost no fraction
         near = b + np.array([-1e-9, 1e-9]).reshape(2, *[1] * b.ndim)
         return any(bool((a == method(near)).any(axis=0).all()) for method in (np.trunc, np.floor))
 

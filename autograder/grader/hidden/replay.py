@@ -1,7 +1,7 @@
 """Running one test's body on its recorded examples."""
 
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 from hypothesis.errors import UnsatisfiedAssumption
@@ -23,6 +23,7 @@ class Failure:
     stop: Stopped | None = None
     pending: Call | None = None  # the call that had to be stopped
     raised: BaseException | None = None
+    positions: range = range(0)  # of its calls, among all that the test made
 
 
 @dataclass
@@ -56,7 +57,9 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
         except Exception as error:
             # The student's doing only if the model solution passes this test, which the judge makes sure of.
             outcome.failure = Failure("the result is not in the form asked for", history, size, raised=error)
+        before = len(outcome.history)
         outcome.history += history
         if outcome.failure:
+            outcome.failure = replace(outcome.failure, positions=range(before, len(outcome.history)))
             break
     return outcome

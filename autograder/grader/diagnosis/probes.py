@@ -1,0 +1,77 @@
+"""The calls that a failing function is compared on: those that the tests make of the model solution."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from autograder.grader.calls import Call, Callee, Local, Reply
+from autograder.grader.diagnosis.catalogue import Variant
+from autograder.grader.diagnosis.evidence import Seen
+from autograder.grader.hidden.replay import History
+
+SAMPLE = 100
+PER_FAILURE = 4
+Place = tuple[int, range]  # a test's number, and the positions among its calls of one example's
+
+
+@dataclass(frozen=True)
+class Lens:
+    """How one exercise's results are looked at."""
+
+    mistakes: list[Variant]
+    canonical: Callable[..., Any] | None
+    traits: Callable[..., Any] | None
+
+    def observe(self, callee: Callee, call: Call) -> Seen:
+        return Seen.of(callee.call(call), self.canonical)
+
+    def flaws(self, call: Call, seen: Seen) -> set[str]:
+        if seen.error:
+            return {f"raises {seen.error}"}
+        try:
+            return set(self.traits(seen.raw, *call.args, **call.kwargs)) if self.traits else set()
+        except Exception:
+            return {"malformed"}
+
+
+@dataclass(eq=False)
+class Probe:
+    """One call. What the course's own answers do on it is found once, and only if it is needed."""
+
+    call: Call
+    reply: Reply  # the model solution's
+    lens: Lens
+
+    @cached_property
+    def right(self) -> Seen:
+        return Seen.of(self.reply, self.lens.canonical)
+
+    @cached_property
+    def wrong(self) -> list[Seen]:
+        """By mistake."""
+        return [self.lens.observe(Local({m.exercise: m.function}), self.call) for m in self.lens.mistakes]
+
+    @cached_property
+    def flaws_when_right(self) -> set[str]:
+        return self.lens.flaws(self.call, self.right)
+
+    @cached_property
+    def flaws_when_wrong(self) -> list[set[str]]:
+        return [self.lens.flaws(self.call, seen) for seen in self.wrong]
+
+
+class Probes:
+    def __init__(self, name: str, histories: list[History], lens: Lens) -> None:
+        self._by_test = [
+            {at: Probe(call, reply, lens) for at, (call, reply) in enumerate(history) if call.name == name}
+            for history in histories
+        ]
+        share = max(1, SAMPLE // len(histories))
+        # An odd stride, so that a test that calls twice per example has both kinds of call sampled.
+        self._sample = [p for own in self._by_test for p in [*own.values()][:: (len(own) // share) | 1]]
+
+    def around(self, failures: Iterable[Place]) -> list[Probe]:
+        """A fixed sample, and the failing examples, as a mistake may show on those alone."""
+        failing = [self._by_test[test].get(at) for test, calls in failures for at in calls[-PER_FAILURE:]]
+        return list(dict.fromkeys([*self._sample, *filter(None, failing)]))
