@@ -104,7 +104,7 @@ def _factor(evidence: Evidence) -> Named:
             subject = "Your result" if whole else "Part of your result"
             if power == 0 and abs(factor + 1) < SAME:
                 return "sign_flipped", f"{subject} has the right size and the wrong sign."
-            times = f"{factor:.4g}" + {0: "", 1: " × N", -1: " / N"}[power]
+            times = f"{factor:.6g}" + {0: "", 1: " × N", -1: " / N"}[power]
             rows = (
                 ", where N is the number of rows. Is it a sum or a mean?"
                 if power
@@ -214,8 +214,8 @@ def _overflow(evidence: Evidence) -> Named:
         and len(evidence.wrong) < len(evidence.cases)
     ):
         return "overflow", (
-            "Your formula is right for moderate inputs, but overflows for large ones. "
-            "Rearrange it so that no step has to hold a huge number."
+            "Your function is right for moderate inputs, but overflows for large ones. "
+            "Find the step that has to hold a huge number, and keep that number from arising."
         )
     return None
 

@@ -128,6 +128,7 @@ def test_boundary_is_positive(student, problem):
 
 @exercise("predict")
 @given(general(), st.sampled_from([2.0**-60, 2.0**-20, 2.0**30]))
+@example((np.array([[1, 2], [1, -3]]), None, np.array([1, 1])), 2.0**-60)
 def test_scaling_changes_no_label(student, problem, c):
     """Multiplying w by a positive number changes no label."""
     Xh, _, w = problem
@@ -250,6 +251,7 @@ def test_rows_are_visited_in_order(student, problem, max_epochs):
 @exercise("perceptron")
 @few
 @given(separable())
+@example((np.array([[1, 0], [1, 1]]), np.array([1, -1]), None))  # no error after epoch 1, but a 0 margin
 def test_convergence_needs_a_clean_epoch(student, problem):
     """converged is True only if an epoch without any update was really run."""
     Xh, y, _ = problem
