@@ -100,6 +100,10 @@ def _():
 # rises** as columns are added, and on its own it would always choose them all. Even a column of random numbers
 # helps: on average it removes about one part in $N$ of the RSS.
 #
+# On new rows, two errors pull against each other. Leaving out a column that matters makes the predictions wrong on
+# average over samples, which is **bias**. Each weight that is fitted makes them swing more from one sample to the
+# next, which is **variance**. A good subset accepts a little of the first to shed much of the second.
+#
 # An **information criterion** makes each weight pay its way. If the noise is Gaussian, minus twice the
 # log-likelihood of the best fit to $n$ rows is $n \ln(\text{RSS}/n)$, apart from a constant. Akaike's criterion and
 # the Bayesian one add a charge for each of the $k$ coefficients, the intercept among them:
