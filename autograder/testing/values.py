@@ -18,7 +18,8 @@ def as_array(value: Any, shape: Shape, what: str = "the result") -> Array:
         array = np.asarray(value)
     except ValueError:
         raise AssertionError(f"{what} is not a rectangular array of numbers") from None
-    if array.dtype.kind not in "biuf":
+    # NumPy holds Python's ints as objects once they pass 64 bits.
+    if array.dtype.kind not in "biuf" and not all(isinstance(entry, numbers.Real) for entry in array.flat):
         raise AssertionError(f"{what} is not made of real numbers")
     if array.shape != shape and (
         array.ndim != len(shape) or any(b not in (None, a) for a, b in zip(array.shape, shape, strict=True))
