@@ -84,10 +84,10 @@ class Diagnostician:
 
     def _match_values(self, probes: list[Probe], seen: list[Seen]) -> Variant | None:
         ranked = []
-        for number, mistake in enumerate(self._lens.mistakes):
+        for mistake in self._lens.mistakes:
             agreed = against = 0
             for probe, one in zip(probes, seen, strict=True):
-                vote = _vote(one, probe.wrong[number], probe.right)
+                vote = _vote(one, probe.wrong(mistake), probe.right)
                 agreed, against = agreed + (vote > 0), against + (vote < 0)
                 if against * AGREEMENTS_PER_EXCEPTION > len(seen):
                     break

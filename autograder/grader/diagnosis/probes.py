@@ -1,7 +1,7 @@
 """The calls that a failing function is compared on: those that the tests make of the model solution."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -42,15 +42,17 @@ class Probe:
     call: Call
     reply: Reply  # the model solution's
     lens: Lens
+    _wrong: dict[str, Seen] = field(default_factory=dict)
 
     @cached_property
     def right(self) -> Seen:
         return Seen.of(self.reply, self.lens.canonical)
 
-    @cached_property
-    def wrong(self) -> list[Seen]:
-        """By mistake."""
-        return [self.lens.observe(Local({m.exercise: m.function}), self.call) for m in self.lens.mistakes]
+    def wrong(self, mistake: Variant) -> Seen:
+        if mistake.name not in self._wrong:
+            callee = Local({mistake.exercise: mistake.function})
+            self._wrong[mistake.name] = self.lens.observe(callee, self.call)
+        return self._wrong[mistake.name]
 
     @cached_property
     def flaws_when_right(self) -> set[str]:
@@ -58,7 +60,8 @@ class Probe:
 
     @cached_property
     def flaws_when_wrong(self) -> list[set[str]]:
-        return [self.lens.flaws(self.call, seen) for seen in self.wrong]
+        """By mistake."""
+        return [self.lens.flaws(self.call, self.wrong(mistake)) for mistake in self.lens.mistakes]
 
 
 class Probes:
