@@ -173,7 +173,8 @@ def _():
 #
 # A row of weight 2 counts like two copies of it. Setting the gradient to zero gives $X^\top S X w = X^\top S r$,
 # the equations above. The right-hand form shows a second route: it is an *ordinary* least-squares problem in
-# rescaled rows. Take either.
+# rescaled rows. Take either, but scale the rows and do not build $S$: the whole census goes through this function
+# below, and `np.diag(s)` could exhaust your computer's memory.
 #
 # **Do not call `np.linalg.inv`**, here or in the next two exercises, directly or through a helper. Inverting a
 # matrix to solve one system is more work and less accurate than `np.linalg.solve` or `np.linalg.lstsq`.
