@@ -1,5 +1,7 @@
 """Wrong answers that students write. One that behaves like an entry here is given that entry's hint."""
 
+import math
+
 import numpy as np
 
 from autograder.testing import mistake, traits
@@ -30,6 +32,22 @@ def overflows_on_the_way(z):
 @mistake("sigmoid", hint="For a large z you divide infinity by infinity. Give exp only numbers <= 0.")
 def infinity_over_infinity(z):
     return np.exp(z) / (1 + np.exp(z))
+
+
+@mistake(
+    "sigmoid",
+    hint="Your code takes one number at a time: `if` cannot test a whole array. Choose entry by entry, "
+    "with np.where or a mask.",
+)
+def branches_on_the_array(z):
+    return 1 / (1 + np.exp(-z)) if z >= 0 else np.exp(z) / (1 + np.exp(z))
+
+
+@mistake(
+    "sigmoid", hint="Your code takes one number at a time, as math.exp and float do. Use NumPy's functions."
+)
+def takes_one_number(z):
+    return (1 + math.tanh(z / 2)) / 2
 
 
 @mistake("sigmoid", hint="Your curve falls as z rises: it is σ(-z). Check the sign in the exponent.")
@@ -627,14 +645,22 @@ def within(tol):
     return lambda gradient, losses: np.linalg.norm(gradient) <= tol
 
 
-@mistake(
-    "fit_gradient_descent",
-    hint="You stop when the loss barely changes, as tiny steps also make it. Test the gradient's norm.",
-)
+STALLED = "You stop when the loss barely changes, as tiny steps also make it. Test the gradient's norm."
+
+
+def stalled(tol):
+    return lambda gradient, losses: len(losses) > 1 and abs(losses[-2] - losses[-1]) < tol
+
+
+@mistake("fit_gradient_descent", hint=STALLED)
 def stops_on_the_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
-    return descend(
-        Xh, y, l2, max_iter, lambda g, losses: len(losses) > 1 and abs(losses[-2] - losses[-1]) < tol
-    )
+    return descend(Xh, y, l2, max_iter, stalled(tol))
+
+
+@mistake("fit_gradient_descent", hint=STALLED)
+def stops_on_the_loss_but_reports_the_gradient(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    w, losses, _ = descend(Xh, y, l2, max_iter, stalled(tol))
+    return w, losses, within(tol)(loss_and_gradient(Xh, y, w, l2)[1], losses)
 
 
 @mistake("fit_gradient_descent", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")

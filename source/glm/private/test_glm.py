@@ -164,7 +164,7 @@ def test_mean_keeps_the_shape(student):
 @side_condition("glm_mean")
 def test_unknown_family_is_refused(student):
     """An unknown family raises ValueError."""
-    for family in ("gamma", "beta", "pareto"):
+    for family in ("gamma", "beta", "pareto", ""):
         with pytest.raises(ValueError):
             student.glm_mean(np.array([0.5, 1]), family)
 
@@ -285,6 +285,7 @@ def test_bernoulli_gradient(student, problem):
 @few
 @given(points("poisson"))
 @example((design([1, 2]), np.array([0, 25]), np.array([-1, 2])))
+@example((np.ones((3, 1)), np.array([0, 2, 5]), np.array([0.5])))
 def test_poisson_gradient(student, problem):
     """The Poisson gradient matches finite differences of the loss."""
     assert_glm_slope(student, *problem, "poisson")

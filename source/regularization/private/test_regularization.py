@@ -148,6 +148,7 @@ def test_ridge_is_the_minimiser(student, problem):
 @exercise("ridge")
 @few
 @given(regressions(lams=(0, 0.0)))
+@example((design([[0.01], [0.03], [0.02]]), np.array([1.0, 4.0, 2.0]), 0))
 def test_no_price_is_least_squares(student, problem):
     """At lam = 0 the result is the least-squares fit."""
     Xh, y, _ = problem

@@ -281,6 +281,25 @@ def counts_folds_from_zero(X, y, subset, folds):
     return sum(r @ r for r in parts) / len(y)
 
 
+def predicted_as_zero_outside(X, y, subset, folds, numbers):
+    parts = misses(design(X, subset), y, [folds == fold for fold in numbers])
+    return pooled([*parts, y[~np.isin(folds, numbers)]])
+
+
+@mistake(
+    "cv_risk",
+    hint="You take the folds to be 0, 1, 2 and so on, so other rows are never predicted. Loop over the "
+    "numbers that really occur.",
+)
+def predicts_folds_from_zero(X, y, subset, folds):
+    return predicted_as_zero_outside(X, y, subset, folds, range(len(set(folds))))
+
+
+@mistake("cv_risk", hint="You never predict the rows of negative folds. Any integer is a fold number.")
+def predicts_no_negative_fold(X, y, subset, folds):
+    return predicted_as_zero_outside(X, y, subset, folds, range(max(folds) + 1))
+
+
 @mistake("cv_risk", hint="You skip folds with negative numbers. Loop over the numbers that really occur.")
 def skips_negative_folds(X, y, subset, folds):
     return sum(
