@@ -54,7 +54,9 @@ def run_trials(course: Course, assignment: str, seed: int, only: str | None, con
                 breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
                 tests = tuple(test.id for test in rubric.tests)
                 caught = tuple(test for test, failure in judged.attempt.failures.items() if failure)
-                trial = Trial(assignment, name, seed, kind, label, breach, tests, caught, judged.cpu_seconds)
+                trial = Trial(
+                    assignment, name, seed, kind, label, breach, tests, caught, judged.attempt.cpu_seconds
+                )
                 trials.append(trial)
     return trials
 
@@ -85,8 +87,10 @@ def _breach(kind: Kind, label: str, judged: Judged, cpu_limit: float) -> str:
     result = judged.result
     if kind == "right" and result.status != "passed":
         return f"is right, but is marked down: {result.message}"
-    if kind == "right" and judged.cpu_seconds * CPU_HEADROOM > cpu_limit:
-        return f"is right, but needs {judged.cpu_seconds:.1f} s of {cpu_limit:g} s. Use smaller inputs."
+    if kind == "right" and judged.attempt.cpu_seconds * CPU_HEADROOM > cpu_limit:
+        return (
+            f"is right, but needs {judged.attempt.cpu_seconds:.1f} s of {cpu_limit:g} s. Use smaller inputs."
+        )
     if kind == "lazy" and result.points:
         passed = [test for test, failure in judged.attempt.failures.items() if not failure]
         return f"earns {result.points:g} points, by passing {', '.join(passed)}."

@@ -25,7 +25,6 @@ class Judged:
     result: ExerciseResult
     attempt: Attempt
     replaceable: bool  # a real try at the exercise, which cannot be relied on as a helper
-    cpu_seconds: float = 0.0
 
 
 class Judge:
@@ -51,7 +50,7 @@ class Judge:
     def judge_alone(self, program: Program, name: str, diagnose: bool = True) -> Judged:
         """One exercise, with the program's own helpers."""
         with Session(self._server, self.master, program) as session:
-            return self._run(self.rubrics[name], session, diagnose)
+            return _explain(self.rubrics[name], _try(self.rubrics[name], session), session, diagnose)
 
     def _judged(self, name: str, session: Session, judged: dict[str, Judged]) -> Judged:
         if name not in judged:
@@ -65,51 +64,55 @@ class Judge:
         helpers = rubric.exercise.helpers if self._follow_through else ()
         # Behind a helper that is known to run away, try the right helper first and spare the wait.
         stuck = any(judged[name].result.status == "timeout" for name in helpers if name in judged)
-        own = None if stuck else self._run(rubric, session)
-        if own and (own.attempt.is_perfect or never_ran(rubric.exercise.name, own.attempt)):
-            return own
+        own = None if stuck else _try(rubric, session)
+        if own and (own.is_perfect or never_ran(rubric.exercise.name, own)):
+            return _explain(rubric, own, session)
         broken = [name for name in helpers if self._judged(name, session, judged).replaceable]
         if not broken:
-            return own or self._run(rubric, session)
+            return _explain(rubric, own or _try(rubric, session), session)
         with Session(self._server, self.master, session.program) as second:
             second.replace(broken)
-            helped = self._run(rubric, second)
+            helped = _explain(rubric, _try(rubric, second), second)
         used = _at_fault([judged[name].result for name in broken if name in second.forwarded])
         if not used:
-            return own or helped
+            return _explain(rubric, own, session) if own else helped
         if not helped.attempt.is_perfect:
-            own = own or self._run(rubric, session)
-            if own.result.points > helped.result.points:
-                return own
+            own = own or _try(rubric, session)
+            if own.points > helped.result.points:
+                return _explain(rubric, own, session)
         note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
         message = f"{helped.result.message} {note}".strip()
         result = helped.result.model_copy(update={"replaced": used, "message": message})
         return replace(helped, result=result, replaceable=helped.replaceable or helped.attempt.is_perfect)
 
-    def _run(self, rubric: Rubric, session: Session, diagnose: bool = True) -> Judged:
-        name, diagnosis = rubric.exercise.name, Diagnosis()
-        # Absurd results may overflow in a test's own arithmetic, which is no news.
-        with np.errstate(all="ignore"):
-            try:
-                session.begin()
-                attempt = rubric.attempt(session)
-            except Stopped as stop:
-                attempt = Attempt({rubric.tests[0].id: Failure(stop.reason, [], 0, stop=stop)})
-            cpu_seconds = session.cpu_used
-            if diagnose and not attempt.is_perfect:
-                diagnostician = rubric.diagnostician
-                failure = attempt.first_failure
-                if not (attempt.banned or never_ran(name, attempt) or (failure and failure.stop)):
-                    # The points are settled. What follows only improves the report, and may be cut short.
-                    with contextlib.suppress(Stopped):
-                        session.begin()
-                        diagnosis = diagnostician.diagnose(session, attempt.places)
-                        _shrink(rubric, attempt, session)
-            result = verdict(rubric, attempt, session.program, diagnosis)
-        tried = result.status not in ("passed", "missing") and not diagnosis.lazy
-        return Judged(
-            result, attempt, tried and _uses_its_arguments(name, session.program, attempt), cpu_seconds
-        )
+
+def _try(rubric: Rubric, session: Session) -> Attempt:
+    # Absurd results may overflow in a test's own arithmetic, which is no news.
+    with np.errstate(all="ignore"):
+        try:
+            session.begin()
+            attempt = rubric.attempt(session)
+        except Stopped as stop:
+            attempt = Attempt({rubric.tests[0].id: Failure(stop.reason, [], 0, stop=stop)})
+    attempt.cpu_seconds = session.cpu_used
+    return attempt
+
+
+def _explain(rubric: Rubric, attempt: Attempt, session: Session, diagnose: bool = True) -> Judged:
+    """The points are settled. This only improves the report, and may be cut short."""
+    name, diagnosis = rubric.exercise.name, Diagnosis()
+    with np.errstate(all="ignore"):
+        if diagnose and not attempt.is_perfect:
+            diagnostician = rubric.diagnostician
+            failure = attempt.first_failure
+            if not (attempt.banned or never_ran(name, attempt) or (failure and failure.stop)):
+                with contextlib.suppress(Stopped):
+                    session.begin()
+                    diagnosis = diagnostician.diagnose(session, attempt.places)
+                    _shrink(rubric, attempt, session)
+        result = verdict(rubric, attempt, session.program, diagnosis)
+    tried = result.status not in ("passed", "missing") and not diagnosis.lazy
+    return Judged(result, attempt, tried and _uses_its_arguments(name, session.program, attempt))
 
 
 def _at_fault(helpers: list[ExerciseResult]) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ class Attempt:
     changed: tuple[Call, Reply] | None = None
     banned: str | None = None
     points: float = 0.0
+    cpu_seconds: float = 0.0
 
     @property
     def first_failure(self) -> Failure | None:

@@ -22,6 +22,8 @@ from autograder.sandbox.invoke import invoke
 from autograder.sandbox.kernel import serve_cells
 from autograder.sandbox.program import Loader, new_namespace
 
+SMALL_QUESTION, ANSWERS_KEPT = 1 << 13, 512
+
 
 class Discard(io.TextIOBase):
     """Prints cost no system call and no memory."""
@@ -36,6 +38,7 @@ class Channel:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._reader = os.fdopen(descriptor, "rb", 1 << 16)
+        self._recall = functools.lru_cache(ANSWERS_KEPT)(self._answer_to)
 
     def send(self, *message: Any) -> None:
         data = memoryview(wire.frame(list(message)))
@@ -47,11 +50,17 @@ class Channel:
         return wire.unpack(self._reader.read(size))
 
     def ask(self, target: int | str, /, *args: Any, **kwargs: Any) -> Any:
-        self.send("ask", target, wire.pack([list(args), kwargs]))
+        question = wire.pack([list(args), kwargs])
+        # A loop asks a helper the same thing again and again. A test's own function may count its calls.
+        is_worth_keeping = isinstance(target, str) and len(question) <= SMALL_QUESTION
+        return wire.unpack((self._recall if is_worth_keeping else self._answer_to)(target, question))
+
+    def _answer_to(self, target: int | str, question: bytes) -> bytes:
+        self.send("ask", target, question)
         kind, body = self.receive()
         if kind == "refuse":
             raise ValueError(body)
-        return wire.unpack(body)
+        return bytes(body)
 
 
 def serve(descriptor: int) -> None:
