@@ -42,9 +42,8 @@ def all_species() -> None:
         ("versicolor", ORANGE, "s"),
         ("virginica", "#009e73", "^"),
     ):
-        ax.scatter(
-            *load_iris(name, name, PETAL)[0].T, s=22, color=colour, marker=marker, alpha=0.7, label=name
-        )
+        length, width = load_iris(name, name, PETAL)[0].T
+        ax.scatter(length, width, s=22, color=colour, marker=marker, alpha=0.7, label=name)
     ax.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
     ax.legend()
     plt.show()
@@ -65,7 +64,7 @@ def animate(
     for step, (row, w) in enumerate(path, 1):
         figure, ax = plt.subplots(figsize=(6.4, 3.8), dpi=90, layout="constrained")
         _regions(ax, X, y, w, predict, names)
-        ax.scatter(*X[row], s=240, facecolors="none", edgecolors="black", linewidths=1.5)
+        ax.scatter(X[row, 0], X[row, 1], s=240, facecolors="none", edgecolors="black", linewidths=1.5)
         ax.set_title(f"After update {step} of {len(path)}:  w = ({', '.join(f'{v:.1f}' for v in w)})")
         figure.savefig(png := io.BytesIO(), format="png")
         plt.close(figure)
@@ -74,7 +73,7 @@ def animate(
     frames[0].save(
         gif := io.BytesIO(), "gif", save_all=True, append_images=frames[1:], duration=pauses, loop=0
     )
-    return Image(gif.getvalue(), format="gif")
+    return Image(gif.getvalue(), format="gif")  # type: ignore[no-untyped-call]
 
 
 def _regions(
@@ -94,9 +93,8 @@ def _regions(
     if np.ptp(labels):
         ax.contour(a, b, (grid @ w).reshape(a.shape), levels=[0], colors="black", linewidths=1.2)
     for label, name, colour, marker in ((1, names[0], BLUE, "o"), (-1, names[1], ORANGE, "s")):
-        ax.scatter(
-            *X[y == label].T, s=22, color=colour, marker=marker, alpha=0.8, label=f"{name} ({label:+d})"
-        )
+        length, width = X[y == label].T
+        ax.scatter(length, width, s=22, color=colour, marker=marker, alpha=0.8, label=f"{name} ({label:+d})")
     ax.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
     ax.legend(loc="upper left")
 
