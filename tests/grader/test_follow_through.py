@@ -35,6 +35,11 @@ def test_it_follows_a_chain_of_helpers_and_an_alias(grade):
     assert named(result, "pocket").replaced == ("predict",)
 
 
+def test_a_caller_may_change_what_the_right_helper_returned(grade):
+    careless = "def error_rate(Xh, y, w):\n    predict(Xh, w)[:] = 0\n    return np.mean(predict(Xh, w) != y)"
+    assert losses(grade(notebook(predict=variant("zero_one_labels"), error_rate=careless))) == {"predict"}
+
+
 def test_a_callers_own_mistake_is_still_found_and_named(grade):
     result = grade(notebook(error_rate=BROKEN, pocket=variant("records_current_error")))
     assert losses(result) == {"error_rate", "pocket"}
