@@ -506,6 +506,19 @@ def one_sweep_short_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter - 1, tol, centre=False)
 
 
+SWEEP_OVER = "You make one sweep more than max_iter allows."
+
+
+@mistake("lasso", hint=SWEEP_OVER)
+def one_sweep_over(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return lasso(Xh, y, lam, max_iter + 1, tol)
+
+
+@mistake("lasso", hint=SWEEP_OVER)
+def one_sweep_over_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter + 1, tol, centre=False)
+
+
 @mistake("lasso_path", hint="Your rows go from the highest price to the lowest. Keep the order of lams.")
 def rows_sorted_down(Xh, y, lams):
     return lasso_path(Xh, y, sorted(lams, reverse=True))

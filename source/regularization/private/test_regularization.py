@@ -295,6 +295,7 @@ def test_it_goes_on_until_tol_is_met(student):
 @side_condition("lasso", weight=0.5)
 def test_it_stops_when_told(student):
     """With max_iter = 1, or a huge tol, it returns the weights after the first sweep."""
+    costs = []
     for options in ({"max_iter": 1}, {"tol": 1000.0}):
         w = as_array(student.lasso(*LATE, 1.0, **options), (3,), "w")
         assert np.isfinite(w).all(), "w holds NaN or infinity"
@@ -302,6 +303,11 @@ def test_it_stops_when_told(student):
         assert np.abs(np.abs(pulls(*LATE, w)[1:]) - 1).max() > 1e-5, (
             "w is the minimiser, which takes many sweeps"
         )
+        costs.append(np.sum((LATE[1] - LATE[0] @ w) ** 2) + np.abs(w[1:]).sum())
+    # The function is compared with itself, so the order of a sweep does not matter.
+    assert costs[0] >= costs[1] - 1e-6, (
+        "it gets further with max_iter = 1 than in the sweep that a huge tol allows"
+    )
 
 
 def assert_path(student, Xh, y, lams):

@@ -237,7 +237,7 @@ def winding(rng, d, moves):
 
 
 # Positive, negative, through zero, huge, tiny, and close together.
-SCALES = [(1, 1), (0.5, -40), (1, -3), (1e12, 1e12), (2e-11, 0), (2e-7, 1000)]
+SCALES = [(1, 1), (0.5, -40), (1, -3), (1e24, 1e24), (2e-11, 0), (2e-7, 1000)]
 
 
 @st.composite
