@@ -501,6 +501,7 @@ def test_start_may_meet_tol(student):
 def test_default_limits(student):
     """By default it stops at a gradient of 1e-6, or else after 1000 steps, even if the loss barely moves."""
     assert_same_run(student, *GROUPS)
+    assert_same_run(student, *GROUPS, tol=1e-10)  # its last steps are too small to show in the loss
     Xh, y = design(np.array([[1000], [1001], [1003]])), np.array([0, 1, 1])
     w, losses, converged = fitted(student, Xh, y)
     assert_close(len(losses), 1001, "the length of losses")
@@ -530,6 +531,7 @@ def test_one_step_for_each_batch(student, epoch):
 @given(epochs(permuted=False))
 @example((*PAIR, np.array([0.5, 1.0]), np.array([1, 1, 0, 0, 1]), 3, 0.5))
 @example((*GROUPS, np.array([0.5, 1.0]), np.array([4, 0]), 1, 0.5))
+@example((*GROUPS, np.array([0.5, 1.0]), np.array([0, 0, 0, 1, 2, 3]), 6, 0.5))
 def test_order_may_omit_or_repeat_rows(student, epoch):
     """Exactly the rows in order are used, as often as they are listed."""
     assert_close(student.minibatch_epoch(*epoch), after_epoch(*epoch), atol=1e-9)

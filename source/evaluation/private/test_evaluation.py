@@ -1,6 +1,7 @@
 """Hidden tests. Where a fraction, a precision or a bin's edge is met exactly, it is a dyadic number."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -79,8 +80,9 @@ def split(student, y, *args, **options):
     for name, part in zip(("train", "test"), parts, strict=True):
         assert len(part) == 0 or np.asarray(part).dtype.kind in "iu", f"{name} does not hold integer indices"
     both = np.append(train, test)
+    counts = Counter(both.tolist())
     for row in range(len(y)):
-        assert (both == row).sum() == 1, f"row {row} appears {(both == row).sum()} times in train and test"
+        assert counts[row] == 1, f"row {row} appears {counts[row]} times in train and test"
     assert len(both) == len(y), "an index is not that of a row"
     return train.astype(int), test.astype(int)
 
@@ -97,6 +99,7 @@ def assert_stratified(y, test, fraction):
 @settings(max_examples=16)
 @given(classes((16, 30), (4, 12)), st.sampled_from([0.25, 0.125, 0.19, 0.31, 0.75]), SEEDS)
 @example(np.tile([0, 1, 0], 8), 0.25, 3)
+@example(np.tile([0, 1, 0], 160), 0.125, 3)
 def test_each_class_gives_its_share(student, y, fraction, seed):
     """Each row is in exactly one part, and each class's count in test is within 1 of its share."""
     assert_stratified(y, split(student, y, fraction, seed=seed)[1], fraction)
@@ -208,6 +211,7 @@ def test_each_row_is_counted_in_its_cell(student, rows, threshold):
 @given(tied(), EIGHTHS)
 @example(rows_of([1, 0, 0, 1], [0, 0, 0.25, 1]), 0)
 @example(rows_of([1, 0, 0, 1], [0, 1, 0.75, 1]), 1)
+@example(rows_of([1, 0, 1], [0, 0, 1]), 0)
 def test_the_threshold_itself_is_positive(student, rows, threshold):
     """A row whose p equals the threshold is called positive."""
     assert_counts(student, *rows, threshold=threshold)
@@ -333,6 +337,7 @@ def test_area_is_the_share_of_pairs_in_order(student, rows):
 @example(rows_of([0, 1, 1, 0, 1], [1, 1, 1, 0, 0]))
 @example(rows_of([0, 1, 0, 1, 0], [2e-13, 3e-13, 1e-13, 2e-13, 0]))
 @example(rows_of([0, 1, 0], [0.5, 0.5 + SLIVER, 0.25]))
+@example(rows_of([0, 1, 0], [1e-20, 1e-18, 0.5]))
 def test_ties_count_half(student, rows):
     """A pair with equal scores counts half, and only such a pair."""
     assert_area(student, *rows)
@@ -363,6 +368,8 @@ def test_each_bin_has_its_means_and_count(student, rows, bins):
 @given(tied(), st.sampled_from([4, 2, 8, 1]))
 @example(rows_of([0, 1, 0, 1, 1, 0], [0, 0.25, 0.5 - HAIR, 0.5, 0.75, 1]), 4)
 @example(rows_of([0, 1, 1], [0, 0, 1]), 2)
+@example(rows_of([0, 1, 1], [1 / 3 - HAIR, 1 / 3 + HAIR, 2 / 3 + HAIR]), 3)
+@example(rows_of([0, 1], [0.3, 1]), 49)  # 49 steps of 1 / 49 fall short of 1
 def test_edges_belong_to_the_bin_above(student, rows, bins):
     """A probability on an edge falls in the bin to its right, and 1 falls in the last bin."""
     assert_bins(student, *rows, bins=bins)

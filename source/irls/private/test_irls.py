@@ -253,10 +253,10 @@ def test_hessian_is_symmetric_and_semidefinite(student, problem, l2):
 
 @exercise("hessian", weight=2)
 def test_many_rows_need_no_square_matrix(student):
-    """It runs on 100,000 rows, where an N × N matrix would take 80 GB."""
+    """It runs on about 100,000 rows, where an N × N matrix would take 80 GB."""
     rows, w = design(np.array([[-2.0], [0.5], [1.0], [3.0]])), np.array([-0.5, 0.8])
     # Repeating every row equally often leaves a mean as it is.
-    assert_same_hessian(student.hessian(np.repeat(rows, 25_000, axis=0), w), hessian_of(rows, w), rows, 1e-9)
+    assert_same_hessian(student.hessian(np.repeat(rows, 24_999, axis=0), w), hessian_of(rows, w), rows, 1e-9)
 
 
 def assert_working_response(student, Xh, y, w):

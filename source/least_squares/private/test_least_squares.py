@@ -243,6 +243,8 @@ def test_moderate_condition_numbers_are_solved(student, problem):
 @given(well_conditioned())
 @example(LINE)
 @example(SQUARE)
+@example((np.ones((3, 1)), np.array([1, 2, 6])))
+@example((design([[0], [0], [1], [-1]]), np.array([1, 2, 3, 5])))  # a reflection meets a pivot of exactly 0
 def test_qr_residual_is_orthogonal_to_the_columns(student, problem):
     """The residual is orthogonal to every column of Xh."""
     Xh, y = problem
@@ -288,6 +290,7 @@ def test_full_rank_gives_the_usual_fit(student, problem):
 @example((np.array([[1, 2, 0, 1], [1, -1, 3, 2]]), np.array([4, 1]), 2))
 @example((np.array([[1, 1, 1], [1, 2, 2], [1, 4, 4], [1, 7, 7], [1, 3, 3]]), np.array([1, 4, 3, 6, 2]), 2))
 @example((np.array([[1, 0, 1], [1, 0, 2], [1, 0, 4]]), np.array([1, 4, 3]), 2))
+@example((SQUARE[0], np.zeros(2), 2))
 def test_shortest_of_the_best_fits(student, problem):
     """For any shape and rank, the residual is orthogonal to the columns, and w to the null space."""
     Xh, y, true_rank = problem
@@ -313,6 +316,12 @@ def test_cut_is_relative_to_size_and_shape(student):
             w, rank = solved(student, Xh, y)
             assert_close(rank, true_rank, "rank")
             assert_near(w, best_fit(Xh, y), 0.1)
+    # Small as a whole; nearly dependent; and just above the cut, though below one from the Frobenius norm.
+    for Xh in (2.0**-70 * LINE[0], design(1 + 2.0**-30 * LINE[0][:, 1:]), np.diag([1] * 9 + [20 * EPS])):
+        planted = np.arange(2, 2 + Xh.shape[1])
+        w, rank = solved(student, Xh, Xh @ planted)
+        assert_close(rank, len(planted), "rank")
+        assert_near(w, planted, 0.01)
     w, rank = solved(student, np.zeros((3, 2)), np.array([1, 2, 4]))
     assert_close(rank, 0, "rank")
     assert_close(w, [0, 0], "w")
@@ -382,5 +391,6 @@ def test_every_step_is_taken(student):
     """There are always steps + 1 rows: with no steps, at rate 0, after convergence and when it diverges."""
     assert_descends(student, *LINE, 0.1, 0)
     assert_descends(student, *LINE, 0, 2)
-    assert_descends(student, *LINE, 1, 12)
+    assert_descends(student, *LINE, 1, 40)
+    assert_descends(student, np.array([[1, -1], [1, 1]]), np.array([1, 3]), 0.5, 4)  # one step is exact
     assert_descends(student, np.array([[1, -1], [1, 1], [1, 0]]), np.array([1, 4, 2]), 0.4, 60)

@@ -270,6 +270,7 @@ def test_xor_never_converges(student):
 
 @exercise("update_bound", weight=2)
 @given(separable())
+@example((XOR[0], np.array([1, 1, 1, 1]), np.array([2, -1, 3])))
 def test_bound_for_a_unit_vector(student, problem):
     """For a vector of norm 1 it is (largest row norm / least margin)²."""
     Xh, y, u = problem
@@ -369,6 +370,19 @@ def test_seed_decides_the_run(student, problem):
     again = tuple(np.append(*pocketed(student, Xh, y, max_updates=12)))
     assert again == runs[0], "a second call with seed 0, the default, gave another result"
     assert len(set(runs)) > 1, "six different seeds gave the same result"
+
+
+@side_condition("pocket", weight=0.5)
+def test_any_candidate_can_be_drawn(student):
+    """Any row with margin ≤ 0 can be drawn, even one that is predicted rightly."""
+    # An update on either row ends the run, and shows in w_best. A fair draw fails once in 500 million.
+    Xh, y = np.array([[1, 2], [1, -2]]), np.array([1, -1])
+    unseen = {tuple(step): row for row, step in enumerate(y[:, None] * Xh)}
+    for seed in range(30):
+        unseen.pop(tuple(pocketed(student, Xh, y, max_updates=1, seed=seed)[0]), None)
+        if not unseen:
+            return
+    raise AssertionError(f"with 30 seeds, the first update is never on row {min(unseen.values())}")
 
 
 @exercise("pocket")

@@ -139,6 +139,7 @@ FITTED = st.tuples(st.integers(1, 90_000).map(lambda i: i / 10), st.integers(9, 
 @given(FITTED)
 @example((7, 20, 1))
 @example((1e-6, 5, 4))
+@example((2, 3, 3))
 def test_aic(student, fitted):
     """AIC is n ln(rss / n) + 2k."""
     rss, n, k = fitted
@@ -150,6 +151,7 @@ def test_aic(student, fitted):
 @given(FITTED)
 @example((7, 20, 1))
 @example((1e-6, 5, 4))
+@example((2, 3, 3))
 def test_bic(student, fitted):
     """BIC is n ln(rss / n) + k ln n."""
     rss, n, k = fitted
@@ -174,6 +176,7 @@ def test_each_row_is_predicted_without_its_fold(student, problem):
 @given(folded(equal=False))
 @example((X7, Y7, [1], np.array([0, 1, 2, 0, 1, 0, 0])))
 @example((X7, Y7, frozenset({0, 2}), np.array([5, -1, 1, 5, -1, 5, -3])))
+@example((X7, Y7, [0], np.array([0, 1, 0, 0, 1, 0, 0])))  # one fit is exact
 def test_every_row_counts_alike(student, problem):
     """Every row counts alike, whatever the sizes and the numbers of the folds."""
     assert_close(student.cv_risk(*problem), cv_of(*problem), rtol=1e-6)
@@ -302,20 +305,23 @@ def test_needle_in_a_haystack(student):
     assert_subset(student.best_subset(risk, 7), {0, 1, 3, 4, 5, 6})
 
 
-def greedy_path(table, sizes):
-    d = columns_of(table)
+def greedy_path(risk, sizes):
     path = [tuple(range(sizes[0]))]
     for size in sizes[1:]:
-        path.append(min((near for near in neighbours(path[-1], d) if len(near) == size), key=table.get))
+        path.append(min((near for near in neighbours(path[-1], max(sizes)) if len(near) == size), key=risk))
     return path
 
 
 def forward_path(table):
-    return greedy_path(table, range(columns_of(table) + 1))
+    return greedy_path(table.get, range(columns_of(table) + 1))
 
 
 def backward_path(table):
-    return greedy_path(table, range(columns_of(table), -1, -1))
+    return greedy_path(table.get, range(columns_of(table), -1, -1))
+
+
+# For 13 columns: indices have two digits, and a set of them no longer lists itself in order.
+WIDE = Lambda("lambda subset: sum(2**j for j in set(map(int, subset))) * 2203 % 8209")
 
 
 def searched(search, table):
@@ -348,6 +354,13 @@ def test_each_step_adds_the_best_column(student, table):
     assert_path(searched(student.forward_stepwise, table)[0], forward_path(table))
 
 
+@exercise("forward_stepwise", weight=0.5)
+def test_forward_path_over_many_columns(student):
+    """That holds for 13 columns too."""
+    path, _ = as_parts(student.forward_stepwise(WIDE, 13), "path", "best")
+    assert_path(path, greedy_path(WIDE, range(14)))
+
+
 @exercise("forward_stepwise", weight=2)
 @few
 @given(tables(least=3))
@@ -374,6 +387,13 @@ def test_forward_budget(student, table):
 def test_each_step_removes_the_best_column(student, table):
     """The path runs from full to empty, each time removing the column that leaves the least risk."""
     assert_path(searched(student.backward_stepwise, table)[0], backward_path(table))
+
+
+@exercise("backward_stepwise", weight=0.5)
+def test_backward_path_over_many_columns(student):
+    """That holds for 13 columns too."""
+    path, _ = as_parts(student.backward_stepwise(WIDE, 13), "path", "best")
+    assert_path(path, greedy_path(WIDE, range(13, -1, -1)))
 
 
 @exercise("backward_stepwise", weight=2)
