@@ -72,14 +72,16 @@ class Judge:
             return _explain(rubric, own or _try(rubric, session), session)
         with Session(self._server, self.master, session.program) as second:
             second.replace(broken)
-            helped = _explain(rubric, _try(rubric, second), second)
-        used = _at_fault([judged[name].result for name in broken if name in second.forwarded])
-        if not used:
-            return _explain(rubric, own, session) if own else helped
-        if not helped.attempt.is_perfect:
-            own = own or _try(rubric, session)
-            if own.points > helped.result.points:
+            attempt = _try(rubric, second)
+            used = _at_fault([judged[name].result for name in broken if name in second.forwarded])
+            if used and not attempt.is_perfect:
+                own = own or _try(rubric, session)
+            if own and (not used or own.points > attempt.points):
+                second.close()
                 return _explain(rubric, own, session)
+            helped = _explain(rubric, attempt, second)
+        if not used:
+            return helped
         note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
         message = f"{helped.result.message} {note}".strip()
         result = helped.result.model_copy(update={"replaced": used, "message": message})
