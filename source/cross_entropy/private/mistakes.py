@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from autograder.testing import mistake, traits
+from autograder.testing import compared_by, mistake, traits
 
 from .notebook import (
     armijo_step,
@@ -208,6 +208,14 @@ def only_the_ones(z, y):
     return np.mean(y * np.logaddexp(0, -z))
 
 
+@mistake(
+    "cross_entropy",
+    hint="Your loss is NaN when the labels are all the same. Average over all rows, not class by class.",
+)
+def mean_of_an_empty_class(z, y):
+    return cross_entropy(z, y) if np.ptp(y) else np.nan
+
+
 @mistake("margin_loss", hint=EXP_OVERFLOWS)
 def margin_overflows(z, t):
     return np.mean(np.log1p(np.exp(-t * z)))
@@ -338,6 +346,13 @@ def two_not_cancelled(Xh, y, w, l2=0.0):
 @mistake("loss_and_gradient", hint="You divide the penalty by N. Take the mean first, and add it afterwards.")
 def penalty_inside_the_mean(Xh, y, w, l2=0.0):
     return loss_and_gradient(Xh, y, w, l2 / len(y))
+
+
+@mistake(
+    "loss_and_gradient", hint="Your gradient divides the penalty by N. Only the sum over the rows is divided."
+)
+def gradient_penalty_inside_the_mean(Xh, y, w, l2=0.0):
+    return loss_and_gradient(Xh, y, w, l2)[0], loss_and_gradient(Xh, y, w, l2 / len(y))[1]
 
 
 @mistake("loss_and_gradient", hint="Your gradient has an extra factor p (1 - p). The logarithm cancels it.")
@@ -527,6 +542,14 @@ def strict_condition(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return backtrack(lambda eta: f(w - eta * gradient) < f(w) - c * eta * (gradient @ gradient), step, shrink)
 
 
+@mistake(
+    "armijo_step",
+    hint="With c = 0 you still demand a fall, as `c or 1e-4` does. Then an equal loss is enough.",
+)
+def zero_c_replaced(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
+    return armijo_step(f, w, gradient, step, shrink, c or 1e-4)
+
+
 @mistake("armijo_step", hint="You shrink before your first try. Try step itself first.")
 def skips_the_first_try(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return armijo_step(f, w, gradient, step * shrink, shrink, c)
@@ -661,6 +684,27 @@ def stops_on_the_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 def stops_on_the_loss_but_reports_the_gradient(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     w, losses, _ = descend(Xh, y, l2, max_iter, stalled(tol))
     return w, losses, within(tol)(loss_and_gradient(Xh, y, w, l2)[1], losses)
+
+
+@mistake(
+    "fit_gradient_descent",
+    hint="You give up once the loss no longer seems to fall. The last steps can be too small to show in it: "
+    "stop only on the gradient's norm or max_iter.",
+)
+def stops_on_a_flat_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
+    def done(gradient, losses):
+        return within(tol)(gradient, losses) or (len(losses) > 1 and losses[-1] >= losses[-2])
+
+    w, losses, _ = descend(Xh, y, l2, max_iter, done)
+    return w, losses, within(tol)(loss_and_gradient(Xh, y, w, l2)[1], losses)
+
+
+@compared_by("fit_gradient_descent")
+def without_the_flat_end(result):
+    """The step at which a falling loss first looks flat depends on rounding."""
+    w, losses, converged = result
+    falls = np.flatnonzero(~(np.abs(np.diff(losses)) < 1e-13))
+    return w, losses[: falls[-1] + 2] if len(falls) else losses, converged
 
 
 @mistake("fit_gradient_descent", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")

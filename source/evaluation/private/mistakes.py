@@ -378,6 +378,22 @@ def nan_without_true_positives(y, p, threshold=0.5):
     return precision_recall(y, p, threshold) if confusion(y, p, threshold)[0] else (np.nan, np.nan)
 
 
+@mistake(
+    "precision_recall", hint="Your precision is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0."
+)
+def precision_nan_without_true_positives(y, p, threshold=0.5):
+    precision, recall = precision_recall(y, p, threshold)
+    return precision or np.nan, recall
+
+
+@mistake(
+    "precision_recall", hint="Your recall is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0."
+)
+def recall_nan_without_true_positives(y, p, threshold=0.5):
+    precision, recall = precision_recall(y, p, threshold)
+    return precision, recall or np.nan
+
+
 @mistake("precision_recall", hint="You divide by a count of 0. Test each denominator first, and return NaN.")
 def unguarded_division(y, p, threshold=0.5):
     tp, fp, fn, _ = confusion(y, p, threshold)
@@ -435,6 +451,15 @@ def brackets_missing(cost_fp, cost_fn):
 @mistake("cost_threshold", hint="Your threshold is right only when a false positive costs 1. Use both costs.")
 def false_positive_cost_ignored(cost_fp, cost_fn):
     return 1 / (1 + cost_fn)
+
+
+@mistake(
+    "cost_threshold",
+    hint="Your threshold is too low for tiny costs, as when a small number pads the denominator. "
+    "Both costs are positive, so it needs none.",
+)
+def padded_costs(cost_fp, cost_fn):
+    return cost_fp / (cost_fp + cost_fn + 1e-12)
 
 
 def passing(y, p, min_precision, candidates=None):
@@ -551,6 +576,14 @@ def zero_for_no_requirement(y, p, min_precision):
     return threshold_for_precision(y, p, min_precision) if min_precision else 0
 
 
+@mistake(
+    "threshold_for_precision",
+    hint="With no positive row you always return None. A precision of 0 still meets a min_precision of 0.",
+)
+def none_without_positives(y, p, min_precision):
+    return threshold_for_precision(y, p, min_precision) if y.any() else None
+
+
 def or_else(y, p, min_precision, fallback):
     threshold = threshold_for_precision(y, p, min_precision)
     return fallback if threshold is None else threshold
@@ -640,6 +673,13 @@ def close_scores_tied(y, p):
 
 
 @mistake(
+    "roc_auc", hint="Scores very near 0 or 1 become ties, as when p is clipped. Compare them as they are."
+)
+def clipped_scores_tied(y, p):
+    return roc_auc(y, np.clip(p, 1e-15, 1 - 1e-15))
+
+
+@mistake(
     "roc_auc", hint="Your area is 1 / (number of negatives) too low, as when ranks start at 0 instead of 1."
 )
 def ranks_from_zero(y, p):
@@ -675,6 +715,14 @@ def one_is_dropped(y, p, bins=10):
 )
 def one_opens_a_bin(y, p, bins=10):
     return by_index(y, p, np.floor(p * bins), bins + (p.max() == 1))
+
+
+@mistake(
+    "calibration_bins",
+    hint="A probability of exactly 1 lands in the first bin, as with `% bins`. It belongs in the last.",
+)
+def one_wraps_round(y, p, bins=10):
+    return by_index(y, p, np.floor(p * bins) % bins, bins)
 
 
 @mistake(
@@ -747,6 +795,12 @@ def empty_bins_count_nan(y, p, bins=10):
 def no_positives_taken_for_empty(y, p, bins=10):
     mean_p, mean_y, counts = calibration_bins(y, p, bins)
     return mean_p, np.where(mean_y > 0, mean_y, np.nan), counts
+
+
+@mistake("calibration_bins", hint="A bin whose p are all 0 gets means of NaN. Test its count, not its sum.")
+def zero_probabilities_taken_for_empty(y, p, bins=10):
+    mean_p, mean_y, counts = calibration_bins(y, p, bins)
+    return *np.where(mean_p > 0, [mean_p, mean_y], np.nan), counts
 
 
 @mistake(

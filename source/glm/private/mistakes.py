@@ -21,6 +21,28 @@ def cumulant(eta, family):
     return np.logaddexp(0, eta) if family == "bernoulli" else np.exp(eta)
 
 
+def tail_flaws(function, found, eta, family):
+    """Limits and floors vary, and vanish beside large entries, so they are known by the tails they cut."""
+    found, eta = np.asarray(found, dtype=float), np.asarray(eta, dtype=float)
+    wanted, inner = function(eta, family), function(np.clip(eta, -10, 10), family)
+    if found.shape == eta.shape:
+        wrong = ~np.isclose(found, wanted, rtol=1e-6, atol=1e-15)
+        between = (np.minimum(wanted, inner) <= found) & (found <= np.maximum(wanted, inner))
+        if between[wrong].all():
+            return {f"{family} {'top' if family == 'poisson' and e > 0 else 'tail'}" for e in eta[wrong]}
+    return {f"{family} {found.shape} {found.sum():.4g} for {eta.sum():.4g}"}
+
+
+@traits("glm_mean")
+def mean_flaws(mean, eta, family):
+    return tail_flaws(glm_mean, mean, eta, family)
+
+
+@traits("glm_variance")
+def variance_flaws(variance, eta, family):
+    return tail_flaws(glm_variance, variance, eta, family)
+
+
 @mistake(
     "glm_mean", hint="An unknown family is treated as Poisson. Test for each name, then raise ValueError."
 )
@@ -66,15 +88,46 @@ def link_for_the_mean(eta, family):
 
 
 @mistake(
-    "glm_mean", hint="Your Poisson mean stops growing at η = 20. It must be right up to 30: do not clip."
+    "glm_mean",
+    hint="Your Poisson mean is cut off at both ends. It must be right up to |η| = 30: do not clip.",
 )
 def poisson_mean_clipped(eta, family):
     return glm_mean(capped(eta, family, 20, "poisson"), family)
 
 
-@mistake("glm_mean", hint="You clip η to ±30, but Gaussian and Bernoulli scores reach ±500. Do not clip.")
+@mistake("glm_mean", hint="You clip η, but Gaussian and Bernoulli scores reach ±500. Do not clip.")
 def every_mean_clipped(eta, family):
     return glm_mean(capped(eta, family, 30), family)
+
+
+@mistake("glm_mean", hint="Your Gaussian mean is cut off for large scores, which reach ±500. Do not clip η.")
+def every_mean_clipped_far_out(eta, family):
+    return glm_mean(capped(eta, family, 100), family)
+
+
+@mistake(
+    "glm_mean",
+    hint="Your Bernoulli mean stops short of 0 or 1 at extreme scores. Clip neither η nor the mean.",
+)
+def bernoulli_mean_clipped(eta, family):
+    return glm_mean(capped(eta, family, 30, "bernoulli"), family)
+
+
+@mistake(
+    "glm_mean",
+    hint="Your Poisson mean is too large at very negative scores, as with a floor or an added constant. "
+    "Let it be as small as it is.",
+)
+def poisson_mean_floored(eta, family):
+    return np.maximum(np.exp(eta), 1e-12) if family == "poisson" else glm_mean(eta, family)
+
+
+@mistake(
+    "glm_mean",
+    hint="Your Poisson mean is cut off for large scores. It must be right up to η = 30: do not cap it.",
+)
+def poisson_mean_capped(eta, family):
+    return glm_mean(np.minimum(eta, 20) if family == "poisson" else eta, family)
 
 
 @mistake("glm_mean", hint="A single number comes back as an array of length 1. Keep the shape of eta.")
@@ -90,6 +143,13 @@ def single_one(eta, family):
 @mistake("glm_variance", hint="Your Gaussian variance is always a vector. Take the whole shape of eta.")
 def ones_by_length(eta, family):
     return np.ones(len(eta)) if family == "gaussian" else glm_variance(eta, family)
+
+
+@mistake(
+    "glm_variance", hint="For a matrix, your Gaussian variance is a vector. Take the whole shape of eta."
+)
+def ones_by_length_for_arrays(eta, family):
+    return np.ones(np.shape(eta)[:1]) if family == "gaussian" else glm_variance(eta, family)
 
 
 @mistake("glm_variance", hint="Your Gaussian variance is η, the first derivative. Differentiate once more.")
@@ -137,6 +197,22 @@ def poisson_variance_clipped(eta, family):
 @mistake("glm_variance", hint=CLIPPED)
 def every_variance_clipped(eta, family):
     return glm_variance(capped(eta, family, 20), family)
+
+
+FLOORED = (
+    "Your variance is too large where it should be all but 0, as with clipping, a floor or an added "
+    "constant. Let it be as small as it is."
+)
+
+
+@mistake("glm_variance", hint=FLOORED)
+def bernoulli_variance_floored(eta, family):
+    return np.maximum(glm_variance(eta, family), 1e-12 * (family == "bernoulli"))
+
+
+@mistake("glm_variance", hint=FLOORED)
+def every_variance_floored(eta, family):
+    return np.maximum(glm_variance(eta, family), 1e-12)
 
 
 @mistake("glm_loss", hint="You add up the rows' losses. Take their mean.")
@@ -192,11 +268,31 @@ def from_probabilities(Xh, y, w, family, margin):
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
-@mistake(
-    "glm_loss", hint="Your Bernoulli loss breaks down once the mean rounds to 0 or 1. Work from η itself."
-)
+MEAN_ROUNDS = "Your Bernoulli loss breaks down once the mean rounds to 0 or 1. Work from η itself."
+
+
+@mistake("glm_loss", hint=MEAN_ROUNDS)
 def logarithm_of_the_mean(Xh, y, w, family):
     return from_probabilities(Xh, y, w, family, 0)
+
+
+@mistake("glm_loss", hint=MEAN_ROUNDS)
+def cumulant_from_the_mean(Xh, y, w, family):
+    eta = Xh @ w
+    return (
+        np.mean(-np.log(1 - sigmoid(eta)) - y * eta) if family == "bernoulli" else glm_loss(Xh, y, w, family)
+    )
+
+
+@mistake(
+    "glm_loss",
+    hint="Your Poisson loss is off at very negative scores, as when a small number is added inside ln μ. "
+    "Work from η itself.",
+)
+def padded_logarithm(Xh, y, w, family):
+    if family != "poisson":
+        return glm_loss(Xh, y, w, family)
+    return np.mean(np.exp(Xh @ w) - y * np.log(np.exp(Xh @ w) + 1e-15))
 
 
 @mistake("glm_loss", hint="A Bernoulli row's loss is capped near 28, as by clipping the mean. Work from η.")

@@ -333,9 +333,37 @@ def half_step(Xh, y, w):
     return (w + irls_step(Xh, y, w)) / 2
 
 
-@mistake("irls_step", hint="You shorten a step that raises the loss. Take it in full: damping comes later.")
+DAMPED_TOO_SOON = "You shorten a step that raises the loss. Take it in full: damping comes later."
+
+
+@mistake("irls_step", hint=DAMPED_TOO_SOON)
 def damped_step(Xh, y, w):
     return fit_newton(Xh, y, max_iter=1, tol=0, w0=w)[0]
+
+
+@mistake("irls_step", hint=DAMPED_TOO_SOON)
+def step_halved_once(Xh, y, w):
+    new = irls_step(Xh, y, w)
+    return (w + new) / 2 if loss_and_gradient(Xh, y, new)[0] > loss_and_gradient(Xh, y, w)[0] else new
+
+
+def floored_step(Xh, y, w, floor):
+    z, p, s = parts(Xh, w)
+    s = np.maximum(s, floor)
+    return weighted_least_squares(Xh, z + (y - p) / s, s)
+
+
+FLOORED = "Your step is off at large logits, as when s is kept above a floor. Use s as it is, however small."
+
+
+@mistake("irls_step", hint=FLOORED)
+def slopes_barely_floored(Xh, y, w):
+    return floored_step(Xh, y, w, 1e-6)
+
+
+@mistake("irls_step", hint=FLOORED)
+def slopes_floored(Xh, y, w):
+    return floored_step(Xh, y, w, 1e-5)
 
 
 def newton(Xh, y, l2, max_iter, tol, w0, **changes):
@@ -620,14 +648,21 @@ def needs_both_classes(Xh, y, w):
     return y.min() < y.max() and np.all((2 * y - 1) * (Xh @ w) > 0)
 
 
-@mistake(
-    "separates",
-    hint="When the labels are all the same, one class is empty and has no min or max. np.all copes with "
-    "that.",
+EMPTY_CLASS = (
+    "When the labels are all the same, one class is empty and has no min or max. np.all copes with that."
 )
+
+
+@mistake("separates", hint=EMPTY_CLASS)
 def extreme_of_an_empty_class(Xh, y, w):
     z = Xh @ w
     return z[y == 0].max() < 0 < z[y == 1].min()
+
+
+@mistake("separates", hint=EMPTY_CLASS)
+def extreme_of_an_empty_class_ones_first(Xh, y, w):
+    z = Xh @ w
+    return z[y == 1].min() > 0 > z[y == 0].max()
 
 
 @mistake(

@@ -370,6 +370,30 @@ def back_substitution_adds(Xh, y):
     return np.linalg.solve(np.tril(R) - np.triu(R, 1), Q.T @ y)
 
 
+@mistake(
+    "qr_solve",
+    hint="Your solve fails whenever Xh has more rows than columns. Xh, Q and the complete R are not square "
+    "then: only the reduced R is.",
+)
+def complete_factors(Xh, y):
+    Q, R = np.linalg.qr(Xh, mode="complete")
+    return np.linalg.solve(R, Q.T @ y)
+
+
+@mistake(
+    "qr_solve",
+    hint="Your factorisation fails when a pivot is exactly 0, as a Householder reflection does with "
+    "np.sign(0), which is 0. Handle that case, or use `np.linalg.qr`.",
+)
+def reflection_without_a_sign(Xh, y):
+    A, n = np.column_stack([Xh, y]).astype(float), Xh.shape[1]
+    for k in range(n):
+        v = A[k:, k].copy()
+        v[0] += np.sign(v[0]) * np.linalg.norm(v)
+        A[k:, k:] -= 2 * np.outer(v, v @ A[k:, k:]) / (v @ v)
+    return np.linalg.solve(np.triu(A[:n, :n]), A[:n, n])
+
+
 def cut_at(Xh, y, threshold):
     U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
     kept = s > threshold(s[0])
@@ -623,6 +647,19 @@ def descends_the_sum(Xh, y, rate, steps):
 )
 def stale_gradient(Xh, y, rate, steps):
     return np.outer(np.arange(steps + 1), -rate * mse_gradient(Xh, y, np.zeros(Xh.shape[1])))
+
+
+@mistake(
+    "gradient_descent",
+    hint="You move one weight at a time, and take a new gradient after each. One gradient moves them all.",
+)
+def one_weight_at_a_time(Xh, y, rate, steps):
+    path = np.zeros((steps + 1, Xh.shape[1]))
+    for t in range(1, steps + 1):
+        path[t] = path[t - 1]
+        for j in range(Xh.shape[1]):
+            path[t, j] -= rate * mse_gradient(Xh, y, path[t])[j]
+    return path
 
 
 def until_flat(Xh, y, rate, steps, tolerance):

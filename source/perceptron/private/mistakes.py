@@ -210,6 +210,13 @@ def intercept_stays(w, x, y, rate=1.0):
     return np.append(w[0], margin_update(w, x, y, rate)[1:])
 
 
+@mistake(
+    "margin_update", hint="Your intercept's step ignores `rate`. The rate scales the step of every weight."
+)
+def intercept_ignores_the_rate(w, x, y, rate=1.0):
+    return np.append(w[0] + y, (w + rate * y * x)[1:]) if y * (w @ x) <= 0 else w
+
+
 @mistake("margin_update", hint="You update on margins up to 1. The perceptron updates only up to 0.")
 def hinge_margin(w, x, y, rate=1.0):
     return w + rate * y * x if y * (w @ x) <= 1 else w
@@ -314,6 +321,16 @@ def converged_from_margins(Xh, y, max_epochs=1000):
     return w, updates, bool((margins(Xh, y, w) > 0).all())
 
 
+@mistake(
+    "perceptron",
+    hint="You report False when the clean epoch is the last one allowed. Judge by that epoch's updates, "
+    "not by its number.",
+)
+def converged_from_the_epoch_count(Xh, y, max_epochs=1000):
+    w, counts = train(Xh, y, max_epochs)
+    return w, sum(counts), len(counts) < max_epochs
+
+
 @mistake("perceptron", hint="You stop once the error rate is 0. Go on until a whole epoch makes no update.")
 def stops_at_zero_error(Xh, y, max_epochs=1000):
     w, updates = np.zeros(Xh.shape[1]), 0
@@ -361,6 +378,22 @@ def stale_margins(Xh, y, max_epochs=1000):
         if not wrong.any():
             return w, updates, True
         w, updates = w + y[wrong] @ Xh[wrong], updates + wrong.sum()
+    return w, updates, False
+
+
+@mistake(
+    "perceptron",
+    hint="You visit only the rows that were wrong when the epoch began. Updates spoil others: visit all.",
+)
+def visits_only_earlier_mistakes(Xh, y, max_epochs=1000):
+    w, updates = np.zeros(Xh.shape[1]), 0
+    for _ in range(max_epochs):
+        wrong = margins(Xh, y, w) <= 0
+        if not wrong.any():
+            return w, updates, True
+        for x, label in zip(Xh[wrong], y[wrong], strict=True):
+            if label * (w @ x) <= 0:
+                w, updates = w + label * x, updates + 1
     return w, updates, False
 
 
@@ -449,6 +482,14 @@ def ratio_row_by_row(Xh, y, u):
 @mistake("update_bound", hint="Your γ uses the mean margin. The least one decides the bound.")
 def mean_margin(Xh, y, u):
     return (radius(Xh) * np.linalg.norm(u) / margins(Xh, y, u).mean()) ** 2
+
+
+@mistake(
+    "update_bound",
+    hint="Your bound is too large for a tiny u, as when a small number pads its norm. u is never 0.",
+)
+def padded_norm(Xh, y, u):
+    return update_bound(Xh, y, u) * (1 + 1e-12 / np.linalg.norm(u)) ** 2
 
 
 @traits("pocket")
@@ -609,6 +650,28 @@ def reseeds_at_every_step(Xh, y, max_updates=1000, seed=0):
 def takes_the_position_for_the_row(Xh, y, max_updates=1000, seed=0):
     rng = np.random.default_rng(seed)
     return best_of(*walk_drawing(Xh, y, max_updates, lambda rows: rng.integers(len(rows))))
+
+
+@mistake(
+    "pocket",
+    hint="You never draw the last of several rows with margin <= 0. `rng.integers` already leaves out its "
+    "upper end.",
+)
+def never_draws_the_last_row(Xh, y, max_updates=1000, seed=0):
+    rng = np.random.default_rng(seed)
+    return best_of(*walk_drawing(Xh, y, max_updates, lambda rows: rows[rng.integers(max(1, len(rows) - 1))]))
+
+
+@mistake(
+    "pocket",
+    hint="You draw among the wrong predictions first. A +1 row with margin 0 is predicted rightly, but must "
+    "have the same chance: go by the margins alone.",
+)
+def prefers_wrong_predictions(Xh, y, max_updates=1000, seed=0):
+    def candidates(Xh, y, w):
+        return wrong if (wrong := predict(Xh, w) != y).any() else margins(Xh, y, w) <= 0
+
+    return best_of(*walk(Xh, y, max_updates, seed, candidates))
 
 
 @mistake("pocket", hint="You draw from all the rows. Draw only among those with margin <= 0.")

@@ -190,6 +190,11 @@ def boundary_taken_as_negative(v, t):
     return np.where(v > t, v - t, np.where(np.abs(v) < t, 0, v + t))
 
 
+@mistake("soft_threshold", hint="An entry of size exactly t stays as it was. It must become 0.")
+def boundary_left_alone(v, t):
+    return np.where(np.abs(v) == t, v, soft_threshold(v, t))
+
+
 @mistake(
     "lambda_max", hint="The result is half of what it should be: the derivative of the RSS has a factor 2."
 )
@@ -264,7 +269,9 @@ def best_weight(rho, z, lam):
     return soft_threshold(rho, lam / 2) / z if z else 0.0
 
 
-def descend(Xh, y, lam, max_iter, tol, update=best_weight, moved=np.abs, centre=True, rtol=0):
+def descend(
+    Xh, y, lam, max_iter, tol, update=best_weight, moved=np.abs, centre=True, rtol=0, unit=lambda w: 1
+):
     """Coordinate descent, with each part open to a mistake. Some mistakes act differently once it centres."""
     means, level = (Xh.mean(axis=0) * (np.arange(Xh.shape[1]) > 0), y.mean()) if centre else (0 * Xh[0], 0)
     X, w = Xh - means, np.zeros(Xh.shape[1])
@@ -274,7 +281,7 @@ def descend(Xh, y, lam, max_iter, tol, update=best_weight, moved=np.abs, centre=
         for j in range(centre, len(w)):
             rho = target[j] - gram[j] @ w + gram[j, j] * w[j]
             w[j] = update(rho, gram[j, j], lam) if j else rho / len(y)
-        if not np.any(moved(w - before) > tol + rtol * np.abs(before)):
+        if not np.any(moved(w - before) > tol * unit(w) + rtol * np.abs(before)):
             break
     w[0] += level - means @ w
     return w
@@ -371,6 +378,20 @@ def divides_by_zero_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     )
 
 
+ENDS_THE_SWEEP = "A column with z = 0 ends your sweep, so later ones are never fitted. Skip only that column."
+
+
+@mistake("lasso", hint=ENDS_THE_SWEEP)
+def breaks_at_a_zero_column(Xh, y, lam, max_iter=10000, tol=1e-8):
+    reached = np.cumsum(np.ptp(Xh, axis=0) == 0) == 1
+    return lasso(Xh * reached, y, lam, max_iter, tol)
+
+
+@mistake("lasso", hint=ENDS_THE_SWEEP)
+def breaks_at_a_zero_column_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh * np.cumprod(Xh.any(axis=0)), y, lam, max_iter, tol, centre=False)
+
+
 TINY_COLUMN = "You take a column of tiny numbers for one of zeros. Skip a column only if z is exactly 0."
 
 
@@ -441,6 +462,23 @@ def stops_on_allclose_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, rtol=1e-5, centre=False)
 
 
+RELATIVE_TOL = "You stop early when the weights are large, as if tol grew with them. Use tol alone."
+
+
+def largest_or_one(w):
+    return max(1, np.abs(w).max())
+
+
+@mistake("lasso", hint=RELATIVE_TOL)
+def scales_tol(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, unit=largest_or_one)
+
+
+@mistake("lasso", hint=RELATIVE_TOL)
+def scales_tol_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, centre=False, unit=largest_or_one)
+
+
 SIGNED_MOVES = "A move downwards does not keep your sweeps going. Compare absolute values with tol."
 
 
@@ -478,6 +516,22 @@ def ignores_max_iter(Xh, y, lam, max_iter=10000, tol=1e-8):
 @mistake("lasso", hint=PAST_MAX_ITER)
 def ignores_max_iter_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, 10000, tol, centre=False)
+
+
+FEW_SWEEPS = (
+    "With the default settings you stop before a slow fit has settled. Allow 10000 sweeps, and stop sooner "
+    "only when no weight moves by more than tol, which is 1e-8."
+)
+
+
+@mistake("lasso", hint=FEW_SWEEPS)
+def thousand_sweeps(Xh, y, lam, max_iter=1000, tol=1e-8):
+    return lasso(Xh, y, lam, max_iter, tol)
+
+
+@mistake("lasso", hint=FEW_SWEEPS)
+def thousand_sweeps_uncentred(Xh, y, lam, max_iter=1000, tol=1e-8):
+    return descend(Xh, y, lam, max_iter, tol, centre=False)
 
 
 FIXED_TOL = "The argument tol has no say in when you stop. Compare each sweep's largest move with it."

@@ -96,8 +96,8 @@ def needs_an_inverse(X, y, subset):
     return np.sum((y - Xh @ (np.linalg.inv(Xh.T @ Xh) @ Xh.T @ y)) ** 2)
 
 
-def padded_fit(Xh, y):
-    return np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ y)
+def padded_fit(Xh, y, padding=1e-8):
+    return np.linalg.solve(Xh.T @ Xh + padding * np.eye(Xh.shape[1]), Xh.T @ y)
 
 
 PADDED = (
@@ -157,6 +157,13 @@ def indexes_with_a_set(X, y, subset):
 )
 def truth_of_an_array(X, y, subset):
     return subset_rss(X, y, subset if subset else [])
+
+
+@mistake(
+    "subset_rss", hint="You take the subset [0] for an empty one, as `any(subset)` does. Test its length."
+)
+def column_zero_taken_for_empty(X, y, subset):
+    return subset_rss(X, y, subset if any(subset) else [])
 
 
 @mistake("information_criterion", hint="You add 1 to k. The caller has already counted the intercept.")
@@ -315,10 +322,26 @@ def averages_without_negative_folds(X, y, subset, folds):
     return pooled(parts) if parts else np.nan
 
 
+@mistake(
+    "cv_risk",
+    hint="You skip a fold that leaves only as many training rows as weights. That is enough for a fit: "
+    "predict every fold.",
+)
+def skips_exact_fits(X, y, subset, folds):
+    fitted = [fold for fold in set(folds) if np.sum(folds != fold) > len(subset) + 1]
+    return predicted_as_zero_outside(X, y, subset, folds, fitted)
+
+
 @mistake("cv_risk", hint=PADDED)
 def folds_with_padded_diagonal(X, y, subset, folds):
     Xh = design(X, subset)
     return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out]) for out in masks(folds)])
+
+
+@mistake("cv_risk", hint=PADDED)
+def folds_with_barely_padded_diagonal(X, y, subset, folds):
+    Xh = design(X, subset)
+    return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out], 1e-10) for out in masks(folds)])
 
 
 @mistake("cv_risk", hint="You take each fold to be a block of consecutive rows. Row i is in fold `folds[i]`.")
@@ -821,6 +844,14 @@ def starts_full(risk, d):
 )
 def always_leaves_the_start(risk, d):
     return settle(lambda s: best_move(risk, s, range(d)), min(of_sizes(d, [1]), key=risk))
+
+
+@mistake(
+    "bidirectional_stepwise",
+    hint="You never return the empty subset. Compare the first move with its risk: it may be the best.",
+)
+def never_ends_empty(risk, d):
+    return bidirectional_stepwise(lambda subset: risk(subset) if len(subset) else np.inf, d)
 
 
 @mistake(
