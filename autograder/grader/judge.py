@@ -111,6 +111,7 @@ def _explain(rubric: Rubric, attempt: Attempt, session: Session, diagnose: bool 
                 with contextlib.suppress(Stopped):
                     session.begin()
                     diagnosis = diagnostician.diagnose(session, attempt.places)
+                    session.begin()  # a probe may have had to be stopped
                     _shrink(rubric, attempt, session)
         result = verdict(rubric, attempt, session.program, diagnosis)
     tried = result.status not in ("passed", "missing") and not diagnosis.lazy

@@ -66,6 +66,20 @@ def test_the_failing_call_can_be_pasted(grade):
     assert eval(check.expected) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("calls", "mistake"), [(22, "forgets_the_labels"), (8, None)])
+def test_a_diagnosis_that_is_cut_short_needs_most_of_its_evidence(grade, calls, mistake):
+    wrong = f"""
+import os
+left = iter(range({calls}))
+def margins(Xh, y, w):
+    if next(left, None) is None:
+        os._exit(1)
+    return Xh @ w
+"""
+    (margins,) = grade(notebook(margins=wrong), only="margins").exercises
+    assert (margins.status, margins.mistake) == ("failed", mistake)
+
+
 def test_students_who_fail_alike_are_grouped(grade):
     bodies = ["y * (Xh @ w) + 1", "[1 + a * sum(x * w) for x, a in zip(Xh, y)]", "y * (Xh @ w) ** 3"]
     results = [

@@ -17,6 +17,7 @@ from autograder.grader.diagnosis.compare import NOISE, SAME, distance, leaves
 from autograder.grader.diagnosis.evidence import Evidence, Named, Seen
 from autograder.grader.diagnosis.probes import SAMPLE, Lens, Place, Probe, Probes
 from autograder.grader.hidden.replay import History
+from autograder.sandbox.watch import Stopped
 
 QUICK_REPEATS = 8
 # Two writings of one mistake may part ways on a rare edge case, once for so many agreements.
@@ -49,7 +50,12 @@ class Diagnostician:
     def diagnose(self, student: Callee, failures: Iterable[Place] = ()) -> Diagnosis:
         probes, observe = self._probes.around(failures), partial(self._lens.observe, student)
         calls = [probe.call for probe in probes]
-        seen = list(map(observe, calls))
+        seen: list[Seen] = []
+        try:
+            for call in calls:
+                seen.append(observe(call))
+        except Stopped:
+            return self._cut_short(probes, seen)
         if all(one.error for one in seen):
             return Diagnosis(behaviour=digest([str(seen[0].error)]))
         evidence = Evidence(self.signature, calls, seen, [p.right for p in probes], self._model, observe)
@@ -59,6 +65,11 @@ class Diagnostician:
                 return Diagnosis(*named)
             behaviour = digest(sorted(flaws)) if flaws else _behaviour(evidence)
             return Diagnosis(behaviour=behaviour, lazy=patterns.is_lazy(evidence))
+
+    def _cut_short(self, probes: list[Probe], seen: list[Seen]) -> Diagnosis:
+        """A mistake may run away on an input that the tests never reached. What came before still counts."""
+        mistake = self._match_values(probes[: len(seen)], seen) if 2 * len(seen) >= len(probes) else None
+        return Diagnosis(mistake.name, mistake.hint) if mistake else Diagnosis()
 
     def _own_flaws(self, probes: list[Probe], seen: list[Seen]) -> set[str] | None:
         """None if the exercise has no traits, or they show nothing that the model solution does not."""

@@ -534,7 +534,7 @@ def thousand_sweeps_uncentred(Xh, y, lam, max_iter=1000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, centre=False)
 
 
-FIXED_TOL = "The argument tol has no say in when you stop. Compare each sweep's largest move with it."
+FIXED_TOL = "You do not stop by the tol that you are given. Compare each sweep's largest move with it."
 
 
 @mistake("lasso", hint=FIXED_TOL)
