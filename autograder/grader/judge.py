@@ -77,7 +77,6 @@ class Judge:
             if used and not attempt.is_perfect:
                 own = own or _try(rubric, session)
             if own and (not used or own.points > attempt.points):
-                second.close()
                 return _explain(rubric, own, session)
             helped = _explain(rubric, attempt, second)
         if not used:

@@ -544,7 +544,7 @@ def strict_condition(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
 
 @mistake(
     "armijo_step",
-    hint="With c = 0 you still demand a fall, as `c or 1e-4` does. Then an equal loss is enough.",
+    hint="With c = 0 you still demand a fall, as `c or 1e-4` does. At c = 0 an equal loss is enough.",
 )
 def zero_c_replaced(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return armijo_step(f, w, gradient, step, shrink, c or 1e-4)

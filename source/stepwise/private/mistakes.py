@@ -332,16 +332,19 @@ def skips_exact_fits(X, y, subset, folds):
     return predicted_as_zero_outside(X, y, subset, folds, fitted)
 
 
+def padded_risk(X, y, subset, folds, padding):
+    Xh = design(X, subset)
+    return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out], padding) for out in masks(folds)])
+
+
 @mistake("cv_risk", hint=PADDED)
 def folds_with_padded_diagonal(X, y, subset, folds):
-    Xh = design(X, subset)
-    return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out]) for out in masks(folds)])
+    return padded_risk(X, y, subset, folds, 1e-8)
 
 
 @mistake("cv_risk", hint=PADDED)
 def folds_with_barely_padded_diagonal(X, y, subset, folds):
-    Xh = design(X, subset)
-    return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out], 1e-10) for out in masks(folds)])
+    return padded_risk(X, y, subset, folds, 1e-10)
 
 
 @mistake("cv_risk", hint="You take each fold to be a block of consecutive rows. Row i is in fold `folds[i]`.")
