@@ -182,3 +182,13 @@ def three_histograms(y, p, bins=10):
 def digitizing(y, p, bins=10):
     index = np.digitize(p, np.linspace(0, 1, bins + 1)[1:-1])
     return np.array([[p[index == k].mean(), y[index == k].mean(), np.sum(index == k)] for k in range(bins)]).T
+
+
+@alternative("calibration_bins")
+def edges_from_the_width(y, p, bins=10):
+    width, summaries = 1 / bins, []
+    for k in range(bins):
+        top = (k + 1) * width
+        rows = (p >= k * width) & (p <= top if k == bins - 1 else p < top)
+        summaries.append((p[rows].mean(), y[rows].mean(), rows.sum()) if rows.any() else (np.nan, np.nan, 0))
+    return tuple(np.transpose(summaries))

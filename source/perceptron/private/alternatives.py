@@ -200,3 +200,19 @@ def choosing_at_the_end(Xh, y, max_updates=1000, seed=0):
             walk.append(walk[-1] + y[i] * Xh[i])
     rates = [1 - np.mean(predict(Xh, w) == y) for w in walk]
     return walk[np.argmin(rates)], np.minimum.accumulate(rates)
+
+
+@alternative("pocket")
+def with_a_congruential_generator(Xh, y, max_updates=1000, seed=0):
+    def error(w):
+        return np.mean(np.where(Xh @ w >= 0, 1, -1) != y)
+
+    best = w = np.zeros(Xh.shape[1])
+    errors, state = [error(w)], seed
+    while len(errors) <= max_updates and len(rows := np.flatnonzero(y * (Xh @ w) <= 0)):
+        state = (1664525 * state + 1013904223) % 2**32
+        row = rows[state * len(rows) // 2**32]
+        w = w + y[row] * Xh[row]
+        best = min(best, w, key=error)
+        errors.append(error(best))
+    return best, errors

@@ -378,7 +378,8 @@ def test_any_candidate_can_be_drawn(student):
     # An update on either row ends the run, and shows in w_best. A fair draw fails once in 500 million.
     Xh, y = np.array([[1, 2], [1, -2]]), np.array([1, -1])
     unseen = {tuple(step): row for row, step in enumerate(y[:, None] * Xh)}
-    for seed in range(30):
+    # Far apart, as a simple generator's first draw barely moves between neighbouring seeds.
+    for seed in np.random.default_rng(0).integers(2**31, size=30).tolist():
         unseen.pop(tuple(pocketed(student, Xh, y, max_updates=1, seed=seed)[0]), None)
         if not unseen:
             return

@@ -354,13 +354,6 @@ def test_each_step_adds_the_best_column(student, table):
     assert_path(searched(student.forward_stepwise, table)[0], forward_path(table))
 
 
-@exercise("forward_stepwise", weight=0.5)
-def test_forward_path_over_many_columns(student):
-    """That holds for 13 columns too."""
-    path, _ = as_parts(student.forward_stepwise(WIDE, 13), "path", "best")
-    assert_path(path, greedy_path(WIDE, range(14)))
-
-
 @exercise("forward_stepwise", weight=2)
 @few
 @given(tables(least=3))
@@ -380,6 +373,14 @@ def test_forward_budget(student, table):
     assert_within_budget(student.forward_stepwise, table)
 
 
+# Last, so that a search that is too slow for 13 columns keeps its other points.
+@exercise("forward_stepwise", weight=0.5)
+def test_forward_path_over_many_columns(student):
+    """With 13 columns, each step still adds the best one."""
+    path, _ = as_parts(student.forward_stepwise(WIDE, 13), "path", "best")
+    assert_path(path, greedy_path(WIDE, range(14)))
+
+
 @exercise("backward_stepwise", weight=3)
 @settings(max_examples=10)
 @given(tables(least=3))
@@ -387,13 +388,6 @@ def test_forward_budget(student, table):
 def test_each_step_removes_the_best_column(student, table):
     """The path runs from full to empty, each time removing the column that leaves the least risk."""
     assert_path(searched(student.backward_stepwise, table)[0], backward_path(table))
-
-
-@exercise("backward_stepwise", weight=0.5)
-def test_backward_path_over_many_columns(student):
-    """That holds for 13 columns too."""
-    path, _ = as_parts(student.backward_stepwise(WIDE, 13), "path", "best")
-    assert_path(path, greedy_path(WIDE, range(13, -1, -1)))
 
 
 @exercise("backward_stepwise", weight=2)
@@ -413,6 +407,13 @@ def test_best_of_the_backward_path(student, table):
 def test_backward_budget(student, table):
     """risk sees at most 1 + d(d + 1)/2 distinct subsets."""
     assert_within_budget(student.backward_stepwise, table)
+
+
+@exercise("backward_stepwise", weight=0.5)
+def test_backward_path_over_many_columns(student):
+    """With 13 columns, each step still removes the best one."""
+    path, _ = as_parts(student.backward_stepwise(WIDE, 13), "path", "best")
+    assert_path(path, greedy_path(WIDE, range(13, -1, -1)))
 
 
 def long_walks(test):
