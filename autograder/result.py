@@ -37,6 +37,7 @@ class ExerciseResult(Record):
     replaced: tuple[str, ...] = ()  # helpers that were swapped for right ones
     behaviour: str = ""  # equal for students whose function misbehaves in the same way
     chosen: tuple[str, ...] = ()  # a quiz answer, as it was read
+    held: str = ""  # why the grader could not run it as the student did, so that a person must look
 
 
 class Result(Record):
@@ -55,6 +56,10 @@ class Result(Record):
     def points(self) -> float:
         return round(sum((exercise.points for exercise in self.exercises), 0.0), 4)
 
+    @property
+    def held(self) -> dict[str, str]:
+        return {exercise.name: exercise.held for exercise in self.exercises if exercise.held}
+
     def summary(self, file: str) -> dict[str, Any]:
         """An entry of `linlab score --json`."""
         fields = {"name", "status", "points", "max_points", "mistake", "message"}
@@ -65,5 +70,6 @@ class Result(Record):
             "points": self.points,
             "max_points": self.max_points,
             "repairs": list(self.repairs),
+            "held": [f"{name}: {reason}" for name, reason in self.held.items()],
             "exercises": [exercise.model_dump(include=fields) for exercise in self.exercises],
         } | ({"message": self.reason} if self.reason else {})
