@@ -23,7 +23,11 @@
 #   `w = w - step` makes a new one.
 # - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
 #   not a vector of shape `(n,)`.
-# - Compute the formulas as they stand: clip nothing, and add no small constant "for safety".
+# - Compute the formulas as they stand, and clip nothing.
+# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
+#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
+#   more where they do not.
+# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
 # - You may call the two given functions and your earlier ones, and add helpers of your own.
 #
 # **Where we left off.** The design matrix `Xh`, written $X$ in formulas, has $N$ rows $x_i$ and a first column of

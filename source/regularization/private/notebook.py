@@ -23,6 +23,10 @@
 #   array, while `r = r - step` makes a new one.
 # - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
 #   not a vector of shape `(n,)`. Do not round your results.
+# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
+#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
+#   more where they do not.
+# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
 # - You may call your earlier functions and add helpers of your own.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]

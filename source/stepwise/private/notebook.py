@@ -23,6 +23,10 @@
 # - Arguments may hold ints or floats. Never change them: `subset.append(j)` and `subset.sort()` write into the
 #   caller's list, while `subset + [j]` and `sorted(subset)` make new ones.
 # - The same arguments must give the same result. Do not round it.
+# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
+#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
+#   more where they do not.
+# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
 # - You may call `add_intercept` and your earlier functions, and add helpers of your own.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
