@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from autograder.authoring.generated import mirror, released_files
+from autograder.authoring.generated import mirror, refuse_links, released_files
 from autograder.authoring.notebooks import make_notebooks
 from autograder.authoring.plain import build_plain
 from autograder.authoring.quiz_cells import quiz_cells
@@ -21,20 +21,23 @@ from autograder.grader.rubric import load_rubrics
 from autograder.quiz.questions import load_questions
 
 # nbgrader splits exchange names at "+", globs and matches them unescaped, and skips folders of some names.
-_NAME = re.compile(r"(?!(?:feedback|private)$)[A-Za-z][A-Za-z0-9_-]{0,63}")
+_NAME = re.compile(r"(?!(?:feedback|private)$)[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+# A plain assignment keeps the name that it had in nbgrader, such as "Problem Set 1.2".
+_PLAIN_NAME = re.compile(r"(?!(?:feedback|private)$)\w[\w. -]{0,63}(?<![. ])")
 
 
-def check_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
+def check_name(name: str, is_plain: bool = False) -> None:
+    if not (_PLAIN_NAME if is_plain else _NAME).fullmatch(name):
+        allowed = "letters, digits, spaces, dots" if is_plain else "ASCII letters, digits"
         raise LinlabError(
-            f"nbgrader cannot handle an assignment named {name!r}. Start with a letter, use only ASCII "
-            "letters, digits, _ and -, and avoid the names feedback and private."
+            f"nbgrader cannot handle an assignment named {name!r}. Start with a letter or a digit, use only "
+            f"{allowed}, _ and -, and avoid the names feedback and private."
         )
 
 
 def build(course: Course, name: str) -> list[Path]:
     """Return the files that changed. On an error nothing has been written."""
-    check_name(course.require(name))
+    check_name(course.require(name), is_plain=not has_master(course, name))
     changed = _build_lesson(course, name) if has_master(course, name) else build_plain(course, name)
     with connect(course) as db:
         record_assignment(course, db, name)
@@ -42,6 +45,7 @@ def build(course: Course, name: str) -> list[Path]:
 
 
 def _build_lesson(course: Course, name: str) -> list[Path]:
+    refuse_links(course, name)
     questions = load_questions(course, name)
     script = read_script(course.master_script(name), list(quiz_cells(questions)))
     source, released = make_notebooks(name, script, master_digest(course, name), quiz=bool(questions))

@@ -1,10 +1,29 @@
 """The folders that a build fills."""
 
+import os
 import re
+from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from autograder.course.layout import Course
-from autograder.files import read_tree, walk_files, write_file
+from autograder.errors import LinlabError
+from autograder.files import DEBRIS, read_tree, walk_files, write_file
+
+
+def refuse_links(course: Course, name: str, ignored: Sequence[str] = ()) -> None:
+    """What a link leads to could be a secret, and could change without the grades going out of date."""
+    links, skipped = [], (".*", *DEBRIS, *ignored)
+    for parent, folders, files in os.walk(course.source(name)):
+        kept = {entry for entry in folders + files if not any(fnmatch(entry, rule) for rule in skipped)}
+        folders[:] = kept.intersection(folders)
+        links += [path for entry in kept if (path := Path(parent, entry)).is_symlink()]
+    if links:
+        names = ", ".join(str(link.relative_to(course.root)) for link in sorted(links)[:10])
+        raise LinlabError(
+            f"A link cannot be part of an assignment: {names}. "
+            "Put a copy of the file or folder in its place (`cp -rL` makes one), and build again."
+        )
 
 
 def released_files(course: Course, name: str) -> dict[str, bytes]:

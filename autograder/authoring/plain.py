@@ -4,22 +4,33 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.generated import mirror, released_files
+from autograder.authoring.generated import mirror, refuse_links, released_files
 from autograder.course.layout import Course
 from autograder.course.master import Json, dump_notebook
 from autograder.course.plain import Built, built_path, role_of, source_digest
 from autograder.errors import LinlabError
 from autograder.files import write_file
+from autograder.grader.plain.grade import PlainGrader
+from autograder.grader.plan import make_plan, start_server
+
+LONGEST_CELL = 600  # seconds, where nbgrader is set to wait for ever
+
+
+def try_model(course: Course, name: str, confined: bool) -> list[str]:
+    """Grade the model solution as a hand-in, and return a sentence for each cell that fails."""
+    with start_server(course, name, confined) as server:
+        return PlainGrader(make_plan(course, name, confined), server).model_failures()
 
 
 def build_plain(course: Course, name: str) -> list[Path]:
     from nbgrader.converters import Autograde, GenerateAssignment
     from nbgrader.coursedir import CourseDirectory
-    from nbgrader.preprocessors import IgnorePattern
+    from nbgrader.preprocessors import Execute, IgnorePattern
     from nbgrader.utils import find_all_files
 
     config, source = _read_config(course), course.source(name)
     folders = CourseDirectory(config=config)
+    refuse_links(course, name, folders.ignore)
     steps = GenerateAssignment(folders, config=config).preprocessors
     allowed = set(map(Path, find_all_files(str(source), folders.ignore)))
     files = {file: data for file, data in released_files(course, name).items() if source / file in allowed}
@@ -34,11 +45,13 @@ def build_plain(course: Course, name: str) -> list[Path]:
             raise LinlabError(f"source/{name}/{path.name}: {cause}. Mend it and build again.") from error
         files[path.name] = dump_notebook(released).encode()
     ignored = IgnorePattern(config=config)
+    timeout = Execute(config=config).timeout
     built = Built(
         built_from=source_digest(course, name),
         tests=tests,
         editable=Autograde(folders, config=config).exclude_overwriting.get(name, []),
         ignored_stderr=ignored.pattern if ignored.enabled else "",
+        cell_seconds=timeout if timeout and timeout > 0 else LONGEST_CELL,
     )
     changed, path = mirror(course.released(name), files), built_path(course, name)
     return changed + [path] * write_file(path, built.model_dump_json(indent=1) + "\n")

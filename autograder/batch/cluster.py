@@ -28,7 +28,7 @@ _SETTINGS = {
 def grade_on_cluster(plan: Plan, students: list[str], address: str) -> Iterator[Done]:
     try:
         import dask.config
-        import distributed
+        import distributed  # noqa: F401
     except ImportError:
         raise LinlabError(
             "--scheduler needs dask.distributed. Install Linlab with its `cluster` extra: linlab[cluster]."
@@ -38,7 +38,11 @@ def grade_on_cluster(plan: Plan, students: list[str], address: str) -> Iterator[
         try:
             _require_same_version(client)
             yield from _spread(client, plan, students, run)
-        except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
+        except Exception as error:
+            # What a closed client raises differs between versions of Dask, so its state is asked.
+            is_lost = isinstance(error, OSError | CancelledError) or client.status != "running"
+            if isinstance(error, LinlabError) or not is_lost:
+                raise
             cause = str(error).partition("\n")[0] or "the work was cancelled"
             raise LinlabError(
                 f"The cluster at {address} failed ({cause}). "

@@ -43,11 +43,17 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) 
 def build(assignment: AnyAssignment = None) -> None:
     """Generate the source, released and solved notebooks."""
     from autograder.authoring.build import build
+    from autograder.authoring.plain import try_model
+    from autograder.course.master import has_master
 
     course = here()
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
         say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
+        if not has_master(course, name) and (failures := try_model(course, name, confine_if_possible())):
+            warn(f"{name}: the model solution fails in the sandbox. Mend these cells before you release it.")
+            for failure in failures:
+                warn(f"  {failure}")
 
 
 def audit(

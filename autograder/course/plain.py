@@ -24,6 +24,7 @@ class Built(BaseModel):
     tests: dict[str, dict[str, str]]  # by notebook and grade id, hidden parts included
     editable: list[str]  # released files of which the student's copy counts
     ignored_stderr: str  # a pattern, or empty
+    cell_seconds: float = 30  # nbgrader's limit on one cell
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,32 @@ def load_plain(course: Course, assignment: str) -> tuple[Built, list[PlainNotebo
         built = Built.model_validate_json(built_path(course, assignment).read_bytes())
         if built.built_from != source_digest(course, assignment):
             raise LinlabError(f"source/{assignment} has changed since it was built. {rebuild}")
-        notebooks = []
-        for name, tests in built.tests.items():
-            released = json.loads((course.released(assignment) / f"{name}.ipynb").read_bytes())
-            prefix = f"{name}/" if len(built.tests) > 1 else ""
-            cells = tuple(_cell(cell, prefix, tests) for cell in released["cells"])
-            notebooks.append(PlainNotebook(f"{name}.ipynb", released, cells))
-        return built, notebooks
+        paths = [course.released(assignment) / f"{name}.ipynb" for name in built.tests]
+        return built, read_notebooks(paths, built.tests)
     except (FileNotFoundError, ValueError, KeyError):
         raise LinlabError(f"{assignment} has not been built, or its build is damaged. {rebuild}") from None
+
+
+def read_notebooks(paths: list[Path], tests: dict[str, dict[str, str]]) -> list[PlainNotebook]:
+    """A test cell that is not in `tests` has only its visible part."""
+    notebooks = []
+    for path in paths:
+        released, prefix = json.loads(path.read_bytes()), f"{path.stem}/" if len(paths) > 1 else ""
+        cells = tuple(_cell(cell, prefix, tests.get(path.stem, {})) for cell in released["cells"])
+        notebooks.append(PlainNotebook(path.name, released, cells))
+    return notebooks
+
+
+def model_solution(course: Course, assignment: str, notebook: PlainNotebook) -> bytes:
+    """The released notebook with the instructor's answers, as a student would hand it in."""
+    source = json.loads((course.source(assignment) / notebook.file).read_bytes())
+    answers = {
+        cell["metadata"]["nbgrader"]["grade_id"]: {"source": cell["source"]}
+        for cell in source["cells"]
+        if role_of(cell) in ("answer", "written")
+    }
+    cells = [cell.released | answers.get(cell.grade_id, {}) for cell in notebook.cells]
+    return json.dumps(notebook.released | {"cells": cells}).encode()
 
 
 def role_of(cell: Json) -> Role:
@@ -94,4 +112,4 @@ def role_of(cell: Json) -> Role:
 
 def _cell(cell: Json, prefix: str, tests: dict[str, str]) -> PlainCell:
     role, grade_id = role_of(cell), cell["metadata"].get("nbgrader", {}).get("grade_id", "")
-    return PlainCell(role, prefix + grade_id, cell, tests[grade_id] if role == "test" else text_of(cell))
+    return PlainCell(role, prefix + grade_id, cell, tests.get(grade_id, text_of(cell)))

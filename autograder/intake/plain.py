@@ -1,15 +1,20 @@
 """Intake for a plain nbgrader assignment: the student's cells in their order, with the course's restored."""
 
+import ast
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autograder import chunks
 from autograder.chunks import bound_names
 from autograder.course.plain import PlainCell, PlainNotebook
 from autograder.errors import Unreadable
+from autograder.intake.borrow import essences, without
 from autograder.intake.cells import Cell, Pictures, is_script, read_cells
 from autograder.intake.handin import HandIn
 from autograder.intake.match import squeeze
+from autograder.intake.mend import mend_cells
 
 EDITABLE = ("answer", "written", "free")
 
@@ -83,6 +88,10 @@ def _read_notebooks(hand_in: HandIn) -> tuple[dict[str, list[Cell]], dict[str, s
             except Unreadable as cause:
                 if is_notebook(file) or len(hand_in.files) == 1:
                     damaged[file] = str(cause)
+    if not readable and not damaged:
+        for file in filter(is_script, hand_in.files):
+            with suppress(Unreadable):
+                readable[file] = read_cells(file, hand_in.files[file])
     return readable, damaged
 
 
@@ -137,7 +146,9 @@ def _places(notebook: PlainNotebook, cells: list[Cell]) -> list[int | None]:
 
 
 def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> list[Slot]:
+    cells = mend_cells(cells, repairs)
     places = _places(notebook, cells)
+    taken = _names_in_use(notebook, cells, places)
     last_copy = {place: index for index, place in enumerate(places) if place is not None}
     early, late = _missing(notebook, set(last_copy), repairs)
     slots = early.get(-1, [])
@@ -147,18 +158,61 @@ def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> l
         if place is None or origin is None or last_copy[place] != index:
             slots.append(Slot(None, cell.is_code, cell.text, label, cell.pictures, copy_of=origin))
             continue
+        typed = ""
         if origin.role in EDITABLE:
             is_code = cell.is_code if origin.role == "free" else origin.is_code
             slot = Slot(origin, is_code, cell.text, label, cell.pictures)
         else:
             slot = Slot(origin, origin.is_code, origin.text, label)
             if squeeze(cell.text) != squeeze(origin.text):
-                repairs.append(f"{origin.name} differed from the course's cell, and was restored.")
-        slots += [*late.get(place, []), slot, *early.get(place, [])]
+                typed = _typed_into(origin, cell.text, taken) if origin.is_code and cell.is_code else ""
+                kept = " The code typed into it was kept." if typed else ""
+                repairs.append(f"{origin.name} differed from the course's cell, and was restored.{kept}")
+        own = [Slot(None, True, typed, label)] if typed else []
+        pair = [*own, slot] if origin.role == "test" else [slot, *own]
+        slots += [*late.get(place, []), *pair, *early.get(place, [])]
     for place, count in Counter(places).items():
         if place is not None and count > 1 and notebook.cells[place].grade_id:
             repairs.append(f"{notebook.cells[place].name} was in {count} cells. All were kept, in order.")
     return slots + late.get(len(notebook.cells), [])
+
+
+def _names_in_use(notebook: PlainNotebook, cells: list[Cell], places: list[int | None]) -> set[str]:
+    """Those that the course's code or the student's answers set. An untouched stub sets none."""
+    texts = [cell.text for cell in notebook.cells if cell.role == "locked" and cell.is_code]
+    for cell, place in zip(cells, places, strict=True):
+        origin = None if place is None else notebook.cells[place]
+        is_answer = origin and origin.role in EDITABLE and squeeze(cell.text) != squeeze(origin.text)
+        if cell.is_code and (origin is None or origin.role == "free" or is_answer):
+            texts.append(cell.text)
+    return {name for text in texts for name in _set_by(text)}
+
+
+def _typed_into(origin: PlainCell, text: str, taken: set[str]) -> str:
+    """The imports and new definitions. An edit of the course's code, or scratch work, must change nothing."""
+    kept, its_own = [], _set_by(origin.text)
+    for _, part in chunks.split(without(essences(origin.text), text)):
+        names = _set_by(part)
+        is_import = part.lstrip().startswith(("import ", "from "))
+        if names and not names & its_own and (is_import or not names & taken):
+            kept.append(part.strip("\n"))
+    return "\n".join(kept)
+
+
+def _set_by(code: str) -> set[str]:
+    """The names that its top-level statements import, define or assign."""
+    names = set()
+    for tree in filter(None, (chunks.parse(part) for _, part in chunks.split(code))):
+        for node in tree.body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names |= {alias.asname or alias.name for alias in node.names}
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                names.add(node.name)
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                names |= {
+                    n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store
+                }
+    return names
 
 
 def _missing(

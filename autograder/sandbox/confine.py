@@ -18,13 +18,15 @@ import psutil
 ALLOWED_CALLS = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 ftruncate fsync fdatasync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
-    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
+    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask symlink symlinkat
     brk mmap munmap mremap mprotect madvise mbind futex set_robust_list rseq set_tid_address membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit
     poll ppoll select pselect6 sched_yield sched_getaffinity getcpu getrandom uname sysinfo
     getpid gettid getppid getuid geteuid getgid getegid exit exit_group
 """
+# An older libseccomp lacks these names. Their numbers are the same on every processor.
+_NEWER_CALLS = {"clone3": 435, "close_range": 436, "faccessat2": 439}
 SYSTEM_READS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo"),
     *("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/zero"),
@@ -47,11 +49,14 @@ def require_support() -> None:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
         raise CannotConfine("libseccomp is not installed (the package is libseccomp2 on Debian)") from None
+    except AttributeError:
+        raise CannotConfine("libseccomp is too old; install version 2.4 or later") from None
     from landlock import LandlockError, landlock_abi_version
 
     try:
         landlock_abi_version()
-    except LandlockError:
+    # While it words its error, the library trips over a kernel with a name such as 6.1.85+.
+    except (LandlockError, ValueError):
         raise CannotConfine("the kernel has Landlock switched off, or is older than Linux 5.13") from None
 
 
@@ -139,11 +144,12 @@ def _system_call_filter() -> bytes:
     import fcntl
     import termios
 
-    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arch, Arg, SyscallFilter, resolve_syscall
 
     rules = SyscallFilter(ERRNO(errno.EPERM))
     for name in ALLOWED_CALLS.split():
-        rules.add_rule(ALLOW, name)
+        if (number := _NEWER_CALLS.get(name) or resolve_syscall(Arch.NATIVE, name)) != -1:
+            rules.add_rule(ALLOW, number)
     # Before Linux 6.2, Landlock lets a read-only open truncate the file.
     for name, flags in (("open", 1), ("openat", 2)):
         rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
@@ -152,12 +158,20 @@ def _system_call_filter() -> bytes:
     # Not F_SETOWN, which can aim a signal at another process.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC):
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+    # SQLite needs locks. They succeed and lock nothing: a sandbox is one process, and must block no other.
+    rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, fcntl.F_GETLK))
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        rules.add_rule(ERRNO(0), "fcntl", Arg(1, EQ, command))
+    rules.add_rule(ERRNO(0), "flock")
+    # With this answer, `shutil` copies a file without its extended attributes.
+    for name in ("listxattr", "llistxattr", "flistxattr"):
+        rules.add_rule(ERRNO(errno.ENOTSUP), name)
     for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
         rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     # Threads, but no processes. A filter cannot read clone3's flags; ENOSYS makes libc use clone.
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
+    rules.add_rule(ERRNO(errno.ENOSYS), _NEWER_CALLS["clone3"])
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -45,7 +45,7 @@ def test_a_second_build_rewrites_nothing(draft):
     assert build(draft, "week-1") == []
 
 
-@pytest.mark.parametrize("name", ["a+b", "two words", "../up", "1st", "lição", "feedback", "x*", "Week-1"])
+@pytest.mark.parametrize("name", ["a+b", "two words", "../up", "-1", "lição", "feedback", "x*", "Week-1"])
 def test_names_that_cannot_work_are_refused(fresh, name):
     with pytest.raises(LinlabError, match=r"cannot handle|already exists"):
         create_assignment(fresh, name)

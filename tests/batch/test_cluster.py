@@ -162,3 +162,15 @@ def test_the_missing_extra_is_named(course, monkeypatch):
     submit(course, "ana", notebook())
     with pytest.raises(LinlabError, match=r"linlab\[cluster\]"):
         grade_there(course, "tcp://127.0.0.1:0")
+
+
+def test_a_lost_scheduler_gets_one_line_on_an_older_dask(course, scheduler, monkeypatch):
+    def closed(client):
+        client.close()
+        raise Exception("Tried sending message after closing.")
+
+    monkeypatch.delattr("distributed.client.ClosedClientError", raising=False)
+    monkeypatch.setattr(cluster, "_require_same_version", closed)
+    submit(course, "ana", notebook())
+    with pytest.raises(LinlabError, match=r"The cluster at .* failed"):
+        grade_there(course, scheduler.scheduler.address)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from batch.classes import grade_now, grades, query, run_nbgrader
+from batch.plain_cells import HIDDEN, book, cell, check, lost
 from support import as_bytes, copy_course, hand_in, linlab
 
 from autograder.authoring.build import build
@@ -26,23 +27,7 @@ c.IgnorePattern.enabled, c.IgnorePattern.pattern = True, "harmless"
 c.ClearSolutions.text_stub = "Write here."
 c.CourseDirectory.ignore = ["private", "__pycache__", "key.txt"]
 """
-HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
 RIGHT = "def double(x):\n    return 2 * x"
-
-
-def cell(source, name=None, kind="code", **tags):
-    metadata = {"grade": False, "solution": False, "locked": False, "grade_id": name, "schema_version": 3}
-    made = {"cell_type": kind, "source": source, "metadata": {"nbgrader": metadata | tags} if name else {}}
-    return made | ({"outputs": [], "execution_count": None} if kind == "code" else {})
-
-
-def check(name, source, points=1):
-    return cell(source, name, grade=True, locked=True, points=points)
-
-
-def book(*cells):
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return {"nbformat": 4, "nbformat_minor": 4, "metadata": {"kernelspec": kernel}, "cells": list(cells)}
 
 
 SOURCE = book(
@@ -110,10 +95,6 @@ def work(built):
 
 def with_own_files(notebook, name="hw.ipynb"):
     return HandIn(OWN_FILES | {name: as_bytes(notebook)}, {})
-
-
-def lost(result):
-    return {exercise.name: exercise.status for exercise in result.exercises if exercise.status != "passed"}
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")

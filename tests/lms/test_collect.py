@@ -343,7 +343,7 @@ def test_a_download_that_cannot_be_the_right_one_is_refused(course, collect):
 
 def test_the_notebooks_of_a_plain_assignment_are_told_apart(course, collect):
     def problem(name, answer):
-        tags = {"nbgrader": {"grade_id": name}}
+        tags = {"nbgrader": {"grade_id": name, "solution": True}}
         return json.dumps({"cells": [{"cell_type": "code", "source": answer, "metadata": tags}]}).encode()
 
     for name in ("sums", "squares"):

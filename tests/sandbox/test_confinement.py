@@ -1,7 +1,11 @@
 """Each cheat gets through when the confinement is off, and gets nowhere when it is on."""
 
+import ctypes
+import errno
+import fcntl
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -70,3 +74,44 @@ def test_a_machine_without_libseccomp_is_told_so(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", [Missing(), *sys.meta_path])
     with pytest.raises(confine.CannotConfine, match="libseccomp2"):
         confine.require_support()
+
+
+def test_a_kernel_with_an_odd_name_and_no_landlock_is_told_so(monkeypatch):
+    import landlock
+
+    def unsupported():
+        ctypes.set_errno(errno.ENOSYS)
+        try:
+            landlock.plumbing.syscall_errcheck(-1, unsupported, ())
+        finally:
+            ctypes.set_errno(0)
+
+    monkeypatch.setattr(platform, "release", lambda: "6.1.85+")
+    monkeypatch.setattr(landlock, "landlock_abi_version", unsupported)
+    with pytest.raises(confine.CannotConfine, match="Landlock"):
+        confine.require_support()
+
+
+def test_an_older_libseccomp_makes_the_same_filter(monkeypatch):
+    import pyseccomp
+
+    resolve, expected = pyseccomp.resolve_syscall, confine._system_call_filter()
+    unknown = ("close_range", "faccessat2", "clone3")
+    monkeypatch.setattr(pyseccomp, "resolve_syscall", lambda a, n: -1 if n in unknown else resolve(a, n))
+    assert confine._system_call_filter() == expected
+
+
+def test_a_sandbox_holds_no_lock_on_a_released_file(tmp_path):
+    path = probes.plant(tmp_path / "released/shop.db", "x")
+    source = "import fcntl\nfile = open('shop.db')\nfcntl.lockf(file, fcntl.LOCK_SH)\nfcntl.flock(file, 2)"
+    with (
+        probes.ForkServer(tmp_path, path.parent, probes.Limits(), True) as server,
+        probes.Session(
+            server, probes.NO_EXERCISES, probes.Program([probes.Code("cell 1", source)])
+        ) as session,
+        path.open("a") as file,
+    ):
+        session.begin()
+        assert not session.program.problems
+        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -34,6 +34,18 @@ def marked_notebook(
     return json.dumps(notebook.released | {"cells": cells, "nbformat_minor": 5})
 
 
+def runnable_notebook(notebook: PlainNotebook, slots: list[Slot]) -> bytes:
+    """The student's notebook as another one may run it or a test may read it: restored, with no outputs."""
+    cells = [
+        {"id": f"cell-{number}", "metadata": slot.origin.released["metadata"] if slot.origin else {}}
+        | (_code(slot.text, []) if slot.is_code else {"cell_type": "markdown"})
+        | {"source": slot.text.splitlines(keepends=True)}
+        for number, slot in enumerate(slots)
+        if slot.runs or not slot.is_code
+    ]
+    return json.dumps(notebook.released | {"cells": cells, "nbformat_minor": 5}, indent=1).encode()
+
+
 def _code(source: str, outputs: list[Json]) -> Json:
     return {"cell_type": "code", "source": source, "outputs": outputs, "execution_count": None}
 

@@ -1,10 +1,12 @@
 """Running a plain notebook's cells in the sandbox, going on after one that has to be stopped."""
 
+import contextlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from autograder.errors import GraderFault
 from autograder.sandbox.client import ForkServer, Sandbox
+from autograder.sandbox.gaps import Gap
 from autograder.sandbox.kernel import MAX_OUTPUTS, MAX_PICTURE, MAX_TEXT
 from autograder.sandbox.watch import Stopped
 
@@ -23,6 +25,7 @@ class Output(NamedTuple):
 class Step(NamedTuple):
     source: str
     added: bool  # by the student
+    is_test: bool
 
 
 @dataclass
@@ -32,12 +35,16 @@ class Run:
     outputs: dict[int, list[Output]] = field(default_factory=dict)
     stops: dict[int, Stopped] = field(default_factory=dict)
     cuts: dict[int, int] = field(default_factory=dict)  # the statement that ran away; 0 for the whole cell
+    gaps: dict[int, Gap] = field(default_factory=dict)
+    asked: set[int] = field(default_factory=set)  # for input
+    left: dict[str, bytes] = field(default_factory=dict)  # the files that it wrote, for the next notebook
 
 
 @dataclass(frozen=True)
 class Folder:
     copied: list[str]  # released entries that the notebook may change
     files: dict[str, bytes]  # the student's own
+    room_to_leave: int = 0  # bytes of new files that are kept for the next notebook
 
 
 def execute(server: ForkServer, folder: Folder, steps: dict[int, Step], run: Run) -> Run:
@@ -50,6 +57,7 @@ def execute(server: ForkServer, folder: Folder, steps: dict[int, Step], run: Run
         try:
             _start(sandbox, folder)
             if _run_steps(sandbox, steps, run):
+                run.left = _files_left(sandbox, folder.room_to_leave)
                 return run
         finally:
             sandbox.close()
@@ -61,6 +69,18 @@ def _start(sandbox: Sandbox, folder: Folder) -> None:
         sandbox.receive()
     except Stopped as stop:
         raise GraderFault(f"IPython could not start in the sandbox: it {stop.reason}.") from None
+
+
+def _files_left(sandbox: Sandbox, room: int) -> dict[str, bytes]:
+    """They are never written outside a sandbox, so their names can do no harm."""
+    if room:
+        sandbox.watch.restart()
+        with contextlib.suppress(Stopped):
+            sandbox.send("files", room)
+            match sandbox.receive():
+                case ["files", dict(files)]:
+                    return {n: data for n, data in files.items() if type(n) is str and type(data) is bytes}
+    return {}
 
 
 def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
@@ -76,10 +96,10 @@ def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
         statement = 0
         sandbox.watch.restart()
         try:
-            sandbox.send("run", step.source, run.cuts.get(number))
+            sandbox.send("run", step.source, run.cuts.get(number), step.is_test)
             while (message := sandbox.receive())[0] == "at":
                 statement += 1
-            outputs = _read_outputs(message)
+            outputs = _read_outputs(message, number, run)
         except Stopped as stop:
             run.cuts[number] = 0 if number in run.cuts else statement
             run.stops.setdefault(number, stop)
@@ -92,9 +112,13 @@ def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
     return True
 
 
-def _read_outputs(message: list[Any]) -> list[Output]:
+def _read_outputs(message: list[Any], number: int, run: Run) -> list[Output]:
     match message:
-        case ["ran", list(items)] if len(items) <= MAX_OUTPUTS + len(KINDS):
+        case ["ran", list(items), gap, asked] if len(items) <= MAX_OUTPUTS + len(KINDS):
+            if isinstance(gap, list) and [type(part) for part in gap] == [str, str]:
+                run.gaps[number] = Gap(gap[0], gap[1][:200])
+            if asked is True:
+                run.asked.add(number)
             return [_read_output(item) for item in items]
     raise Stopped.garbled()
 

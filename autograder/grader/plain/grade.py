@@ -1,33 +1,57 @@
 """The way of one hand-in to a plain nbgrader assignment, whose tests run beside the student's code."""
 
-import builtins
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from autograder.course.plain import PlainCell, PlainNotebook, load_plain
+from autograder.course.plain import PlainCell, PlainNotebook, load_plain, model_solution
+from autograder.course.settings import Limits
 from autograder.errors import LinlabError, Unreadable
 from autograder.files import digest, walk_files
-from autograder.grader.plain.annotate import marked_notebook
-from autograder.grader.plain.execute import Folder, Output, Run, Step, execute
+from autograder.grader.plain.annotate import marked_notebook, runnable_notebook
+from autograder.grader.plain.execute import Folder, Run, Step, execute
+from autograder.grader.plain.verdict import Judge, explain
 from autograder.grader.plan import Graded, Plan
+from autograder.intake.cells import read_cells
 from autograder.intake.handin import HandIn
-from autograder.intake.plain import Slot, answer_to, find_notebooks, is_notebook, restore
-from autograder.result import MAX_REPAIRS, MAX_WRITTEN, ExerciseResult, Result, Status
+from autograder.intake.plain import Found, Slot, answer_to, find_notebooks, restore
+from autograder.result import MAX_REPAIRS, MAX_WRITTEN, ExerciseResult, Result
 from autograder.sandbox.client import ForkServer
 from autograder.sandbox.watch import BLOCK
+
+MODEL_FAILS = "The model solution does not pass this test in the sandbox either."
+
+
+@dataclass(frozen=True)
+class Ran:
+    """One notebook of a hand-in. Code that has met a hidden test could repeat it, so `shown` has met none."""
+
+    notebook: PlainNotebook
+    slots: list[Slot]
+    handed_in: bool
+    shown: Run
+    scored: Run
+
+    @property
+    def tests(self) -> dict[int, PlainCell]:
+        return _tests(self.slots)
 
 
 class PlainGrader:
     def __init__(self, plan: Plan, server: ForkServer) -> None:
-        self._assignment, self._server = plan.assignment, server
+        self._course, self._assignment, self._server = plan.course, plan.assignment, server
         self._built, self._notebooks = load_plain(plan.course, plan.assignment)
+        self._judge = Judge(self._built.ignored_stderr)
         self._tests = {c.name: c for notebook in self._notebooks for c in notebook.cells if c.role == "test"}
         released = plan.course.released(plan.assignment)
-        sizes = {path.relative_to(released).as_posix(): path.stat().st_size for path in walk_files(released)}
-        self._fixed = sizes.keys() - self._built.editable
+        paths = {path.relative_to(released).as_posix(): path for path in walk_files(released)}
+        self._fixed = {name: path for name, path in paths.items() if name not in self._built.editable}
+        server.limits = limits = _with_nbgraders_time(plan.course.settings.limits, self._built.cell_seconds)
         # A quarter of the scratch space is for copies of released files, and a half for the student's.
-        self._room = plan.course.settings.limits.scratch_mb << 19
-        self._copied = _smallest_entries(sizes, self._room // 2)
+        self._room = limits.scratch_mb << 19
+        self._room_to_leave = min(self._room // 4, limits.output_mb << 19)
+        self._copied = _smallest_entries({n: p.stat().st_size for n, p in paths.items()}, self._room // 2)
 
     def grade(self, hand_in: HandIn, only: str | None = None) -> Graded:
         if only and only not in self._tests:
@@ -46,18 +70,18 @@ class PlainGrader:
         written: dict[str, str] = {}
         digests: dict[str, str] = {}
         texts = {}
-        for notebook in self._notebooks:
-            if copy := found.get(notebook.file):
-                slots = restore(notebook, copy.cells, repairs)
-                shown, verdicts = self._run(slots, self._folder(hand_in, copy.file, repairs))
-            else:
-                slots, shown = restore(notebook, [], []), Run()
-                verdicts = {c.name: _not_handed_in(c, notebook) for c in notebook.cells if c.role == "test"}
+        for ran in self._run_copies(found, hand_in, repairs):
+            notebook, slots, shown = ran.notebook, ran.slots, ran.shown
+            verdicts = {cell.name: self._verdict(ran, number) for number, cell in ran.tests.items()}
             exercises += [verdicts[cell.name] for cell in notebook.cells if cell.role == "test"]
             stopped += [
                 f"{notebook.file}: {slots[n].label} {stop.reason}." for n, stop in shown.stops.items()
             ]
-            written |= _written(slots, handed_in=copy is not None)
+            repairs += [
+                f"{notebook.file}: {slots[n].label} asked for input, and went on without it."
+                for n in sorted(shown.asked)
+            ]
+            written |= _written(slots, ran.handed_in)
             digests |= _digests(slots)
             texts[notebook.file] = marked_notebook(notebook, slots, shown, verdicts)
         result = Result(
@@ -72,82 +96,122 @@ class PlainGrader:
         )
         return Graded(result, texts)
 
-    def _folder(self, hand_in: HandIn, notebook: str, repairs: list[str]) -> Folder:
-        """The student's own files, beside the notebook or below it. As in nbgrader, released ones win."""
+    def model_failures(self) -> list[str]:
+        """For the instructor alone, as it quotes the errors of hidden tests."""
+        failures = []
+        for ran in self._model:
+            run = ran.scored
+            for number, slot in enumerate(ran.slots):
+                causes = [
+                    f"It raised {text[:300]}" for kind, text in run.outputs.get(number, []) if kind == "error"
+                ]
+                if stop := run.stops.get(number):
+                    causes = [f"It {stop.reason}."]
+                if cell := ran.tests.get(number):
+                    causes = [self._judge.score(cell, number, run)[2]]
+                if any(causes):
+                    name = slot.origin.grade_id if slot.origin else ""
+                    place = f"{ran.notebook.file}, {slot.label}" + f" ({name})" * bool(name)
+                    why = explain(run.gaps.get(number))
+                    failures.append(f"{place}: {' '.join(causes[0].split()).rstrip('.')}. {why}".strip())
+        return failures
+
+    @cached_property
+    def _model(self) -> list[Ran]:
+        files = {n.file: model_solution(self._course, self._assignment, n) for n in self._notebooks}
+        copies = {name: Found(name, read_cells(name, content)) for name, content in files.items()}
+        return list(self._run_copies(copies, HandIn({}, {}), []))
+
+    @cached_property
+    def _beyond_the_model(self) -> set[str]:
+        """Tests whose loss says nothing about the student. A source may also just lack the answer."""
+        return {
+            cell.name
+            for ran in self._model
+            for number, cell in ran.tests.items()
+            if self._judge.score(cell, number, ran.scored)[1] != "passed"
+            and (number in ran.scored.gaps or not (self._built.editable or _has_a_stub(ran.scored)))
+        }
+
+    def _verdict(self, ran: Ran, number: int) -> ExerciseResult:
+        cell = ran.tests[number]
+        if not ran.handed_in:
+            return _not_handed_in(cell, ran.notebook)
+        verdict = self._judge.verdict(cell, number, ran.shown, ran.scored)
+        if verdict.status == "missing" or not any(slot.is_students for slot in ran.slots):
+            return verdict.model_copy(update={"held": ""})
+        if verdict.status != "passed" and not verdict.held and cell.name in self._beyond_the_model:
+            return verdict.model_copy(update={"held": MODEL_FAILS})
+        return verdict
+
+    def _run_copies(self, found: dict[str, Found], hand_in: HandIn, repairs: list[str]) -> Iterator[Ran]:
+        """As in nbgrader, a notebook finds the student's others, and the files that earlier ones wrote."""
+        restored = {
+            n.file: restore(n, found[n.file].cells, repairs) if n.file in found else restore(n, [], [])
+            for n in self._notebooks
+        }
+        books = {n.file: runnable_notebook(n, restored[n.file]) for n in self._notebooks if n.file in found}
+        left: dict[str, bytes] = {}
+        for notebook in self._notebooks:
+            slots, shown = restored[notebook.file], Run()
+            scored = shown
+            if copy := found.get(notebook.file):
+                files = self._own_files(hand_in, copy.file, found, repairs) | left | books
+                room = self._room_to_leave - sum(map(len, left.values()))
+                folder = Folder(self._copied, files, 0 if notebook is self._notebooks[-1] else max(0, room))
+                shown, scored = self._run(slots, folder)
+                left |= shown.left
+            yield Ran(notebook, slots, copy is not None, shown, scored)
+
+    def _own_files(
+        self, hand_in: HandIn, notebook: str, found: dict[str, Found], repairs: list[str]
+    ) -> dict[str, bytes]:
+        """Those beside the notebook or below it. As in nbgrader, released ones win."""
         files, room, parent = {}, self._room, PurePosixPath(notebook).parent
+        graded = {*(copy.file for copy in found.values()), *(str(parent / n.file) for n in self._notebooks)}
         repairs += [f"{file} was left out: {cause}." for file, cause in hand_in.refused.items()]
         for file, content in sorted(hand_in.files.items(), key=lambda item: len(item[1])):
             path = PurePosixPath(file)
-            if file == notebook or is_notebook(file) or not path.is_relative_to(parent):
+            if file in graded or not path.is_relative_to(parent):
                 continue
-            if (name := path.relative_to(parent).as_posix()) not in self._fixed:
-                room -= len(content) + BLOCK * len(path.parts)
-                if room >= 0:
-                    files[name] = content
-                else:
-                    repairs.append(f"{file} was left out: your own files may take {self._room >> 20} MB.")
-        return Folder(self._copied, files)
+            if released := self._fixed.get(name := path.relative_to(parent).as_posix()):
+                if content.replace(b"\r", b"") != released.read_bytes().replace(b"\r", b""):
+                    repairs.append(f"{file} differed from the released file, which was used in its place.")
+            elif (room := room - len(content) - BLOCK * len(path.parts)) >= 0:
+                files[name] = content
+            else:
+                repairs.append(f"{file} was left out: your own files may take {self._room >> 20} MB.")
+        return files
 
-    def _run(self, slots: list[Slot], folder: Folder) -> tuple[Run, dict[str, ExerciseResult]]:
-        """Code that has met a hidden test could repeat it, so all that is shown comes from a run without."""
-        tests = {n: s.origin for n, s in enumerate(slots) if s.origin and s.origin.role == "test"}
-        steps = {n: Step(s.text, s.origin is None) for n, s in enumerate(slots) if s.is_code and s.runs}
+    def _run(self, slots: list[Slot], folder: Folder) -> tuple[Run, Run]:
+        """Without the hidden tests, and with them."""
+        tests = _tests(slots)
+        steps = {
+            n: Step(s.text, s.origin is None, n in tests) for n, s in enumerate(slots) if s.is_code and s.runs
+        }
         shown = scored = execute(self._server, folder, steps, Run())
-        if hidden := {n: Step(cell.code, False) for n, cell in tests.items() if cell.code != cell.text}:
+        if hidden := {n: Step(cell.code, False, True) for n, cell in tests.items() if cell.code != cell.text}:
             stops = {n: stop for n, stop in shown.stops.items() if n not in hidden}
             known = Run(stops=stops, cuts={n: shown.cuts[n] for n in stops})
-            scored = execute(self._server, folder, steps | hidden, known)
-        return shown, {cell.name: self._verdict(cell, n, shown, scored) for n, cell in tests.items()}
-
-    def _verdict(self, cell: PlainCell, number: int, shown: Run, scored: Run) -> ExerciseResult:
-        points, status, message = self._judge(cell, number, scored)
-        if scored is not shown and status != "passed":
-            visible = self._judge(cell, number, shown)
-            message = visible[2] if visible[0] <= points else _hidden_failure(status, message)
-        return ExerciseResult(
-            name=cell.name, status=status, points=points, max_points=cell.points, message=message
-        )
-
-    def _judge(self, cell: PlainCell, number: int, run: Run) -> tuple[float, Status, str]:
-        """nbgrader's rule: the first error, warning or value decides, and a cell with none passes."""
-        if stop := run.stops.get(number):
-            return 0.0, "timeout" if stop.timeout else "error", f"The test {stop.reason}."
-        for kind, text in filter(self._counts, run.outputs[number]):
-            if kind == "stderr":
-                return (
-                    0.0,
-                    "failed",
-                    f"The test showed a warning, which counts as failing: {text[:300]}".strip(),
-                )
-            if kind == "error":
-                statuses: dict[str, Status] = {"AssertionError": "failed", "NotImplementedError": "missing"}
-                return 0.0, statuses.get(text.partition(":")[0], "error"), f"The test raised {text[:300]}"
-            if (points := _partial_credit(text, cell.points)) < cell.points:
-                return points, "failed", f"The test gave {points:g} of {cell.points:g} points."
-            break
-        return cell.points, "passed", ""
-
-    def _counts(self, output: Output) -> bool:
-        pattern = self._built.ignored_stderr
-        ignored = output.kind == "stderr" and pattern and re.search(pattern, output.text)
-        return output.kind in ("stderr", "error", "result") and not ignored
+            scored = execute(self._server, Folder(folder.copied, folder.files), steps | hidden, known)
+        return shown, scored
 
 
-def _partial_credit(value: str, most: float) -> float:
-    try:
-        points = float(value)
-    except ValueError:
-        return most
-    return points if 0 <= points <= most else most
+def _tests(slots: list[Slot]) -> dict[int, PlainCell]:
+    return {n: s.origin for n, s in enumerate(slots) if s.origin and s.origin.role == "test"}
 
 
-def _hidden_failure(status: Status, message: str) -> str:
-    """Only words of our own: the name of a built-in exception at most."""
-    if status == "timeout":
-        return "A hidden test ran out of time."
-    raised = re.match(r"The test raised (\w+Error)\b", message)
-    kind = f" ({raised[1]})" if raised and hasattr(builtins, raised[1]) else ""
-    return f"A hidden test did not pass{kind}."
+def _has_a_stub(run: Run) -> bool:
+    outputs = (output for outputs in run.outputs.values() for output in outputs)
+    return any(kind == "error" and text.partition(":")[0] == "NotImplementedError" for kind, text in outputs)
+
+
+def _with_nbgraders_time(limits: Limits, seconds: float) -> Limits:
+    """A limit that the course has changed stands."""
+    names = [
+        name for name in ("cpu_seconds", "wall_seconds") if getattr(limits, name) == getattr(Limits(), name)
+    ]
+    return limits.model_copy(update={name: max(seconds, getattr(limits, name)) for name in names})
 
 
 def _not_handed_in(cell: PlainCell, notebook: PlainNotebook) -> ExerciseResult:

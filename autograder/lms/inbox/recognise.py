@@ -1,17 +1,18 @@
 """Telling from their content what a hand-in's files should be called, and which answers they hold."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.chunks import bound_names
 from autograder.course.layout import Course
 from autograder.course.master import has_master, load_master
+from autograder.course.plain import read_notebooks
 from autograder.errors import Unreadable
 from autograder.files import digest, digest_files
-from autograder.intake.cells import Cell, read_cells
+from autograder.intake.cells import is_script
 from autograder.intake.choose import Intake, siblings_of
 from autograder.intake.handin import HandIn
+from autograder.intake.plain import find_notebooks
 from autograder.lms.names import claim_name
 
 IDENTITY = {"NAME", "STUDENT_ID"}
@@ -30,10 +31,9 @@ class Recogniser:
         self._intake = None
         if has_master(course, assignment):
             self._intake = Intake(load_master(course, assignment), siblings_of(course, assignment))
-        self._released = {
-            path.name: _landmarks(read_cells(path.name, path.read_bytes()))
-            for path in sorted(course.released(assignment).glob("*.ipynb"))
-        }
+        else:
+            # Collecting needs no tests, so it goes on while a source is being edited.
+            self._notebooks = read_notebooks(sorted(course.released(assignment).glob("*.ipynb")), {})
 
     def examine(self, files: dict[str, bytes]) -> Contents:
         try:
@@ -64,37 +64,16 @@ class Recogniser:
 
     def _plain(self, files: dict[str, bytes]) -> tuple[str, dict[str, str]]:
         """An nbgrader assignment with no master, which may have several notebooks."""
-        notebooks = {}
-        for name, content in files.items():
-            if not name.lower().endswith(".py"):
-                with suppress(Unreadable):
-                    notebooks[name] = read_cells(name, content)
-        likeness = {name: self._most_like(cells) for name, cells in notebooks.items()}
-        moves = {}
-        for proper in self._released:
-            found = [name for name in notebooks if likeness[name] == proper]
-            named = [name for name in notebooks if PurePosixPath(name).name == proper and not likeness[name]]
-            if proper in found + named:
-                moves[proper] = proper
-            elif len(found or named) == 1:
-                moves[(found or named)[0]] = proper
-        if not moves:
-            raise Unreadable(f"no file is clearly {' or '.join(self._released)}")
-        texts = [
-            part for name, proper in moves.items() for part in (proper, *(c.text for c in notebooks[name]))
-        ]
+        found = find_notebooks(self._notebooks, HandIn(files, {}), [])
+        moves = {copy.file: proper for proper, copy in found.items() if not is_script(copy.file)}
+        # The student's own files must stay beside the notebook.
+        for parent in sorted({PurePosixPath(name).parent for name in moves} - {PurePosixPath()}):
+            for path in map(PurePosixPath, files):
+                if path.is_relative_to(parent) and str(path.relative_to(parent)) not in moves.values():
+                    moves.setdefault(str(path), str(path.relative_to(parent)))
+        texts = [part for proper, copy in found.items() for part in (proper, *(c.text for c in copy.cells))]
         modules = {name: content for name, content in files.items() if name.endswith(".py")}
         return digest([*texts, digest_files(modules)]), moves
-
-    def _most_like(self, cells: list[Cell]) -> str | None:
-        seen = _landmarks(cells)
-        shares = {name: len(seen & marks) / max(1, len(marks)) for name, marks in self._released.items()}
-        best = [name for name, share in shares.items() if share == max(shares.values()) and share > 0.25]
-        return best[0] if len(best) == 1 else None
-
-
-def _landmarks(cells: list[Cell]) -> set[str]:
-    return {mark for cell in cells for mark in (cell.grade_id, cell.text.strip())} - {""}
 
 
 def _is_identity(code: str) -> bool:
