@@ -51,6 +51,7 @@ class Result(Record):
     exercises: tuple[ExerciseResult, ...] = ()
     written: dict[str, str] = {}  # the text of each cell that a person marks, empty when unanswered
     digests: dict[str, str] = {}  # of the answer behind each scored cell, to notice a change
+    marked: dict[str, str] = {}  # of the answer that a mark was given to, where it has changed since
 
     @property
     def points(self) -> float:

@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from support import copy_course, hand_in
 
 from autograder.authoring.init import create_course
+from autograder.batch.worker import Worker
 from autograder.grader.hidden.examples import examples_for
 from autograder.grader.kinds import open_grader
 from autograder.grader.plan import make_plan, start_server
@@ -43,6 +44,12 @@ def grade(pristine):
                 grader.grade(hand_in(content, name), only).result
             )
         )
+
+
+@pytest.fixture(scope="session")
+def warm(pristine):
+    with Worker(make_plan(pristine, "perceptron", confined=True)) as worker:
+        yield worker
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,16 @@ def test_score_prints_the_fixed_json(course, tmp_path):
     options = ["--only", "add_intercept", "--json"]
     done = linlab(course, "score", "perceptron", tmp_path / "a.py", tmp_path / "b.ipynb", *options)
     graded, unreadable = json.loads(done.stdout)
-    assert list(graded) == ["file", "assignment", "status", "points", "max_points", "repairs", "exercises"]
+    assert list(graded) == [
+        "file",
+        "assignment",
+        "status",
+        "points",
+        "max_points",
+        "repairs",
+        "held",
+        "exercises",
+    ]
     (exercise,) = graded["exercises"]
     assert "Put them first" in exercise.pop("message")
     expected = {"name": "add_intercept", "status": "failed", "points": 0, "max_points": 1}

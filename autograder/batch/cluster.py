@@ -11,8 +11,8 @@ from typing import Any
 from autograder.batch import remote
 from autograder.batch.worker import Done
 from autograder.errors import GraderFault, LinlabError
+from autograder.gradebook.submission import find_submission
 from autograder.grader.plan import Plan
-from autograder.intake.handin import read_folder
 
 CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 60  # long enough for Dask to restart a worker that died
@@ -131,7 +131,7 @@ def _batches(plan: Plan, students: list[str], most: int) -> Iterator[remote.Batc
     batch: remote.Batch = []
     for student in students:
         try:
-            batch.append((student, read_folder(plan.course.submitted(student, plan.assignment))))
+            batch.append((student, find_submission(plan.course, plan.assignment, student).hand_in))
         except OSError as error:
             yield Done(student, fault=str(error))
         size = sum(len(content) for _, hand_in in batch for content in hand_in.files.values())

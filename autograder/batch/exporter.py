@@ -6,12 +6,12 @@ from typing import Any
 
 from nbconvert.exporters.notebook import NotebookExporter
 
-from autograder.batch.run import one_run_at_a_time, store
+from autograder.batch.run import store
 from autograder.batch.worker import Done, Worker
 from autograder.course.layout import Course
 from autograder.errors import GraderFault
 from autograder.gradebook.assignments import record_assignment
-from autograder.gradebook.database import connect
+from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.grader.plan import grading_digest, make_plan
 
 

@@ -3,21 +3,19 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from filelock import FileLock
 
 from autograder.batch.worker import Done
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.gradebook.assignments import record_assignment
-from autograder.gradebook.database import back_up, connect, transaction
+from autograder.gradebook.database import back_up, connect, one_run_at_a_time, transaction
 from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
+from autograder.gradebook.submission import find_submission
 from autograder.grader.plan import grading_digest
-from autograder.intake.handin import TIMESTAMP, handed_in_at, read_folder
+from autograder.intake.handin import TIMESTAMP
 from autograder.result import Result
 
 COMMIT_SECONDS = 1.0
@@ -38,6 +36,7 @@ class Outcome:
     up_to_date: int = 0
     changes: list[Change] = field(default_factory=list)  # one for each hand-in that was graded
     faults: dict[str, str] = field(default_factory=dict)
+    set_aside: list[str] = field(default_factory=list)  # whose new answers came after the feedback
     backup: Path | None = None
 
 
@@ -50,8 +49,22 @@ def grade_class(
     students = students if student is None else [student]
     with one_run_at_a_time(course, assignment), connect(course) as db:
         rules, known = grading_digest(course, assignment), stamps(db, assignment)
-        due = [s for s in students if not _is_current(course, assignment, s, known.get(s), rules)]
-        outcome = Outcome(up_to_date=len(students) - len(due))
+        due, times, outcome = [], {}, Outcome()
+        for name in students:
+            try:
+                work = find_submission(course, assignment, name)
+            except OSError as error:
+                outcome.faults[name] = str(error)
+                continue
+            times[name] = work.time
+            outcome.set_aside += [name] * any(not hold.blocks for hold in work.holds)
+            if (
+                known.get(name) == Stamp(work.hand_in.digest, rules)
+                and course.autograded(name, assignment).is_dir()
+            ):
+                outcome.up_to_date += 1
+            else:
+                due.append(name)
         if not dry_run:
             outcome.backup = back_up(course, db) if have_grades(db, assignment) & set(due) else None
             record_assignment(course, db, assignment)
@@ -66,19 +79,9 @@ def grade_class(
                 store(course, db, assignment, group, rules)
         if not dry_run:
             with transaction(db):
-                store_times(
-                    db, assignment, {s: handed_in_at(course.submitted(s, assignment)) for s in students}
-                )
+                store_times(db, assignment, times)
     outcome.changes.sort(key=lambda change: change.student)
     return outcome
-
-
-@contextmanager
-def one_run_at_a_time(course: Course, assignment: str) -> Iterator[None]:
-    """A second run waits, and then finds the work done. The system frees the lock of a killed one."""
-    course.state.mkdir(mode=0o700, exist_ok=True)
-    with FileLock(course.state / f"{assignment}.lock"):
-        yield
 
 
 def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[Done], rules: str) -> None:
@@ -92,20 +95,11 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[D
                 old.unlink()
         for name, text in work.notebooks.items():
             write_file(folder / name, text)
-        if time_ := handed_in_at(course.submitted(done.student, assignment)):
+        if time_ := find_submission(course, assignment, done.student).time:
             write_file(folder / TIMESTAMP, f"{time_:%Y-%m-%d %H:%M:%S.%f} UTC")
     with transaction(db):
         for done, work in graded:
             store_result(db, done.student, work.result, Stamp(done.hand_in, rules))
-
-
-def _is_current(course: Course, assignment: str, student: str, stamp: Stamp | None, rules: str) -> bool:
-    if not (stamp and stamp.graded_with == rules and course.autograded(student, assignment).is_dir()):
-        return False
-    try:
-        return stamp.hand_in == read_folder(course.submitted(student, assignment)).digest
-    except OSError:
-        return False
 
 
 def _points(result: Result | None) -> float | None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from autograder.errors import GraderFault, LinlabError
+from autograder.gradebook.submission import find_submission
 from autograder.grader.kinds import open_grader
 from autograder.grader.plan import Graded, Grader, Plan, start_server
-from autograder.intake.handin import HandIn, read_folder
+from autograder.intake.handin import HandIn
 from autograder.sandbox.client import ForkServer
 
 
@@ -28,7 +29,7 @@ class Worker:
 
     def grade_folder(self, student: str) -> Done:
         try:
-            hand_in = read_folder(self.plan.course.submitted(student, self.plan.assignment))
+            hand_in = find_submission(self.plan.course, self.plan.assignment, student).hand_in
         except OSError as error:
             return Done(student, fault=str(error))
         return self.grade(student, hand_in)

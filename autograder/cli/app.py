@@ -1,5 +1,6 @@
 """The commands, in the order of a term, and the one place where a failure becomes a line of text."""
 
+import io
 import os
 import sys
 
@@ -18,7 +19,7 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, authoring.init, term.roster, term.release, term.collect, grading.grade),
-    *(term.status, term.feedback, term.report, term.export),
+    *(term.status, grading.accept, term.feedback, term.report, term.export),
     *(grading.score, authoring.new, authoring.build, authoring.audit),
 ):
     app.command()(command)
@@ -26,6 +27,8 @@ for command in (
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
         app()
     except LinlabError as error:

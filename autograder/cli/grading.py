@@ -1,4 +1,4 @@
-"""grade and score."""
+"""grade, accept and score."""
 
 import json
 from collections.abc import Iterator
@@ -64,6 +64,29 @@ def grade(
     _show_outcome(assignment, grade_class(course, assignment, runner, student, dry_run), dry_run)
 
 
+def accept(
+    assignment: Assignment,
+    students: Annotated[list[str] | None, typer.Argument(metavar="ID...", show_default=False)] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="All the held work of this assignment.")] = False,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Let held work count as it stands, and grade any new answers among it."""
+    from autograder.gradebook.accept import accept
+
+    if bool(students) == everyone:
+        raise LinlabError("Name the students whose work to accept, or pass --all.")
+    accepted = accept(here(), assignment, students or None)
+    for verdict, holds in (("Accepted", accepted.ended), ("Still held", accepted.left)):
+        for student, own in holds.items():
+            say(f"{verdict}: {student}: {' '.join(hold.reason for hold in own)}")
+    if not (accepted.ended or accepted.left):
+        say("None of that work is held.")
+    if any(not hold.blocks for own in accepted.ended.values() for hold in own):
+        grade(assignment, no_sandbox=no_sandbox)
+    if accepted.left:
+        raise LinlabError("Correct those marks, or give the points above the maximum as extra credit.")
+
+
 def _show_outcome(assignment: str, outcome: "Outcome", dry_run: bool) -> None:
     moved = [c for c in outcome.changes if c.before != c.after and (dry_run or c.before is not None)]
     if moved:
@@ -91,6 +114,8 @@ def _show_outcome(assignment: str, outcome: "Outcome", dry_run: bool) -> None:
         )
     elif not outcome.faults:
         say(f"Nobody has handed in {assignment} yet. See `linlab collect --help`.")
+    if outcome.set_aside:
+        say(f"Held, as they came after the feedback: the new answers of {', '.join(outcome.set_aside)}.")
     by_fault: dict[str, list[str]] = {}
     for student, fault in sorted(outcome.faults.items()):
         by_fault.setdefault(fault, []).append(student)
@@ -135,5 +160,7 @@ def _show_result(file: Path, result: "Result") -> None:
         ["Exercise", "Status", "Points", "Why"],
         ((e.name, e.status, f"{e.points:g}/{e.max_points:g}", e.message) for e in result.exercises),
     )
+    for name, reason in result.held.items():
+        say(f"Held: {name}: {reason}")
     for note in (*result.repairs, *result.stopped):
         say(f"Note: {note}")

@@ -74,15 +74,17 @@ def collect(
     ] = None,
 ) -> None:
     """Bring hand-ins into submitted/, keeping every earlier one."""
-    from autograder.lms.collect import collect_download, collect_exchange
+    from autograder.lms.collect import collect_download, collect_exchange, give_times
 
     course = here()
-    if source is None and (worksheet or assign):
-        raise LinlabError("--worksheet and --assign describe a download. Name its zip or folder too.")
+    if source is None and assign:
+        raise LinlabError("--assign describes a download. Name its zip or folder too.")
     if malformed := [pair for pair in assign or [] if "=" not in pair]:
         raise LinlabError(f"--assign {malformed[0]} names no student. Write it as FILE=ID.")
     if source is None:
-        collected = collect_exchange(course, assignment)
+        collected = (
+            give_times(course, assignment, worksheet) if worksheet else collect_exchange(course, assignment)
+        )
     else:
         by_hand = {file: student for file, _, student in (pair.rpartition("=") for pair in assign or [])}
         collected = collect_download(course, assignment, source, worksheet, by_hand)
@@ -135,19 +137,24 @@ def status(assignment: AnyAssignment = None) -> None:
                 ((s, lines[s].student.name, lines[s].score, "\n".join(n)) for s, n in found.notes.items()),
             )
         say(found.summary)
+        if found.grades.having("held"):
+            say(f"To let held work count as it stands, run `linlab accept {name} ID`.")
         _warn_of(found.grades.setting_doubts())
 
 
 def feedback(
     assignment: Assignment,
     force: Annotated[bool, typer.Option("--force", help="Release it before the last deadline.")] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Write the pages, and release nothing.")] = False,
 ) -> None:
-    """Write and release a page for each student."""
+    """Write and release a page for each student, which closes the assignment."""
     from autograder.lms.handback import hand_back
 
     course = here()
-    done = hand_back(course, assignment, force)
+    done = hand_back(course, assignment, force, preview)
     say(f"{assignment}: wrote {counted(len(done.pages), 'page')} in {course.root / 'feedback'}.")
+    if preview:
+        say("Nothing was released.")
     if done.in_exchange:
         say(f"{len(done.in_exchange)} can get theirs with `nbgrader fetch_feedback {assignment}`.")
     if done.moodle_zip:
@@ -170,6 +177,9 @@ def export(
         Format, typer.Option("--format", case_sensitive=False, help="Who will read it.")
     ] = Format.CSV,
     to: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: a file in outbox/]")] = None,
+    provisional: Annotated[
+        bool, typer.Option("--provisional", help="Also upload grades that are not final.")
+    ] = False,
 ) -> None:
     """Write grades for a spreadsheet, Moodle or Canvas.
 
@@ -177,9 +187,10 @@ def export(
     """
     from autograder.lms.export import export
 
-    exported = export(here(), assignment, form.value, to)
+    exported = export(here(), assignment, form.value, to, provisional)
     _warn_of(exported.warnings)
-    say(f"Wrote {exported.path}.")
+    for path in exported.paths:
+        say(f"Wrote {path}.")
 
 
 def _warn_of(warnings: list[str]) -> None:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
@@ -21,6 +22,7 @@ class LatePolicy(BaseModel):
     grace_minutes: float = Field(default=0, ge=0, le=1_000_000)
     percent_per_day: float = Field(default=0, ge=0, le=100)
     cutoff_days: NonNegativeFloat | None = None
+    after_feedback: Literal["hold", "count"] = "hold"
 
 
 @dataclass(frozen=True)

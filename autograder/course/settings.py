@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
 from pathlib import Path
@@ -90,18 +90,22 @@ class Settings(Section):
         """In which times are shown."""
         return ZoneInfo(self.time_zone) if self.time_zone else UTC
 
-    def deadline(self, assignment: str, student: str) -> Deadline | None:
-        due, extension = self.due.get(assignment.lower()), self.extended(assignment).get(student.lower())
-        return Deadline(extension or due, self.late, self.zone, extension is not None) if due else None
+    def deadline(self, assignment: str, student: str, granted: datetime | None = None) -> Deadline | None:
+        """`granted` is the student's deadline in Moodle, which counts if it is the later one."""
+        if (due := self.due.get(assignment.lower())) is None:
+            return None
+        own = max(self.extended(assignment).get(student.lower(), due), granted or due)
+        return Deadline(own, self.late, self.zone, own > due)
 
     def extended(self, assignment: str) -> dict[str, datetime]:
         """The later deadlines, by student id in lower case."""
         return self.extensions.get(assignment.lower(), {})
 
-    def last_deadline(self, assignment: str) -> datetime | None:
+    def last_deadline(self, assignment: str, granted: Iterable[datetime] = ()) -> datetime | None:
         """The last minute at which anyone can hand in at no cost."""
-        due = self.due.get(assignment.lower())
-        return due and max([due, *self.extended(assignment).values()]) + self.late.grace_minutes * MINUTE
+        dates = [self.due.get(assignment.lower()), *self.extended(assignment).values(), *granted]
+        last = max(filter(None, dates), default=None)
+        return last and last + self.late.grace_minutes * MINUTE
 
 
 def read_settings(path: Path) -> Settings:

@@ -75,6 +75,6 @@ def run_term(
     announce(f"linlab report {assignment}")
     report = write_report(course, assignment)
     announce(f"linlab export {assignment}")
-    grades = export(course, assignment).path
+    grades = export(course, assignment).paths[0]
     with connect(course) as db:
         return Term(list(zip(people, standings(course, db, assignment), strict=True)), pages, report, grades)

@@ -23,11 +23,12 @@ class Item:
     mark: Mark
     exercise: ExerciseResult | None
     answer: str
+    held: bool
 
     @property
     def tone(self) -> Tone:
         mark = self.mark
-        if mark.auto is None and mark.manual is None:
+        if mark.is_unmarked or self.held:
             return "waiting"
         right = mark.max_points > 0 or self.exercise is None or self.exercise.status == "passed"
         if right and round(mark.points - mark.max_points, 4) >= 0:
@@ -39,9 +40,10 @@ def _items(standing: Standing) -> list[Item]:
     if standing.result is None or standing.state != "graded":
         return []
     exercises = {exercise.name: exercise for exercise in standing.result.exercises}
-    written = standing.result.written
+    written, held = standing.result.written, {hold.exercise for hold in standing.holds}
     return [
-        Item(name, mark, exercises.get(name), written.get(name, "")) for name, mark in standing.marks.items()
+        Item(name, mark, exercises.get(name), written.get(name, ""), name in held)
+        for name, mark in standing.marks.items()
     ]
 
 

@@ -11,6 +11,11 @@ def number(value: float) -> str:
     return f"{round(value, 2) + 0:g}"  # adding 0 drops the sign of -0.0
 
 
+def points(value: float) -> str:
+    """With the digits of the exports, so that a page's rows add up to the same total."""
+    return f"{round(value, 4) + 0:.4f}".rstrip("0").removesuffix(".")
+
+
 def percent(share: float) -> str:
     """0% and 100% are kept for nobody and everybody."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
@@ -26,7 +31,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": number, "percent": percent, "paragraphs": paragraphs, "words": words}
+    environment.filters |= {
+        "number": number,
+        "points": points,
+        "percent": percent,
+        "paragraphs": paragraphs,
+        "words": words,
+    }
     return environment
 
 

@@ -4,14 +4,16 @@ nbgrader's tables are used as they are, through sqlite3: its own API costs secon
 once per cell. Linlab adds one table, so that a result and its scores change in one transaction.
 """
 
+import logging
 import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
@@ -29,6 +31,29 @@ CREATE TABLE IF NOT EXISTS linlab_result (
 INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
 
 
+BRIEF_SECONDS, PATIENT_SECONDS = 0.5, 120
+_LOG = logging.getLogger(__name__)
+
+
+class _Connection(sqlite3.Connection):
+    """Says so before a long wait for another program's lock."""
+
+    is_patient = False
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or self.is_patient:
+                raise
+        _LOG.warning(
+            "Waiting up to %s s for gradebook.db, which another program has locked.", PATIENT_SECONDS
+        )
+        self.is_patient = True
+        super().execute(f"PRAGMA busy_timeout = {PATIENT_SECONDS * 1000}")
+        return super().execute(sql, parameters)
+
+
 def row_id(*names: str) -> str:
     """An id in nbgrader's form that depends only on what it names, so that runs are reproducible."""
     return uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(names)).hex
@@ -40,7 +65,9 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
     try:
         if not course.gradebook.exists():
             _create(course)
-        with closing(sqlite3.connect(course.gradebook, timeout=120, isolation_level=None)) as db:
+        with closing(
+            sqlite3.connect(course.gradebook, BRIEF_SECONDS, isolation_level=None, factory=_Connection)
+        ) as db:
             db.execute(RESULTS_TABLE)
             for table, column in INDEXES.items():
                 db.execute(f"CREATE INDEX IF NOT EXISTS linlab_{table} ON {table} ({column})")
@@ -56,6 +83,21 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
+        yield
+        db.execute("COMMIT")  # which may have to wait for a reader
+
+
+@contextmanager
+def one_run_at_a_time(course: Course, assignment: str) -> Iterator[None]:
+    """A second run waits, and then finds the work done. The system frees the lock of a killed one."""
+    course.state.mkdir(mode=0o700, exist_ok=True)
+    lock = FileLock(course.state / f"{assignment}.lock")
+    try:
+        held = lock.acquire(BRIEF_SECONDS)
+    except Timeout:
+        _LOG.warning("Waiting for another command that is working on %s.", assignment)
+        held = lock.acquire()
+    with held:
         yield
 
 

@@ -72,7 +72,8 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
     add_missing_rows(db, assignment, student)
     if previous and previous.status == "unreadable":
         seen = dict.fromkeys(result.digests, "") | seen  # a mark may have been given to no answer at all
-    _store_scores(db, assignment, student, result, seen)
+    marked = _store_scores(db, assignment, student, result, seen, previous.marked if previous else {})
+    result = result.model_copy(update={"marked": marked})
     db.execute(
         "INSERT OR REPLACE INTO linlab_result VALUES (?, ?, ?, ?, ?)",
         (result.assignment, student, stamp.hand_in, stamp.graded_with, result.model_dump_json()),
@@ -80,8 +81,15 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
 
 
 def _store_scores(
-    db: sqlite3.Connection, assignment: str, student: str, result: Result, seen: dict[str, str]
-) -> None:
+    db: sqlite3.Connection,
+    assignment: str,
+    student: str,
+    result: Result,
+    seen: dict[str, str],
+    marked_for: dict[str, str],
+) -> dict[str, str]:
+    """Return the digests of the answers that marks were given to, where those are no longer the answers."""
+    left_behind = {}
     scores = {name: 0.0 for name, text in result.written.items() if not text}
     scores |= {exercise.name: exercise.points for exercise in result.exercises}
     rows = db.execute(
@@ -94,12 +102,18 @@ def _store_scores(
     for grade, notebook, grade_id, name, manual, extra, pending in rows:
         marked = manual is not None or bool(extra)
         changed = marked and name in seen and seen[name] != result.digests.get(name)
-        needs_marker = bool(marked and (pending or changed)) or (manual is None and name not in scores)
+        given_to = (marked_for if pending else seen).get(name)
+        is_in_doubt = (
+            marked and (pending or changed) and (given_to is None or given_to != result.digests.get(name))
+        )
+        if is_in_doubt and given_to is not None:
+            left_behind[name] = given_to
+        needs_marker = bool(is_in_doubt) or (manual is None and name not in scores)
         db.execute(
             "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE id = ?",
             (scores.get(name), needs_marker, grade),
         )
-        if changed or result.status == "unreadable":
+        if changed or result.status == "unreadable" or name in result.held:
             db.execute("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
         if name in result.written:
             db.execute(
@@ -107,6 +121,7 @@ def _store_scores(
                    AND (SELECT name FROM base_cell WHERE id = cell_id) = ?""",
                 (None if result.written[name] else "No response.", notebook, grade_id),
             )
+    return left_behind
 
 
 def store_times(db: sqlite3.Connection, assignment: str, times: dict[str, datetime | None]) -> None:

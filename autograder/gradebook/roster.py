@@ -39,3 +39,19 @@ def remove_if_ungraded(db: sqlite3.Connection, student: str) -> None:
            AND NOT EXISTS (SELECT 1 FROM submitted_assignment WHERE student_id = ?1)""",
         (student,),
     )
+
+
+def remove_grades(db: sqlite3.Connection, assignment: str, student: str) -> None:
+    """With their marks and comments."""
+    submission = """(SELECT s.id FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
+                     WHERE a.name = ?1 AND s.student_id = ?2)"""
+    notebooks = f"(SELECT id FROM submitted_notebook WHERE assignment_id IN {submission})"
+    with transaction(db):
+        for rows in (
+            f"grade WHERE notebook_id IN {notebooks}",
+            f"comment WHERE notebook_id IN {notebooks}",
+            f"submitted_notebook WHERE id IN {notebooks}",
+            f"submitted_assignment WHERE id IN {submission}",
+            "linlab_result WHERE assignment = ?1 AND student = ?2",
+        ):
+            db.execute(f"DELETE FROM {rows}", (assignment, student))

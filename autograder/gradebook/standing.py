@@ -9,8 +9,10 @@ from typing import Literal, TypeVar
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
 from autograder.gradebook.assignments import cell_order
+from autograder.gradebook.holds import Hold, code_hold, mark_hold
 from autograder.gradebook.results import CELL_NAME, load_result, stamps
-from autograder.intake.handin import handed_in_at, read_folder
+from autograder.gradebook.submission import find_submission
+from autograder.grader.plan import grading_digest
 from autograder.result import Result
 
 # `ungraded`: there is a hand-in, but no stored result was made from it.
@@ -47,7 +49,11 @@ class Mark:
 
     @property
     def points(self) -> float:
-        return ((self.auto or 0.0) if self.manual is None else self.manual) + (self.extra or 0.0)
+        return round(((self.auto or 0.0) if self.manual is None else self.manual) + (self.extra or 0.0), 4)
+
+    @property
+    def is_unmarked(self) -> bool:
+        return self.pending and self.auto is None and self.manual is None
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,17 @@ class Standing:
     handed_in: datetime | None
     deadline: Deadline | None = None
     remarks: dict[str, str] = field(default_factory=dict)  # comments on cells that carry no points
+    out_of_date: bool = False  # graded by other rules than today's
+    holds: list[Hold] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on how the hand-in arrived
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the score may be sent out. The status, the pages and every export ask this."""
+        awaits_a_step = (
+            self.state != "graded" or self.out_of_date or any(m.pending for m in self.marks.values())
+        )
+        return not awaits_a_step and not any(hold.blocks for hold in self.holds)
 
     @property
     def earned(self) -> float | None:
@@ -93,21 +110,40 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
     known, graded = students(db), stamps(db, assignment)
     submitted = set(course.students_who_submitted(assignment))
     most, order = max_points(db, assignment), cell_order(course, assignment)
+    rules = grading_digest(course, assignment) if graded else ""
     for student in sorted(submitted | set(known)):
-        folder = course.submitted(student, assignment)
-        stamp = graded.get(student)
-        current = stamp and (student not in submitted or stamp.hand_in == read_folder(folder).digest)
-        result = load_result(db, assignment, student) if current else None
-        state: State = result.status if result else "ungraded" if student in submitted else "missing"
+        work, stamp = find_submission(course, assignment, student), graded.get(student)
+        # A grade outlives its folder, and so must its penalty.
+        time = work.time if student in submitted else _stored_time(db, assignment, student)
+        if stamp and student in submitted and stamp.hand_in != work.hand_in.digest:
+            stamp = None
+        result = load_result(db, assignment, student) if stamp else None
         comments = _comments(db, assignment, student)
         marks = _in_order(_marks(db, assignment, student, comments), order)
-        remarks = _in_order({name: text for name, text in comments.items() if name not in marks}, order)
-        # A grade outlives its folder, and so must its penalty.
-        time = handed_in_at(folder) if student in submitted else _stored_time(db, assignment, student)
-        deadline = course.settings.deadline(assignment, student)
+        holds = [*work.holds, *(_holds(result, marks, stamp.hand_in) if stamp and result else ())]
+        receipts = work.history.receipts
         yield Standing(
-            known.get(student, Student(student)), state, result, marks, most, time, deadline, remarks
+            student=known.get(student, Student(student)),
+            state=result.status if result else "ungraded" if student in submitted else "missing",
+            result=result,
+            marks=marks,
+            max_points=most,
+            handed_in=time,
+            deadline=work.deadline,
+            remarks=_in_order({name: text for name, text in comments.items() if name not in marks}, order),
+            out_of_date=stamp is not None and stamp.graded_with != rules,
+            holds=[hold for hold in holds if hold.key not in work.history.accepted],
+            notes=work.notes + (work.history.latest(course.settings.time_zone).remarks if receipts else []),
         )
+
+
+def _holds(result: Result, marks: dict[str, Mark], hand_in: str) -> Iterator[Hold]:
+    unsure = result.held
+    for name, mark in marks.items():
+        if name in unsure and mark.manual is None and mark.max_points:
+            yield code_hold(name, unsure[name], hand_in)
+        if mark.manual is not None and round(mark.manual - mark.max_points, 4) > 0:
+            yield mark_hold(name, mark.manual, mark.max_points)
 
 
 def _in_order(cells: dict[str, _Value], order: dict[str, int]) -> dict[str, _Value]:
@@ -154,6 +190,6 @@ def _marks(
         (assignment, student),
     )
     return {
-        name: Mark(most, auto, manual, extra, bool(pending), comments.get(name, ""))
+        name: Mark(most, auto, manual, extra, bool(pending and most), comments.get(name, ""))
         for name, most, auto, manual, extra, pending in rows
     }

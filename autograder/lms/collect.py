@@ -5,22 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.batch.run import one_run_at_a_time
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
-from autograder.gradebook.database import connect
+from autograder.gradebook.database import connect, one_run_at_a_time
+from autograder.gradebook.receipts import Origin, in_utc, load_histories
 from autograder.gradebook.roster import store_students
 from autograder.gradebook.standing import Student, students
 from autograder.lms import exchange
 from autograder.lms.directory import Directory
 from autograder.lms.inbox.arrival import Arrival
-from autograder.lms.inbox.bundles import sort_by_account
-from autograder.lms.inbox.download import Entry, open_download
+from autograder.lms.inbox.bundles import Bundle, sort_by_account
+from autograder.lms.inbox.download import open_download
 from autograder.lms.inbox.identify import Identifier, read_identity
-from autograder.lms.inbox.receipts import History, load_histories
 from autograder.lms.inbox.recognise import Recogniser
 from autograder.lms.inbox.store import Placed, Shelf
-from autograder.lms.names import is_stand_in
+from autograder.lms.names import fold, is_stand_in, words
+from autograder.lms.reassign import take_back
 from autograder.lms.roster import read_students
 from autograder.lms.sheets import moodle
 from autograder.lms.sheets.worksheet import Worksheet
@@ -70,19 +70,49 @@ def collect_download(
             listed = zip(sheet.participants, read_students(sheet.table, warnings), strict=True)
             directory = Directory([*known.values(), *(replace(s, id=held.get(n, s.id)) for n, s in listed)])
         rows = sheet.participants if sheet else {}
+        bundles = sort_by_account(entries, directory)[0]
+        _refuse_teams(bundles, {row["group"] for row in rows.values()}, directory)
         participants = moodle.match_rows(rows, directory, histories)
-        identifier = Identifier(directory, participants, by_hand or {})
+        identifier = Identifier(
+            directory, participants, {n: r["full name"] for n, r in rows.items()}, by_hand or {}
+        )
         arrivals = identifier.sort(entries)
-        warnings += moodle.contradictions(rows, directory, arrivals) + _held_by_others(arrivals, histories)
-        warnings += _add_times(course, sheet, entries, arrivals, directory)
+        warnings += moodle.contradictions(rows, directory, arrivals)
+        warnings += _add_times(course, sheet, bundles, arrivals, directory)
         _refuse_other_assignment(assignment, recogniser, arrivals)
-        everyone = directory.students | _with_canvas_ids(arrivals, directory)
-        store_students(db, (student for student in everyone.values() if student != known.get(student.id)))
-        if sheet and sheet.is_moodle:
-            moodle.keep_worksheet(course, assignment, sheet.table)
+        store_students(db, (s for s in directory.students.values() if s != known.get(s.id)))
+        for arrival in arrivals:
+            warnings += (
+                take_back(course, db, assignment, recogniser, arrival) if arrival.origin.assigned else []
+            )
+        store_students(db, _with_canvas_ids(arrivals, Directory(students(db).values())).values())
         warnings += _settle_stand_ins(course, db, arrivals, directory)
+        if sheet and sheet.is_moodle:
+            warnings += moodle.keep_worksheet(course, assignment, sheet.table)
+            moodle.record_deadlines(
+                course, assignment, directory, {a.origin.participant: a.student for a in arrivals}
+            )
         placed = _shelve(course, assignment, recogniser, ([arrival] for arrival in arrivals))
     return Collected(placed, identifier.unplaced, warnings)
+
+
+def give_times(course: Course, assignment: str, worksheet: Path) -> Collected:
+    """Set the times of hand-ins that are already collected, from a table of ids and times."""
+    recogniser, sheet = Recogniser(course, course.require(assignment)), Worksheet(worksheet)
+    if sheet.is_moodle:
+        raise LinlabError("Moodle's worksheet describes a download. Name its zip or folder too.")
+    if sheet.has_local_times and not course.settings.time_zone:
+        raise LinlabError(f"The times in {worksheet.name} have no zone. Set time_zone in course.toml.")
+    with one_run_at_a_time(course, assignment), connect(course) as db:
+        arrivals = [
+            Arrival(s, Origin(path=worksheet.name)) for s in course.students_who_submitted(assignment)
+        ]
+        collected = Collected(warnings=sheet.stamp(arrivals, Directory(students(db).values())))
+        for arrival in arrivals:
+            if time := in_utc(arrival.origin.time, course.settings.time_zone):
+                Shelf(course, assignment, arrival.student, recogniser).give_time(time)
+                collected.placed.append(Placed(arrival.student, worksheet.name, "updated", time, []))
+    return collected
 
 
 def _shelve(
@@ -94,11 +124,11 @@ def _shelve(
 def _add_times(
     course: Course,
     sheet: Worksheet | None,
-    entries: list[Entry],
+    bundles: list[Bundle],
     arrivals: list[Arrival],
     directory: Directory,
 ) -> list[str]:
-    numbers = {bundle.origin.participant for bundle in sort_by_account(entries, directory)[0]} - {""}
+    numbers = {bundle.origin.participant for bundle in bundles} - {""}
     if sheet is None:
         return [
             "Moodle's zip holds no times, and grades go back in its worksheet: add --worksheet CSV."
@@ -111,15 +141,20 @@ def _add_times(
     return warnings
 
 
-def _held_by_others(arrivals: list[Arrival], histories: dict[str, History]) -> list[str]:
-    """Left by an earlier --assign, which may have been a slip, or meant for a partner."""
-    by_account = {a.origin.account: a for a in arrivals if a.origin.account}
-    return [
-        f"{student} also has a hand-in from {arrival.origin.path}, which is now {arrival.student}'s."
-        for student, history in histories.items()
-        for last in history.receipts[-1:]
-        if (arrival := by_account.get(last.origin.account)) and arrival.student != student
+def _refuse_teams(bundles: list[Bundle], groups: set[str], directory: Directory) -> None:
+    """A team's files bear its name, and a number that would give them to one student, or to the wrong one."""
+    teams = [bundle for bundle in bundles if fold(bundle.name) in set(map(fold, groups)) - {""}]
+    members = [
+        (bundle, directory.students[student])
+        for bundle in bundles
+        for student in directory.by_canvas_id(bundle.origin.canvas_id)
     ]
+    strangers = [b for b, s in members if not any(word in fold(b.name) for word in words(s.name) if word[2:])]
+    if teams := teams or (strangers if 2 * len(strangers) > len(members) else []):
+        raise LinlabError(
+            f"This is the download of a group assignment: {teams[0].name} is a team. "
+            "Linlab grades students who work alone, and cannot collect it."
+        )
 
 
 def _with_canvas_ids(arrivals: list[Arrival], directory: Directory) -> dict[str, Student]:

@@ -12,10 +12,10 @@ from pathlib import Path
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import walk_files, write_file
+from autograder.gradebook.receipts import Origin, load_history
 from autograder.intake.handin import SECRET, TIMESTAMP
 from autograder.lms.inbox.arrival import Arrival
 from autograder.lms.inbox.download import list_folder
-from autograder.lms.inbox.receipts import Origin, load_history
 from autograder.lms.inbox.store import notebook_ids, read_secret
 from autograder.lms.names import ID_RULE, is_student_id
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.course.layout import Course
-from autograder.gradebook.results import stamps
-from autograder.gradebook.standing import Standing, State, Student, max_points, standings
-from autograder.grader.plan import grading_digest
+from autograder.gradebook.standing import Standing, State, Student, max_points, standings, students
+from autograder.lms.directory import Directory
+from autograder.lms.sheets.moodle import record_deadlines
 
 # What a person should look at, in the order that `linlab status` counts them.
 CONCERNS = (
+    "held",
     "missing",
     "ungraded",
     "unreadable",
@@ -35,6 +36,8 @@ class Line:
     handed_in: datetime | None
     lateness: str
     concerns: dict[str, str]  # with the details of each
+    is_final: bool
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,24 @@ class Grades:
     def has_hand_ins(self) -> bool:
         return any(line.state != "missing" for line in self.lines.values())
 
-    def scaled(self, student: str, maximum: float) -> float | None:
-        score = self.lines[student].score if student in self.lines else None
-        return score and score * maximum / (self.max_points or maximum)
+    def to_upload(self, provisional: bool) -> dict[str, float]:
+        """By student, the score as a share of the maximum."""
+        return {
+            student: line.score / (self.max_points or 1)
+            for student, line in self.lines.items()
+            if line.score is not None and (line.is_final or provisional)
+        }
 
     def doubts(self) -> list[str]:
         """What anyone who hands these grades out should know first."""
         regrade = f"run `linlab grade {self.assignment}`"
         meanings = {
-            "ungraded": f"not graded yet, so they have no grade ({regrade})",
+            "ungraded": f"not graded yet ({regrade})",
             "unreadable": "unreadable, so they have no grade",
             "out of date": f"graded before the tests or settings last changed ({regrade})",
-            "awaiting marks": "unmarked written answers count as 0",
+            "awaiting marks": "written answers await a mark",
             "changed since marked": "a mark was given to an answer that has changed since",
+            "held": f"held (see `linlab status {self.assignment}`)",
             "time unknown": "the time of the hand-in is unknown, so no late penalty was applied",
         }
         doubts = [
@@ -85,21 +93,33 @@ class Grades:
 
 
 def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grades:
-    stored = stamps(db, assignment)
-    rules = grading_digest(course, assignment) if stored else ""
-    lines = {}
-    for s in standings(course, db, assignment):
-        stale = s.result is not None and stored[s.student.id].graded_with != rules
-        concerns = _concerns(s) | ({"out of date": ""} if stale else {})
-        lines[s.student.id] = Line(
-            s.student, s.state, s.earned, s.penalty, s.score, s.handed_in, s.lateness, concerns
+    # The roster may have changed since the worksheet was collected.
+    record_deadlines(course, assignment, Directory(students(db).values()), {})
+    lines = {
+        s.student.id: Line(
+            s.student,
+            s.state,
+            s.earned,
+            s.penalty,
+            s.score,
+            s.handed_in,
+            s.lateness,
+            _concerns(s),
+            s.is_final,
+            s.notes,
         )
+        for s in standings(course, db, assignment)
+    }
     stray = sorted(course.settings.extended(assignment).keys() - {student.lower() for student in lines})
     return Grades(assignment, max_points(db, assignment), lines, stray)
 
 
 def _concerns(standing: Standing) -> dict[str, str]:
     result, concerns = standing.result, {}
+    if standing.holds:
+        concerns["held"] = " ".join(hold.reason for hold in standing.holds)
+    if standing.out_of_date:
+        concerns["out of date"] = ""
     if standing.state != "graded":
         concerns[str(standing.state)] = result.reason if result else ""
     elif result:
@@ -108,8 +128,8 @@ def _concerns(standing: Standing) -> dict[str, str]:
             "repaired": " ".join(result.repairs),
             "timed out": ", ".join(e.name for e in result.exercises if e.status == "timeout"),
             "stopped by the sandbox": " ".join(result.stopped),
-            "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.manual is None),
-            "changed since marked": ", ".join(n for n, mark in pending.items() if mark.manual is not None),
+            "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.is_unmarked),
+            "changed since marked": ", ".join(n for n, mark in pending.items() if not mark.is_unmarked),
         }
         concerns |= {concern: details for concern, details in found.items() if details}
     if standing.deadline and standing.state != "missing":

@@ -31,6 +31,11 @@ def is_stand_in(student: str) -> bool:
     return bool(re.fullmatch(r"(participant|canvas)-\d+", student))
 
 
+def is_anonymous(name: str) -> bool:
+    """As Moodle names an account under anonymous marking."""
+    return fold(name) in ("participant", "participante")
+
+
 def safe_paths(paths: Iterable[str]) -> list[str]:
     """Distinct relative paths that any file system takes, without the folders that wrap them all."""
     split = [[_safe_part(part) for part in path.split("/") if part.strip(". ")] or ["file"] for path in paths]

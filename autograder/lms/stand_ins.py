@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.course.layout import Course
+from autograder.gradebook.receipts import RECORD, history_folder, load_history
 from autograder.gradebook.results import have_grades
 from autograder.gradebook.roster import move_grades, remove_if_ungraded, store_students
 from autograder.gradebook.standing import Student
-from autograder.lms.inbox.receipts import history_folder
 
 
 def hand_over(course: Course, db: sqlite3.Connection, stand_in: str, student: str) -> list[str]:
@@ -16,6 +16,12 @@ def hand_over(course: Course, db: sqlite3.Connection, stand_in: str, student: st
     notes = []
     for assignment in sorted(folder.parent.name for folder in course.received.glob(f"*/{stand_in}")):
         old, new = (_folders(course, assignment, who) for who in (stand_in, student))
+        if not (own := load_history(course, assignment, student)).receipts and not own.accepted:
+            (new[-1] / RECORD).unlink(
+                missing_ok=True
+            )  # it held only a deadline, which the worksheet gives again
+            with suppress(OSError):
+                new[-1].rmdir()
         moves = [(source, target) for source, target in zip(old, new, strict=True) if source.exists()]
         if {stand_in, student} <= have_grades(db, assignment) or any(target.exists() for _, target in moves):
             notes.append(

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect
+from autograder.gradebook.receipts import history_folder, load_history
 from autograder.lms.grades import CONCERNS, Grades, read_grades
-from autograder.lms.inbox.receipts import history_folder, load_history
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,8 @@ class Status:
         counts = {"graded": sum(line.state == "graded" for line in lines)}
         counts |= {concern: len(self.grades.having(concern)) for concern in CONCERNS}
         listed = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-        return f"{self.grades.assignment}: {listed or 'no students and no hand-ins yet'}."
+        final = f" Final grades: {sum(line.is_final for line in lines)}." * bool(counts["graded"])
+        return f"{self.grades.assignment}: {listed or 'no students and no hand-ins yet'}.{final}"
 
 
 def read_status(course: Course, assignment: str) -> Status:
@@ -28,13 +29,10 @@ def read_status(course: Course, assignment: str) -> Status:
     notes = {}
     for student, line in grades.lines.items():
         found = [_spell(concern, line.concerns[concern]) for concern in CONCERNS if concern in line.concerns]
-        history = load_history(course, assignment, student)
-        if history.receipts and line.state != "missing":
-            zone, deadline = course.settings.time_zone, course.settings.deadline(assignment, student)
-            found += history.doubts(zone, deadline) + history.latest(zone).remarks
-            if "late" in line.concerns and len(history.receipts) > 1:
-                folder = history_folder(course, assignment, student).relative_to(course.root)
-                found.append(f"earlier hand-ins are in {folder}")
+        found += line.notes if line.state != "missing" else []
+        if {"late", "held"} & line.concerns.keys() and load_history(course, assignment, student).receipts[1:]:
+            folder = history_folder(course, assignment, student).relative_to(course.root)
+            found.append(f"earlier hand-ins are in {folder}")
         if found:
             notes[student] = found
     return Status(grades, notes)

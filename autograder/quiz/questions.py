@@ -25,6 +25,10 @@ from autograder.course.settings import Section
 from autograder.errors import LinlabError
 
 LETTERS = "ABCDE"  # F would also be read as "false"
+_STRING = re.compile(
+    r"""#[^\n]*|'{3}.*?'{3,5}|'[^'\n]*'|"{3}(?:\\.|[^\\])*?"{3,5}|"(?:\\.|[^"\\\n])*\"""", re.DOTALL
+)
+_ESCAPE = re.compile(r"\\(?:[bf]|(?![uU][0-9a-fA-F]{4})[a-zA-Z]{2})")
 Kind = Literal["one", "several", "number"]
 
 
@@ -41,6 +45,8 @@ def _compute(expression: Any) -> float:
 def _filled(text: str) -> str:
     if not text.strip():
         raise ValueError("it is empty")
+    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
+        raise ValueError("it holds a control character")
     return text.strip()
 
 
@@ -164,6 +170,11 @@ def load_questions(course: Course, assignment: str) -> list[Question]:
     file = path.relative_to(course.root)
     try:
         text = path.read_text(encoding="utf-8-sig")
+        if escaped := _line_of_escaped_tex(text):
+            raise LinlabError(
+                f"{file}:{escaped}: between double quotes, a backslash starts a special character. "
+                "Put this text in single quotes."
+            )
         questions = _File.model_validate(tomllib.loads(text)).question
     except UnicodeDecodeError:
         raise LinlabError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
@@ -184,6 +195,17 @@ def load_questions(course: Course, assignment: str) -> list[Question]:
         if name in ids[:index]:
             raise LinlabError(f"{file}:{_line_of(('question', index, 'id'), text)}: {name} is used twice.")
     return questions
+
+
+def _line_of_escaped_tex(text: str) -> int | None:
+    """TOML would read the start of frac, beta or nu as a form feed, a backspace or a newline."""
+    for string in _STRING.finditer(text):
+        if string[0].startswith('"'):
+            bare = string[0].replace("\\\\", "  ")
+            for escape in _ESCAPE.finditer(bare):
+                if escape[0][1] != "n" or len(re.findall(r"\$+", bare[: escape.start()])) % 2:
+                    return text.count("\n", 0, string.start() + escape.start()) + 1
+    return None
 
 
 def _line_of(path: Sequence[str | int], text: str) -> int:

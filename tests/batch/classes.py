@@ -11,8 +11,8 @@ from support import BIN, blank, notebook, submit, variant
 
 from autograder.batch.local import grade_here
 from autograder.batch.run import grade_class
+from autograder.gradebook.submission import find_submission
 from autograder.grader.plan import make_plan
-from autograder.intake.handin import read_folder
 
 
 def enrol(course, size):
@@ -38,7 +38,7 @@ def grade_warm(course, worker, **options):
     """With a `perceptron` worker that is already running."""
 
     def runner(students):
-        return (worker.grade(s, read_folder(course.submitted(s, "perceptron"))) for s in students)
+        return (worker.grade(s, find_submission(course, "perceptron", s).hand_in) for s in students)
 
     return grade_class(course, "perceptron", runner, **options)
 

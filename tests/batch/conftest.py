@@ -2,15 +2,7 @@ import pytest
 from batch.classes import dump, enrol, grade_warm
 from support import copy_course
 
-from autograder.batch.worker import Worker
 from autograder.files import read_tree
-from autograder.grader.plan import make_plan
-
-
-@pytest.fixture(scope="session")
-def warm(pristine):
-    with Worker(make_plan(pristine, "perceptron", confined=True)) as worker:
-        yield worker
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import io
 import json
 import zipfile
 
-from support import as_bytes, notebook
+from support import as_bytes, master, notebook
 
 from autograder.course.layout import Course
 from autograder.files import read_tree, write_file
@@ -37,6 +37,7 @@ WORKSHEET = (
     '"quarta-feira, 11 mar. 2026, 08:15",-,"- Rever a margem"\n'
     'Participante73,"Noé D\'Ângelo",noe@example.edu,"Nenhum envio",,"10,00",Sim,-,-,\n'
 )
+WRITTEN = master().having("written")[0].name
 BIA_IN_MOODLE = "Bia Assunção Luz_71_assignsubmission_file"
 RUI_IN_MOODLE = "Rui Prado, Jr._72_assignsubmission_file"
 
@@ -96,3 +97,31 @@ def snapshot(course):
 
 def read_rows(path):
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))))
+
+
+def mark(course, points, comment="", student=BIA, cell=WRITTEN, extra=None):
+    """As formgrader does."""
+    hers = """cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id IN (SELECT n.id FROM
+        submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id WHERE s.student_id = ?)"""
+    with connect(course) as db:
+        db.execute(
+            f"""UPDATE grade SET manual_score = ?1, extra_credit = ?2,
+                needs_manual_grade = ?1 IS NULL AND auto_score IS NULL WHERE {hers}""",
+            (points, extra, cell, student),
+        )
+        db.execute(f"UPDATE comment SET manual_comment = ? WHERE {hers}", (comment, cell, student))
+
+
+def worksheet(*rows, **everyone):
+    """Moodle's, in English. A row is (number, name, cells that differ from `everyone`'s)."""
+    usual = {"Status": "Submitted for grading", "Grade": "", "Maximum grade": "10.00"}
+    usual |= {"Last modified (submission)": "Tuesday, 10 March 2026, 8:00 PM", "Last modified (grade)": "-"}
+    table = [
+        {"Identifier": f"Participant {n}", "Full name": name} | usual | everyone | own
+        for n, name, own in rows
+    ]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({label: 0 for row in table for label in row}))
+    writer.writeheader()
+    writer.writerows(table)
+    return text.getvalue()

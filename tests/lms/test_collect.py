@@ -438,9 +438,9 @@ def test_a_canvas_account_is_not_left_with_both_its_stand_in_and_its_student(cou
     assert [s.id for s in enrolled(course).values() if s.lms_user_id == "611"] == [BIA]
 
 
-def test_a_mended_assignment_by_hand_lasts_and_names_who_still_has_the_work(collect):
+def test_a_mended_assignment_by_hand_lasts(course, collect):
     files = {f"{BIA_IN_MOODLE}/a.ipynb": work()}
     collect(files, WORKSHEET, **{BIA_IN_MOODLE: NOE})
     warnings = collect(files, WORKSHEET, **{BIA_IN_MOODLE: BIA}).warnings
-    assert f"{NOE} also has a hand-in from {BIA_IN_MOODLE}" in "".join(warnings)
-    assert who(collect(files, WORKSHEET)) == [BIA]
+    assert f"{BIA_IN_MOODLE} was moved from {NOE} to {BIA}." in warnings
+    assert who(collect(files, WORKSHEET)) == course.students_who_submitted("perceptron") == [BIA]

@@ -16,22 +16,6 @@ from autograder.lms.collect import collect_exchange
 from autograder.lms.release import release
 
 
-@pytest.fixture
-def send(course):
-    """Leave a hand-in as `nbgrader submit` does."""
-    release(course, "perceptron")
-
-    def send(student, time, files):
-        folder = course.exchange / "linlab/inbound" / f"{student}+perceptron+{time}.000001 UTC+abcdEFGH-_12"
-        for name, content in (
-            files | {"timestamp.txt": time, "submission_secret.txt": student + time}
-        ).items():
-            write_file(folder / name, content)
-        return folder
-
-    return send
-
-
 def test_a_student_uses_stock_nbgrader_from_fetch_to_feedback(course, cli, tmp_path):
     home, exchange = tmp_path / "home", tmp_path / "shared"
     (course.root / "course.toml").write_text(f'seed = "tests"\nexchange = "{exchange}"\n')

@@ -156,7 +156,7 @@ def test_canvas_adds_its_ids_and_erases_nothing(course):
 @pytest.mark.parametrize("assignment", ["perceptron", None])
 def test_names_survive_an_export_and_are_never_formulas(course, assignment):
     enrol(course, ROSTER + "9,=1+1,@SUM(A1),\n")
-    path = export(course, assignment).path
+    path = export(course, assignment).paths[0]
     rows = {row["id"]: row for row in read_rows(path)}
     assert rows[RUI]["last_name"] == "Prado, Jr."
     assert (rows["9"]["first_name"], rows["9"]["last_name"]) == ("'=1+1", "'@SUM(A1)")

@@ -18,8 +18,10 @@ from lms.samples import (
     RUI,
     RUI_IN_MOODLE,
     WORKSHEET,
+    WRITTEN,
     configure,
     enrol,
+    mark,
     read_rows,
     snapshot,
     work,
@@ -38,7 +40,6 @@ SECTIONS = dict(
     re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", (ROOT / "docs/running-a-term.md").read_text())
 )
 AUTOMATIC = master().max_points
-WRITTEN = master().having("written")[0].name
 # Wrong only on inputs wider than any that the tests draw, until they are mended.
 NARROW = "def add_intercept(X):\n    return np.column_stack([np.ones(len(X)), X])[:, :40]"
 MENDED_TEST = """
@@ -73,18 +74,6 @@ def out_of_ten(course, points):
         return round(10 * points / max_points(db, "perceptron"), 2)
 
 
-def mark(course, points, comment, student=BIA):
-    """As formgrader does, for the first written answer."""
-    hers = """cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id IN (SELECT n.id FROM
-        submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id WHERE s.student_id = ?)"""
-    with connect(course) as db:
-        db.execute(
-            f"UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE {hers}",
-            (points, WRITTEN, student),
-        )
-        db.execute(f"UPDATE comment SET manual_comment = ? WHERE {hers}", (comment, WRITTEN, student))
-
-
 def mend_and_regrade(course, cli, follow):
     """Return the points that the mended test costs Rui."""
     with (course.private("perceptron") / "test_perceptron.py").open("a") as tests:
@@ -116,16 +105,20 @@ def test_a_term_on_moodle(course, cli, follow):
         return [row["Nota"] for row in read_rows(course.outbox / "perceptron-moodle.csv")]
 
     def spelt(*points):
-        return [*(f"{out_of_ten(course, p):.2f}".replace(".", ",") for p in points), ""]
+        return [f"{out_of_ten(course, p):.2f}".replace(".", ",") for p in points]
 
     follow("Handing work out")
     assert (course.outbox / "perceptron.zip").exists()
     said = follow("From Moodle, in four commands")
     assert len(said) == 4
-    assert f"unmarked written answers count as 0: {BIA} ({WRITTEN})" in said[-1]
-    filled = read_rows(course.outbox / "perceptron-moodle.csv")
-    assert [row | {"Nota": ""} for row in filled] == read_rows(course.root / "worksheet.csv")
-    assert [row["Nota"] for row in filled] == spelt(AUTOMATIC, 0.9 * AUTOMATIC)
+    assert f"written answers await a mark: {BIA} ({WRITTEN})" in said[-1]
+    assert read_rows(course.outbox / "perceptron-moodle.csv") == [
+        {
+            "Identificador": "Participante72",
+            "Nota": spelt(0.9 * AUTOMATIC)[0],
+            "Última modificação (nota)": "-",
+        }
+    ]
 
     (status,) = follow("Who needs a person")
     assert "2 graded, 1 missing, 1 awaiting marks, 1 late" in status
@@ -153,7 +146,7 @@ def test_a_term_on_moodle(course, cli, follow):
     assert list(pages) == [f"{number}_assignsubmission_file_/feedback.html" for number in (71, 72)]
     assert [b"Well argued." in page for page in pages.values()] == [True, False]
 
-    mark(course, 100, "Extra credit.")
+    mark(course, 1, "Extra credit.", extra=100)
     assert grades()[0] == "10,00"
 
 
@@ -175,13 +168,12 @@ def test_a_term_on_canvas(course, cli, follow):
             "": "10",
             "611": f"{out_of_ten(course, bia):g}",
             "612": f"{out_of_ten(course, rui):g}",
-            "613": "",
         }
 
     said = follow("From Canvas, in four commands")
     assert len(said) == 4
     assert f"unknown, so no late penalty was applied: {BIA}, {RUI}" in said[-1]
-    possible, _, rui, _ = read_rows(course.outbox / "perceptron-canvas.csv")
+    possible, _, rui = read_rows(course.outbox / "perceptron-canvas.csv")
     assert possible["Student"] == "    Points Possible"
     assert list(rui) == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "perceptron (880)"]
     assert list(rui.values())[:5] == ["Prado, Jr., Rui", "612", RUI, "rui", "Noite"]
@@ -217,13 +209,13 @@ def test_work_graded_before_the_roster_reaches_its_student(course, cli, file, ro
     assert ("collect again" in cli("roster", "r.csv")) == (then is not None)
     if then is not None:
         cli("collect", "perceptron", "d.zip", *then)
-    scores = {row["id"]: row["score"] for row in read_rows(export(course, "perceptron").path)}
+    scores = {row["id"]: row["score"] for row in read_rows(export(course, "perceptron").paths[0])}
     assert scores == {BIA: f"{AUTOMATIC + 1:g}", RUI: "", NOE: ""}
     assert (course.autograded(BIA, "perceptron") / "perceptron.ipynb").exists()
     assert not list(course.root.rglob(stand_in))
     submit(course, stand_in, work())  # its old rows must not stand in the way of new ones
     cli("grade", "perceptron", "--jobs", 1)
-    assert read_rows(export(course, "perceptron").path)[-1]["score"] == f"{AUTOMATIC:g}"
+    assert read_rows(export(course, "perceptron").paths[0])[-1]["score"] == f"{AUTOMATIC:g}"
 
 
 def test_a_file_is_placed_by_hand_as_the_page_says(course, follow):
@@ -286,7 +278,7 @@ def test_status_names_everyone_who_needs_a_person(course, cli):
     for student, words in expected.items():
         assert re.search(rf"(?m)^{student} .*{words}", said), said
     assert not re.search("(?m)^fine ", said)
-    scores = {row["id"]: row["score"] for row in read_rows(export(course, "perceptron").path)}
+    scores = {row["id"]: row["score"] for row in read_rows(export(course, "perceptron").paths[0])}
     assert [student for student, score in scores.items() if not score] == [NOE, "damaged", "new"]
 
 
@@ -296,7 +288,9 @@ def test_status_names_everyone_who_needs_a_person(course, cli):
         (["export", "--format", "moodle"], "one assignment at a time"),
         (["export", "perceptron", "--format", "moodle"], "--worksheet CSV"),
         (["export", "perceptron", "--format", "canvas"], "No student has a Canvas id"),
-        (["collect", "perceptron", "--worksheet", "w.csv"], "Name its zip or folder"),
+        (["collect", "perceptron", "--assign", "a=b"], "Name its zip or folder"),
+        (["accept", "perceptron"], "--all"),
+        (["accept", "perceptron", "nobody"], "Nobody has the id"),
         (["roster", "absent.csv"], "There is no file"),
         *(
             ([command, "nope"], "no assignment 'nope'")
@@ -311,7 +305,7 @@ def test_a_command_that_cannot_work_says_why(course, cli, args, cause):
 
 
 def test_the_quiz_is_exported_for_moodle(tmp_path):
-    path = export(CHECKOUT, "quiz", "moodle-xml", tmp_path / "quiz.xml").path
+    path = export(CHECKOUT, "quiz", "moodle-xml", tmp_path / "quiz.xml").paths[0]
     assert ElementTree.parse(path).findall("question/answer")
 
 

@@ -16,6 +16,8 @@ from autograder.lms.sheets.dates import read_time
         "SEXTA-FEIRA, 13 de Março de 2026 às 21h51",
         "Friday, 13 March 2026, 9:51 PM",
         "Friday, March 13th, 2026, 9:51\u202fp.m.",
+        "viernes, 13 de marzo de 2026, 21:51",
+        "vie, 13 mar 2026, 9:51 p. m.",
         "2026-03-13 21:51",
         "2026/03/13 21:51:00",
         "13/03/2026 21:51",
@@ -38,8 +40,8 @@ def test_midnight_noon_and_offsets():
         ("2026-03-10", "no time of day"),
         ("46091.91", "no time of day"),
         ("13/03/26 21:51", "four digits"),
-        ("martes, 10 de marzo de 2026, 21:51", "English or Portuguese"),
-        ("10 March 2026, 21:51 EST", "English or Portuguese"),
+        ("Dienstag, 10. März 2026, 21:51", "English, Portuguese or Spanish"),
+        ("10 March 2026, 21:51 EST", "English, Portuguese or Spanish"),
     ],
 )
 def test_a_doubtful_time_is_refused(text, cause):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autograder.gradebook.receipts import Origin
 from autograder.intake.handin import MAX_HAND_IN_MB, MAX_NOTEBOOK_MB, SECRET, TIMESTAMP
 from autograder.lms.inbox.download import MAX_FILES_IN_HAND_IN, READ_ERRORS, Entry
-from autograder.lms.inbox.receipts import Origin
 from autograder.lms.names import safe_paths
 
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from autograder.gradebook.receipts import Origin
 from autograder.lms.directory import Directory
 from autograder.lms.inbox.download import Entry
-from autograder.lms.inbox.receipts import Origin
 
 _MOODLE = re.compile(
     r"(?P<label>(?P<above>.*?/)??(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+)"

@@ -6,21 +6,28 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from autograder.errors import LinlabError, Unreadable
+from autograder.gradebook.receipts import Origin
 from autograder.intake.cells import read_cells
 from autograder.intake.handin import MAX_NOTEBOOK_MB
 from autograder.lms.directory import Directory, the_one
 from autograder.lms.inbox.arrival import Arrival
 from autograder.lms.inbox.bundles import Bundle, sort_by_account
 from autograder.lms.inbox.download import READ_ERRORS, Entry
-from autograder.lms.inbox.receipts import Origin
-from autograder.lms.names import ID_RULE, is_student_id
+from autograder.lms.names import ID_RULE, is_anonymous, is_student_id, words
 
 _IDENTITY = re.compile(r"""^(NAME|STUDENT_ID)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""", re.MULTILINE)
 
 
 class Identifier:
-    def __init__(self, directory: Directory, participants: dict[str, str], by_hand: dict[str, str]) -> None:
-        """`participants` has the students of Moodle's numbers, and `by_hand` those of files and folders."""
+    def __init__(
+        self,
+        directory: Directory,
+        participants: dict[str, str],
+        names: dict[str, str],
+        by_hand: dict[str, str],
+    ) -> None:
+        """By Moodle's number, its student and its name in the worksheet; by file or folder, its student."""
+        self._names = names
         self._directory = directory
         self._participants = participants
         self._by_hand = {path.strip("/"): self._require(student) for path, student in by_hand.items()}
@@ -40,6 +47,9 @@ class Identifier:
             raise LinlabError(
                 f"--assign: the download has no {min(unused)!r}. Copy the name as collect lists it."
             )
+        for arrival in arrivals.values():
+            paths = (arrival.origin.path, *(entry.path for _, entry in arrival.entries))
+            arrival.origin.assigned = sorted({path for path in paths if self._assigned(path)})
         return [arrivals[student] for student in sorted(arrivals)]
 
     def _require(self, student: str) -> str:
@@ -80,10 +90,27 @@ class Identifier:
                     f"another account also fits {student}" if student else doubt
                 )
                 continue
+            if doubt := self._not_a_person(bundle, placed):
+                self.unplaced[bundle.origin.path] = doubt
+                continue
             if (other := the_one(own)) and other != placed:
                 bundle.origin.notes.append(f"the notebook is signed as {other}")
             arrivals[placed] = Arrival(placed, bundle.origin, bundle.entries)
         return arrivals
+
+    def _not_a_person(self, bundle: Bundle, student: str) -> str:
+        """Moodle names a team's folder as it does a student's, but that number may be some student's too."""
+        number, known = bundle.origin.participant, self._directory.students.get(student)
+        is_named = self._assigned(bundle.origin.path, *(entry.path for _, entry in bundle.entries))
+        if not number or is_named or is_anonymous(bundle.name):
+            return ""
+        if listed := self._names.get(number):
+            shares_a_word = not set(words(listed)).isdisjoint(words(bundle.name))
+            return "" if shares_a_word else f"in the worksheet, the number {number} is {listed}'s"
+        vouched = self._participants.get(number) or self._directory.is_empty
+        if vouched or (known and student in self._directory.by_name(bundle.name)):
+            return ""
+        return f"it is signed as {student}, but its folder has another name; add --worksheet CSV"
 
     def _by_account(self, bundle: Bundle) -> str | None:
         origin = bundle.origin
@@ -100,8 +127,7 @@ class Identifier:
 
     def _own_id(self, bundle: Bundle) -> str | None:
         """With no roster, or with anonymous marking, the account is all that a grade needs."""
-        is_anonymous = bundle.name.lower() in ("participant", "participante")
-        return bundle.origin.account if self._directory.is_empty or is_anonymous else None
+        return bundle.origin.account if self._directory.is_empty or is_anonymous(bundle.name) else None
 
     def _in_notebooks(self, bundle: Bundle) -> list[set[str]]:
         return [clue for _, entry in bundle.entries for clue in self._in_notebook(entry) or []]

@@ -6,15 +6,16 @@ The files are written before their receipt, and the receipt before submitted/ ch
 
 import shutil
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from autograder.course.layout import Course
 from autograder.files import write_file
+from autograder.gradebook.receipts import History, Origin, Receipt, history_folder, load_history, save_history
+from autograder.gradebook.submission import find_submission
 from autograder.intake.handin import SECRET, TIMESTAMP, HandIn, handed_in_at, read_folder
 from autograder.lms.inbox.arrival import Arrival
-from autograder.lms.inbox.receipts import History, Origin, Receipt, history_folder, load_history, save_history
 from autograder.lms.inbox.recognise import Contents, Recogniser
 
 Change = Literal["new", "updated", "same answers", "older", "unchanged"]
@@ -36,17 +37,16 @@ class Shelf:
     def __init__(self, course: Course, assignment: str, student: str, recogniser: Recogniser) -> None:
         self._place = course, assignment, student
         self._zone = course.settings.time_zone
-        self._deadline = course.settings.deadline(assignment, student)
         self._recogniser = recogniser
         self._archive = history_folder(course, assignment, student)
         self._submitted = course.submitted(student, assignment)
         self._history = load_history(course, assignment, student)
         self._current = read_folder(self._submitted).digest if self._submitted.is_dir() else None
+        self._history.notice_time_set_by_hand(self._current, handed_in_at(self._submitted), self._zone)
 
     def take(self, arrivals: list[Arrival]) -> Placed:
         """Record whichever of these are new, and put the latest hand-in where it is graded."""
         history = self._history
-        self._keep_time_set_by_hand()
         before = history.latest(self._zone) if history.receipts else None
         fresh: dict[str, Contents] = {}
         receipts = [self._receive(arrival, fresh) for arrival in arrivals]
@@ -63,10 +63,41 @@ class Shelf:
             change = "unchanged"
         elif before and had_one and before.answers == latest.answers:
             change = "same answers"
-        notes = history.doubts(self._zone, self._deadline) + shown.remarks
+        work = find_submission(*self._place)
+        held = [f"held: {hold.reason}" for hold in work.holds if hold.key not in history.accepted]
+        notes = shown.remarks + work.notes + held
         if shown.folder in fresh and fresh[shown.folder].unreadable:
             notes.append(f"unreadable: {fresh[shown.folder].unreadable}")
         return Placed(self._place[2], shown.origin.path, change, handed_in_at(self._submitted), notes)
+
+    def give_time(self, time: datetime) -> None:
+        """Set the time of the latest hand-in, whatever its origin says."""
+        write_file(self._submitted / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+        if self._history.receipts and not self._was_changed_by_hand():
+            self._history.latest(self._zone).given = self._history.written = time
+            save_history(*self._place, self._history)
+
+    def pass_on(self, receipts: list[Receipt], heir: "Shelf | None") -> bool:
+        """Give up hand-ins that are somebody else's, and say whether any of this student's own is left."""
+        by_hand = self._was_changed_by_hand()
+        for receipt in receipts:
+            if heir and all(own.received != receipt.received for own in heir._history.receipts):
+                copy = Path(shutil.copytree(self._archive / receipt.folder, heir._next_folder()))
+                heir._history.receipts.append(receipt.model_copy(update={"folder": copy.name}))
+                heir._history.receipts.sort(key=lambda receipt: receipt.collected)
+                save_history(*heir._place, heir._history)
+        # submitted/ goes first, as it would pass for the instructor's own once its receipt is gone.
+        self._history.receipts = [receipt for receipt in self._history.receipts if receipt not in receipts]
+        if not by_hand:
+            shutil.rmtree(self._submitted, ignore_errors=True)
+            self._current = None
+        if self._history.receipts:
+            self._put_in_place(self._history.latest(self._zone), self._history)
+        save_history(*self._place, self._history)
+        for receipt in receipts:
+            folder = self._archive / receipt.folder
+            folder.rename(folder.with_name(f"withdrawn-{datetime.now(UTC):%Y%m%dT%H%M%S}-{folder.name}"))
+        return self._submitted.is_dir()
 
     def _receive(self, arrival: Arrival, fresh: dict[str, Contents]) -> Receipt:
         receipts, origin = self._history.receipts, arrival.origin
@@ -75,7 +106,9 @@ class Shelf:
         files, left_out = arrival.load()
         received = HandIn(files, {}).digest
         if self._time_is_of_other_files(origin, received):
-            origin = origin.model_copy(update={"time": None, "notes": [*origin.notes, STALE_WORKSHEET]})
+            origin = origin.model_copy(
+                update={"time": None, "stale": True, "notes": [*origin.notes, STALE_WORKSHEET]}
+            )
         for known in reversed(receipts):
             if known.received == received and known.origin.serial == origin.serial:
                 if known.origin.time is None or origin.time == known.origin.time:
@@ -99,13 +132,6 @@ class Shelf:
     def _was_changed_by_hand(self) -> bool:
         return self._current is not None and all(r.placed != self._current for r in self._history.receipts)
 
-    def _keep_time_set_by_hand(self) -> None:
-        if self._history.receipts:
-            latest = self._history.latest(self._zone)
-            is_unknown = not (latest.origin.time or self._history.time_that_counts(self._zone))
-            if is_unknown and latest.placed == self._current:
-                latest.origin.time = handed_in_at(self._submitted)
-
     def _adopt(self, fresh: dict[str, Contents]) -> None:
         """Keep what the instructor or nbgrader put in submitted/, before a new hand-in replaces it."""
         folder = Path(shutil.copytree(self._submitted, self._next_folder(), symlinks=True))
@@ -117,7 +143,8 @@ class Shelf:
         receipt.renamed, receipt.placed = {}, hand_in.digest
 
     def _next_folder(self) -> Path:
-        folder = self._archive / f"{len(self._history.receipts) + 1:03}"
+        last = max((int(receipt.folder) for receipt in self._history.receipts), default=0)
+        folder = self._archive / f"{last + 1:03}"
         if folder.exists():  # left by a run that was killed before it wrote the receipt
             shutil.rmtree(folder)
         return folder
@@ -135,11 +162,13 @@ class Shelf:
             folder=folder.name,
             origin=origin,
             received=HandIn(files, {}).digest,
-            placed=HandIn(_renamed(files, contents.renamed), {}).digest,
+            placed="",
             renamed=contents.renamed,
             answers=contents.answers,
             left_out=left_out,
+            collected=datetime.now(UTC),
         )
+        receipt.placed = HandIn(receipt.under_proper_names(files), {}).digest
         self._history.receipts.append(receipt)
         return receipt
 
@@ -160,13 +189,19 @@ class Shelf:
             labels.pop(TIMESTAMP, None)
         if by_hand or latest.placed == self._current:
             _write(self._submitted, labels)
-            return
-        files = _renamed(read_folder(self._archive / latest.folder).files, latest.renamed)
+        else:
+            self._replace_submitted(
+                latest.under_proper_names(read_folder(self._archive / latest.folder).files) | labels
+            )
+        history.written = time
+        save_history(*self._place, history)
+
+    def _replace_submitted(self, files: dict[str, bytes]) -> None:
         draft = self._submitted.with_name(f".{self._submitted.name}.new")
         old = self._submitted.with_name(f".{self._submitted.name}.old")
         for leftover in (draft, old):
             shutil.rmtree(leftover, ignore_errors=True)
-        _write(draft, files | labels)
+        _write(draft, files)
         if self._submitted.exists():
             self._submitted.rename(old)
         draft.rename(self._submitted)
@@ -186,7 +221,3 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         write_file(folder / name, content)
-
-
-def _renamed(files: dict[str, bytes], renamed: dict[str, str]) -> dict[str, bytes]:
-    return {renamed.get(name, name): content for name, content in files.items()}

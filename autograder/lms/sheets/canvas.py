@@ -8,7 +8,7 @@ from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.lms.grades import Grades
-from autograder.lms.names import words
+from autograder.lms.names import fold, words
 from autograder.lms.sheets.tables import Row, Table, as_number, as_text, read_number, read_table, write_csv
 
 _ASSIGNMENT_COLUMN = re.compile(r"(.+) \(\d+\)")
@@ -26,6 +26,7 @@ _TEST_STUDENT = {
 class Column:
     title: str
     maximum: float
+    index: int | None = None  # in the kept gradebook
 
 
 def is_gradebook(table: Table) -> bool:
@@ -52,35 +53,40 @@ def keep_gradebook(course: Course, table: Table) -> None:
     write_file(_kept(course), table.as_csv())
 
 
-def fill_gradebook(course: Course, all_grades: list[Grades], warnings: list[str]) -> bytes:
-    """Only the columns that Linlab grades, so that importing it touches no other."""
-    if not all_grades:
-        raise LinlabError(
-            "Nothing has been handed in, so there is no grade for Canvas. Collect and grade first."
-        )
-    table = read_table(_kept(course)) if _kept(course).exists() else None
-    rows = {row["id"]: row for row in table.rows} if table else {}
-    columns = [_column_for(grades, table, warnings) for grades in all_grades]
-    lines = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *(as_text(c.title) for c in columns)],
-        ["    Points Possible", "", "", "", "", *(as_number(column.maximum) for column in columns)],
-    ]
-    everyone = {line.student.id: line.student for grades in all_grades for line in grades.lines.values()}
-    for student in everyone.values():
-        if student.lms_user_id:
-            row = rows.get(student.lms_user_id)
-            name = ", ".join(filter(None, [student.last_name, student.first_name])) or student.id
-            about = [row["number"], row["login"], row["section"]] if row else ["", "", ""]
-            scores = [g.scaled(student.id, c.maximum) for g, c in zip(all_grades, columns, strict=True)]
-            lines.append(
-                [*map(as_text, [name, student.lms_user_id, *about]), *(as_number(s, 2) for s in scores)]
-            )
+def kept_rows(course: Course) -> dict[str, Row]:
+    """Of the gradebook that was last imported, by Canvas id."""
+    return {row["id"]: row for row in read_table(_kept(course)).rows} if _kept(course).exists() else {}
+
+
+def fill_gradebook(course: Course, grades: Grades, provisional: bool, warnings: list[str]) -> bytes | None:
+    """One column and no blank, which Canvas would take for an order to erase. None with no row."""
     advice = "Export the gradebook from Canvas, and run `linlab roster` on it."
-    if len(lines) == 2:
+    if not any(line.student.lms_user_id for line in grades.lines.values()):
         raise LinlabError(f"No student has a Canvas id. {advice}")
-    if strangers := [student.id for student in everyone.values() if not student.lms_user_id]:
+    rows = kept_rows(course)
+    column = _column_for(grades, next((row.table for row in rows.values()), None), warnings)
+    lines, strangers, excused = [], [], []
+    for name, share in grades.to_upload(provisional).items():
+        student = grades.lines[name].student
+        row = rows.get(student.lms_user_id) if student.lms_user_id else None
+        if not student.lms_user_id:
+            strangers.append(name)
+        elif row and column.index and fold(row.cells[column.index]) in ("ex", "excused"):
+            excused.append(name)
+        else:
+            full_name = ", ".join(filter(None, [student.last_name, student.first_name])) or name
+            about = [row["number"], row["login"], row["section"]] if row else ["", "", ""]
+            who = map(as_text, [full_name, student.lms_user_id, *about])
+            lines.append([*who, as_number(share * column.maximum, 2)])
+    if strangers:
         warnings.append(f"Left out, as they have no Canvas id: {', '.join(strangers)}. {advice}")
-    return write_csv(lines)
+    if excused:
+        warnings.append(f"Left out, as Canvas excuses them from {grades.assignment}: {', '.join(excused)}.")
+    head = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(column.title)],
+        ["    Points Possible", "", "", "", "", as_number(column.maximum)],
+    ]
+    return write_csv(head + lines) if lines else None
 
 
 def _column_for(grades: Grades, table: Table | None, warnings: list[str]) -> Column:
@@ -105,6 +111,5 @@ def _column_for(grades: Grades, table: Table | None, warnings: list[str]) -> Col
     title = table.header[fits[0]]
     if titles[fits[0]] != name:
         warnings.append(f"The grades of {grades.assignment} go in Canvas's column {title!r}.")
-    # The import sets the maximum, so Canvas's own is kept and the grades are scaled to it.
     possible = [row.cells[fits[0]] for row in table.rows if words(row.cells[0]) == ["points", "possible"]]
-    return Column(title, read_number("".join(possible).strip()) or grades.max_points)
+    return Column(title, read_number("".join(possible).strip()) or grades.max_points, fits[0])

@@ -1,20 +1,26 @@
-"""Moodle's grading worksheet, and the zip that it takes feedback files from."""
+"""Moodle's grading worksheet: whose each row is, and what it says."""
 
 import re
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
-from autograder.gradebook.standing import Student
+from autograder.gradebook.receipts import History, load_histories, save_history
 from autograder.lms.directory import Directory, the_one
-from autograder.lms.grades import Grades
 from autograder.lms.inbox.arrival import Arrival
-from autograder.lms.inbox.receipts import History, load_histories
-from autograder.lms.names import fold, is_stand_in, words
-from autograder.lms.sheets.tables import Row, Table, as_text, read_number, read_table, write_csv
-from autograder.lms.zips import write_zip
+from autograder.lms.names import fold, is_stand_in
+from autograder.lms.sheets.dates import is_day_first, read_time
+from autograder.lms.sheets.tables import Row, Table, read_number, read_table
+
+LANGUAGE_ADVICE = (
+    "Linlab reads Moodle's worksheet in English, Portuguese and Spanish; "
+    "for any other, switch your language in Moodle and download it again."
+)
+# The only date in a status is an extension's, after a colon, whatever the language.
+_EXTENSION = re.compile(r":\s+((?:(?! - ).)*\b\d{4}\b(?:(?! - ).)*)")
 
 
 def participants(sheet: Table) -> dict[str, Row]:
@@ -71,7 +77,7 @@ def contradictions(rows: dict[str, Row], directory: Directory, arrivals: list[Ar
 
 
 def is_draft(row: Row) -> bool:
-    return fold(row["status"]).startswith(("draft", "rascunho"))
+    return fold(row["status"]).startswith(("draft", "rascunho", "borrador"))
 
 
 def is_submitted(row: Row) -> bool:
@@ -82,8 +88,20 @@ def _kept(course: Course, assignment: str) -> Path:
     return course.received / f"{assignment}-worksheet.csv"
 
 
-def keep_worksheet(course: Course, assignment: str, sheet: Table) -> None:
+def keep_worksheet(course: Course, assignment: str, sheet: Table) -> list[str]:
+    """Unless it is older than the one that is kept, and so may lack an extension. Return warnings."""
+    if kept := kept_worksheet(course, assignment):
+        old, new = participants(kept), participants(sheet)
+        before, after = (
+            max((times[rows[n].number] or datetime.min).replace(tzinfo=None) for n in old.keys() & new.keys())
+            if old.keys() & new.keys()
+            else datetime.min
+            for rows, times in ((old, hand_in_times(kept)), (new, hand_in_times(sheet)))
+        )
+        if after < before:
+            return [f"{sheet.name} is older than a worksheet collected before, whose deadlines still count."]
     write_file(_kept(course, assignment), sheet.as_csv())
+    return []
 
 
 def kept_worksheet(course: Course, assignment: str) -> Table | None:
@@ -91,76 +109,64 @@ def kept_worksheet(course: Course, assignment: str) -> Table | None:
 
 
 def check_worksheet(sheet: Table) -> None:
-    for role, label in {"grade": "Grade", "maximum": "Maximum grade"}.items():
+    for role, label in {
+        "grade": "Grade",
+        "scale" if sheet.has("scale") else "maximum": "Maximum grade",
+    }.items():
         if sheet.column(role) is None:
-            raise LinlabError(f"{sheet.name} has no column {label!r}. Download the grading worksheet again.")
-    for row in sheet.rows:
-        _maximum(row)
+            raise LinlabError(f"{sheet.name} has no column {label!r}. {LANGUAGE_ADVICE}")
+    for row in sheet.rows if sheet.has("maximum") else ():
+        maximum(row)
+    deadlines(sheet)
 
 
-def _maximum(row: Row) -> float:
-    if maximum := read_number(row["maximum"]):
-        return maximum
+def decimal_marks(sheet: Table) -> str:
+    """Those of the worksheet's language. Spanish has either, by country."""
+    return {"nota": ",", "calificacion": ",."}.get(fold(sheet.header[sheet.column("grade") or 0]), ".")
+
+
+def maximum(row: Row) -> float:
+    if most := read_number(row["maximum"], decimal_marks(row.table)):
+        return most
     raise row.error(
         f"the maximum grade {row['maximum']!r} is not clearly a number. Write it as 10.00 or 10,00"
     )
 
 
-def fill_worksheet(course: Course, grades: Grades, warnings: list[str]) -> bytes:
-    """Moodle's import wants its own headers, and erases a comment that comes back blank."""
-    sheet = kept_worksheet(course, grades.assignment)
-    if sheet is None:
-        raise LinlabError(
-            "Moodle takes grades only in its own worksheet. Download it, and run "
-            f"`linlab collect {grades.assignment} ZIP --worksheet CSV`."
-        )
-    check_worksheet(sheet)
-    rows, directory = participants(sheet), Directory(line.student for line in grades.lines.values())
-    matched = match_rows(rows, directory, load_histories(course, grades.assignment))
-    lines = [sheet.header]
-    for number, row in rows.items():
-        cells = [cell if i == sheet.column("comment") else as_text(cell) for i, cell in enumerate(row.cells)]
-        line = grades.lines.get(matched.get(number, ""))
-        if line and line.state != "missing":
-            score = grades.scaled(line.student.id, _maximum(row))
-            if score is not None and score > _maximum(row):
-                warnings.append(f"{line.student.id} gets Moodle's maximum, as it skips any grade above that.")
-            cells[sheet.column("grade") or 0] = (
-                "" if score is None else _spell(min(score, _maximum(row)), row)
-            )
-        lines.append(cells)
-    listed = {student for number, student in matched.items() if number in rows}
-    if strangers := [s for s, line in grades.lines.items() if line.score is not None and s not in listed]:
-        warnings.append(f"Left out, as no row of the worksheet is theirs: {', '.join(strangers)}.")
-    if unmatched := [row["participant"] for n, row in rows.items() if n not in matched and is_submitted(row)]:
-        warnings.append(f"Not filled in, as nothing of theirs was collected: {', '.join(unmatched)}.")
-    return write_csv(lines)
+def hand_in_times(sheet: Table) -> dict[int, datetime | None]:
+    """By the number of the row."""
+    return _read_times(sheet, [row["handed in"] for row in sheet.rows])
 
 
-def _spell(grade: float, row: Row) -> str:
-    """Moodle reads a number in its own language, whatever a spreadsheet did to the maximum."""
-    is_portuguese = "nota" in map(fold, row.table.header)
-    return f"{grade:.2f}".replace(".", "," if is_portuguese else ".")
+def deadlines(sheet: Table) -> dict[int, datetime | None]:
+    """By the number of the row. An extension outranks the due date, which an override may have changed."""
+    extensions = (_EXTENSION.search(row["status"]) for row in sheet.rows)
+    texts = [found[1] if found else row["due"] for row, found in zip(sheet.rows, extensions, strict=True)]
+    return _read_times(sheet, texts)
 
 
-def write_feedback_zip(
-    course: Course, assignment: str, pages: dict[str, Path], students: dict[str, Student]
-) -> tuple[Path | None, list[str]]:
-    """The zip, unless nobody came through Moodle, and the students in it."""
-    sheet = kept_worksheet(course, assignment)
-    rows = participants(sheet) if sheet else {}
-    matched = match_rows(rows, Directory(students.values()), load_histories(course, assignment))
-    numbers = {matched[n]: n for n in sorted(matched, key=rows.__contains__) if matched[n] in pages}
-    if not numbers:
-        return None, []
-    # Only the number counts, and an underscore in the name would hide it.
-    names = {s: "-".join(words(students.get(s, Student(s)).name))[:60] or "student" for s in numbers}
-    path = course.outbox / f"{assignment}-feedback-moodle.zip"
-    write_zip(
-        path,
-        (
-            (f"{names[student]}_{number}_assignsubmission_file_/feedback.html", pages[student].read_bytes())
-            for student, number in sorted(numbers.items())
-        ),
+def _read_times(sheet: Table, texts: list[str]) -> dict[int, datetime | None]:
+    day_first = is_day_first(
+        row[role] for row in sheet.rows for role in ("handed in", "due", "graded at", "status")
     )
-    return path, list(numbers)
+    times = {}
+    for row, text in zip(sheet.rows, texts, strict=True):
+        try:
+            times[row.number] = None if text in ("", "-", "–") else read_time(text, day_first)
+        except ValueError as error:
+            raise row.error(f"{text!r} cannot be used, as {error}. Write it as 2026-03-10 23:59") from None
+    return times
+
+
+def record_deadlines(course: Course, assignment: str, directory: Directory, arriving: dict[str, str]) -> None:
+    """Copy the kept worksheet's deadlines to the students' records. `arriving` is by participant."""
+    if (sheet := kept_worksheet(course, assignment)) is None:
+        return
+    rows, dates, histories = participants(sheet), deadlines(sheet), load_histories(course, assignment)
+    matched = match_rows(rows, directory, histories) | arriving
+    for number, row in rows.items():
+        if student := matched.get(number):
+            history = histories.get(student, History())
+            if history.granted != dates[row.number]:
+                history.granted = dates[row.number]
+                save_history(course, assignment, student, history)

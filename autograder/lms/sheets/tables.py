@@ -5,9 +5,9 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -22,29 +22,37 @@ _HEADER_WITHIN = 50
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
-# What a column means, by its English and Portuguese headers.
+# What a column means, by its English, Portuguese and Spanish headers.
 _LABELS = {
     "id": "ID",
     "number": "ID number, Student ID, Student number, Student no, SIS User ID, Registration number, "
     "Número de identificação, Matrícula, Número de matrícula, Nº de matrícula, Nº matrícula, RA, "
-    "Registro acadêmico, ID do aluno, Número do aluno, Número de aluno, Número USP, Nº USP, NUSP, DRE",
+    "Registro acadêmico, ID do aluno, Número do aluno, Número de aluno, Número USP, Nº USP, NUSP, DRE, "
+    "Número de ID",
     "login": "Username, Login, Login ID, SIS Login ID, NetID, User ID, Usuário, Nome de usuário, "
-    "Identificação de usuário",
+    "Identificação de usuário, Nome de utilizador, Nombre de usuario",
     "first": "First name, First, Given name, Forename, Primeiro nome, Prenome, Nome próprio",
-    "last": "Last name, Last, Surname, Family name, Sobrenome, Último nome",
-    "name": "Name, Nome, Student, Aluno, Aluno(a), Estudante, Discente",
-    "full name": "Full name, Student name, Nome completo, Nome do aluno, Nome do estudante",
+    "last": "Last name, Last, Surname, Family name, Sobrenome, Último nome, Apelido, Apellido, Apellidos",
+    "name": "Name, Nome, Student, Aluno, Aluno(a), Estudante, Discente, Nombre",
+    "full name": "Full name, Student name, Nome completo, Nome do aluno, Nome do estudante, Nombre completo",
     "email": "Email, Email address, Student email, Endereço de email, Email institucional, "
-    "Correio eletrônico",
+    "Correio eletrônico, Dirección de correo, Dirección Email, Correo electrónico",
     "canvas id": "lms_user_id, Canvas ID",
     "section": "Section",
+    "group": "Group, Grupo",
     "participant": "Identifier, Identificador",
-    "status": "Status, Estado",
-    "grade": "Grade, Nota",
-    "maximum": "Maximum grade, Nota máxima",
+    "status": "Status, Estado, Estatus",
+    "grade": "Grade, Nota, Calificación",
+    "maximum": "Maximum grade, Nota máxima, Calificación máxima",
+    "scale": "Scale, Escala",
+    "unlocked": "Grade can be changed, Nota pode ser alterada, A nota pode ser alterada, "
+    "La calificación puede ser cambiada, La calificación puede cambiarse",
+    "due": "Due date, Data de entrega, Data limite, Data limite para submeter trabalhos, Fecha de entrega",
     "handed in": "Last modified (submission), Última modificação (envio), Última modificação (submissão), "
+    "Última atualização (submissão), Última modificación (entrega), Última modificación (envío), "
     "Handed in, Submitted at, Entregue em",
-    "comment": "Feedback comments, Comentários de feedback",
+    "graded at": "Last modified (grade), Última modificação (nota), Última modificação (avaliação), "
+    "Última atualização (avaliação), Última modificación (calificación)",
 }
 _IDS = ("id", "number", "canvas id")
 _ROLES = {fold(label): role for role, labels in _LABELS.items() for label in labels.split(", ")}
@@ -109,7 +117,8 @@ class Table:
         return write_csv([self.header, *(row.cells for row in self.rows)])
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, advice: str = "Add a row such as id,first_name,last_name,email.") -> Table:
+    """`advice` is for a file in which no header is recognised."""
     if not path.is_file():
         raise LinlabError(f"There is no file {path}. Name a CSV or xlsx file.")
     if path.stat().st_size > MAX_TABLE_MB << 20:
@@ -119,9 +128,7 @@ def read_table(path: Path) -> Table:
     if len(grid) > MAX_ROWS:
         raise LinlabError(f"{path.name} passes the limit of {MAX_ROWS:,} rows. Save only the class's rows.")
     if not _header_of(grid)[0]:
-        raise LinlabError(
-            f"{path.name} has no header that Linlab knows. Add a row such as id,first_name,last_name,email."
-        )
+        raise LinlabError(f"{path.name} has no header that Linlab knows. {advice}")
     return Table(path.name, grid)
 
 
@@ -129,6 +136,17 @@ def _header_of(grid: list[list[str]]) -> tuple[int, int]:
     """How many known labels the likeliest header has, and its place."""
     counts = [sum(fold(cell) in _ROLES for cell in row) for row in grid[:_HEADER_WITHIN]] or [0]
     return max(counts), counts.index(max(counts))
+
+
+def _up_to_the_last(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Without the empty rows at the end: formatting alone can make a sheet a million rows long."""
+    count = 0
+    for number, row in enumerate(rows):
+        if "".join(row).strip():
+            yield from repeat([], min(number, MAX_ROWS) - count)
+            yield row
+            if (count := number + 1) > MAX_ROWS:
+                return
 
 
 def _read_csv(name: str, data: bytes) -> list[list[str]]:
@@ -143,10 +161,11 @@ def _read_csv(name: str, data: bytes) -> list[list[str]]:
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
         )
 
+    csv.field_size_limit(MAX_TABLE_MB << 20)  # Moodle puts a whole online text in one cell
     grid: list[list[str]] = []
     try:
         separator = max(",;\t|", key=lambda s: _header_of(list(islice(reader(s, False), _HEADER_WITHIN)))[0])
-        grid.extend(islice(reader(separator, True), MAX_ROWS + 1))
+        grid.extend(_up_to_the_last(reader(separator, True)))
     except csv.Error as error:
         raise LinlabError(
             f"{name}, row {len(grid) + 1}: its quotes do not match ({error}). Mend them."
@@ -174,7 +193,7 @@ def _read_xlsx(name: str, data: bytes) -> list[list[str]]:
 
 def _read_sheet(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # some programs write a wrong size
-    grid = [[_as_shown(cell) for cell in row] for row in islice(sheet.iter_rows(), MAX_ROWS + 1)]
+    grid = list(_up_to_the_last([_as_shown(cell) for cell in row] for row in sheet.iter_rows()))
     width = max(map(len, grid), default=0)
     return [row + [""] * (width - len(row)) for row in grid]
 
@@ -195,9 +214,12 @@ def as_number(value: float | None, places: int = 4) -> str:
     return "" if value is None else f"{value:.{places}f}".rstrip("0").removesuffix(".")
 
 
-def read_number(text: str) -> float | None:
-    """With a decimal point or comma. None if it is no number, or if that mark could group thousands."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,](\d\d?|\d{4,}))?", text) else None
+def read_number(text: str, marks: str = ".") -> float | None:
+    """With a decimal point or comma. Before three digits, one not in `marks` could group thousands."""
+    text = re.sub(r"[\s']|[.,](?=\d{3}[.,]\d)", "", text)
+    found = re.fullmatch(r"\d+(?:([.,])(\d+))?(E[+-]?\d\d?)?", text, re.IGNORECASE)
+    is_ambiguous = found and found[1] and found[1] not in marks and len(found[2]) == 3 and not found[3]
+    return float(text.replace(",", ".")) if found and not is_ambiguous else None
 
 
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:

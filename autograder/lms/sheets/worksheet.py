@@ -1,6 +1,5 @@
 """`collect --worksheet`: Moodle's grading worksheet, or any table of students and hand-in times."""
 
-from datetime import datetime
 from pathlib import Path
 
 from autograder.errors import LinlabError
@@ -8,25 +7,27 @@ from autograder.gradebook.standing import Student
 from autograder.lms.directory import Directory, the_one
 from autograder.lms.inbox.arrival import Arrival
 from autograder.lms.sheets import moodle
-from autograder.lms.sheets.dates import read_time
 from autograder.lms.sheets.tables import Row, read_table
+
+_ADVICE = (
+    f"Name a table with the columns id and handed_in, or Moodle's grading worksheet. {moodle.LANGUAGE_ADVICE}"
+)
 
 
 class Worksheet:
     """Every cell that will be needed is checked here, before anything is stored."""
 
     def __init__(self, path: Path) -> None:
-        self.table = read_table(path)
+        self.table = read_table(path, _ADVICE)
         if self.table.column("handed in") is None:
             raise LinlabError(
-                f"{path.name} has no column 'Last modified (submission)' or 'handed_in'. "
-                "Name Moodle's grading worksheet, or a table with the columns id and handed_in."
+                f"{path.name} has no column 'Last modified (submission)' or 'handed_in'. {_ADVICE}"
             )
         self.is_moodle = self.table.has("participant")
         self.participants = moodle.participants(self.table) if self.is_moodle else {}
         if self.is_moodle:
             moodle.check_worksheet(self.table)
-        self._times = {row.number: _time_of(row) for row in self.table.rows}
+        self._times = moodle.hand_in_times(self.table)
 
     @property
     def has_local_times(self) -> bool:
@@ -82,11 +83,3 @@ class Worksheet:
             if arrival.student in rows:
                 arrival.origin.time = self._times[rows[arrival.student].number]
         return warnings
-
-
-def _time_of(row: Row) -> datetime | None:
-    text = row["handed in"]
-    try:
-        return None if text in ("", "-", "–") else read_time(text)
-    except ValueError as error:
-        raise row.error(f"{text!r} cannot be used, as {error}. Write it as 2026-03-10 23:59") from None

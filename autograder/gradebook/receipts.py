@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
-from autograder.course.deadlines import MINUTE, Deadline, spell_time
+from autograder.course.deadlines import MINUTE
 from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
@@ -21,11 +21,13 @@ class Origin(BaseModel):
     path: str
     time: datetime | None = None  # with no zone, it is in the course's, whatever that is set to later
     changed: datetime | None = None  # when its files last changed in the exchange, by the system's clock
+    stale: bool = False  # the worksheet's time was that of other files, so it was not used
     participant: str = ""  # Moodle's number for this student in this assignment
     canvas_id: str = ""
     serial: int | None = None  # Canvas's file id, which grows with time
     secret: str = ""  # the exchange's key to the feedback
     notebooks: list[str] = []  # the names under which `nbgrader fetch_feedback` will ask
+    assigned: list[str] = []  # the files of the download that --assign named
     notes: list[str] = []
 
     @property
@@ -44,6 +46,17 @@ class Receipt(BaseModel):
     renamed: dict[str, str]
     answers: str  # equal for two hand-ins with the same answers
     left_out: list[str] = []
+    collected: datetime = datetime.min.replace(tzinfo=UTC)
+    given: datetime | None = None  # a time that the instructor set, which outranks the origin's
+
+    def came(self, zone: str | None) -> datetime:
+        """The latest time at which it can have arrived, by clocks that a student cannot set."""
+        time = in_utc(self.origin.time, zone)
+        known = self.given or self.origin.changed or (time and time + MINUTE)  # Moodle drops the seconds
+        return min(known or self.collected, self.collected)
+
+    def under_proper_names(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        return {self.renamed.get(name, name): content for name, content in files.items()}
 
     @property
     def remarks(self) -> list[str]:
@@ -54,6 +67,9 @@ class Receipt(BaseModel):
 class History(BaseModel):
     version: Literal[1] = 1
     receipts: list[Receipt] = []  # in the order that they were collected
+    granted: datetime | None = None  # the student's deadline in Moodle
+    written: datetime | None = None  # what timestamp.txt was last given, to notice a change by hand
+    accepted: list[str] = []  # the keys of the holds that `linlab accept` ended
 
     def latest(self, zone: str | None) -> Receipt:
         """By time or file id where both are known, and otherwise by the order of collection."""
@@ -63,25 +79,23 @@ class History(BaseModel):
                 latest = receipt
         return latest
 
+    def with_latest_answers(self, zone: str | None) -> list[Receipt]:
+        answers = self.latest(zone).answers
+        return [receipt for receipt in self.receipts if receipt.answers == answers]
+
     def time_that_counts(self, zone: str | None) -> datetime | None:
         """When the latest answers were first handed in."""
-        latest = self.latest(zone)
-        times = [in_utc(r.origin.time, zone) for r in self.receipts if r.answers == latest.answers]
+        receipts = self.with_latest_answers(zone)
+        if given := [receipt.given for receipt in receipts if receipt.given]:
+            return given[-1]
+        times = [in_utc(receipt.origin.time, zone) for receipt in receipts]
         return min(filter(None, times)) if times[0] else None
 
-    def doubts(self, zone: str | None, deadline: Deadline | None) -> list[str]:
-        """A student can forge the time that the exchange gives, but not when the files last changed."""
-        claimed, answers = self.time_that_counts(zone), self.latest(zone).answers
-        origins = [receipt.origin for receipt in self.receipts if receipt.answers == answers]
-        seen = min(filter(None, (o.changed or in_utc(o.time, zone) for o in origins)), default=None)
-        if not (deadline and claimed and seen and seen - claimed > MINUTE and deadline.delay(seen)):
-            return []
-        if deadline.delay(claimed) and deadline.percent_lost(claimed) == deadline.percent_lost(seen):
-            return []
-        when = spell_time(seen, deadline.zone)
-        return [
-            f"its files were changed in the exchange at {when}, after the deadline and the time it claims"
-        ]
+    def notice_time_set_by_hand(self, placed: str | None, time: datetime | None, zone: str | None) -> None:
+        """`placed` and `time` are the digest and the timestamp of what is in submitted/."""
+        if self.receipts and (latest := self.latest(zone)).placed == placed and time:
+            expected = self.written or self.time_that_counts(zone or "UTC")
+            latest.given = latest.given if time == expected else time
 
 
 def in_utc(time: datetime | None, zone: str | None) -> datetime | None:
@@ -93,7 +107,11 @@ def in_utc(time: datetime | None, zone: str | None) -> datetime | None:
 def _is_before(first: Origin, second: Origin, zone: str | None) -> bool:
     if first.serial and second.serial:
         return first.serial < second.serial
-    one, other = in_utc(first.time, zone or "UTC"), in_utc(second.time, zone or "UTC")
+    # A time in the future must not outrank all that the student sends later.
+    one, other = (
+        (time := in_utc(origin.time, zone or "UTC")) and min(time, origin.changed or time)
+        for origin in (first, second)
+    )
     return bool(one and other and one < other)
 
 

@@ -1,0 +1,33 @@
+"""`linlab accept`: letting held work count as it stands."""
+
+from dataclasses import dataclass
+
+from autograder.course.layout import Course
+from autograder.errors import LinlabError
+from autograder.gradebook.database import connect, one_run_at_a_time
+from autograder.gradebook.holds import Hold
+from autograder.gradebook.receipts import load_history, save_history
+from autograder.gradebook.standing import standings
+
+
+@dataclass(frozen=True)
+class Accepted:
+    ended: dict[str, list[Hold]]
+    left: dict[str, list[Hold]]  # those that only a correction ends
+
+
+def accept(course: Course, assignment: str, students: list[str] | None = None) -> Accepted:
+    """For these students, or for all. It covers the work as it is now, and nothing that comes later."""
+    with one_run_at_a_time(course, course.require(assignment)), connect(course) as db:
+        holds = {standing.student.id: standing.holds for standing in standings(course, db, assignment)}
+        if unknown := set(students or ()) - holds.keys():
+            raise LinlabError(f"Nobody has the id {min(unknown)}. See `linlab status {assignment}`.")
+        accepted = Accepted({}, {})
+        for student in dict.fromkeys(holds if students is None else students):
+            for hold in holds[student]:
+                (accepted.ended if hold.key else accepted.left).setdefault(student, []).append(hold)
+        for student, ended in accepted.ended.items():
+            history = load_history(course, assignment, student)
+            history.accepted += [hold.key for hold in ended]
+            save_history(course, assignment, student, history)
+    return accepted
