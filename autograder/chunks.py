@@ -78,6 +78,14 @@ def bound_names(source: str) -> set[str]:
     return {function or variable for function, variable in _BINDS.findall(source)}
 
 
+def variables(source: str) -> set[str]:
+    """The names that `source` assigns outside its functions, in loops and by unpacking too."""
+    tree = parse(source)
+    statements = [node for node in tree.body if not isinstance(node, ast.FunctionDef)] if tree else []
+    names = (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+
+
 def is_stub(node: ast.stmt) -> bool:
     """Whether this defines a function with nothing in it but a docstring and a placeholder."""
 

@@ -75,6 +75,13 @@ def test_a_class_can_be_simulated_for_any_assignment(name):
     assert {STYLES, SLIPS} <= {person.hands_in for person in people}
 
 
+def test_students_who_are_called_right_have_full_marks(grade):
+    people = list(simulate_class(master(), known_answers(CHECKOUT, master()), 60))
+    results = [grade(person.notebook) for person in people if person.hands_in == STYLES]
+    assert len(results) > 10
+    assert [(result.points, result.held) for result in results] == [(20, {})] * len(results)
+
+
 def test_an_unknown_assignment_makes_no_course(tmp_path):
     assert "Choose from: perceptron" in linlab(tmp_path, "demo", "nothing", "--dir", "x", ok=False).stderr
     assert not (tmp_path / "x").exists()

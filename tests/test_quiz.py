@@ -370,3 +370,18 @@ def test_neither_position_nor_length_gives_the_key_away(form, order):
 def test_each_question_points_to_a_heading_of_its_lesson():
     for question in QUESTIONS:
         assert f"# ## {question.section}\n" in CHECKOUT.master_script(question.topic).read_text(), question.id
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("from mpmath import mpf\nx = mpf(-1)\nsmall = float(x / 20)", "mpmath"),
+        ("import sympy\nsmall = -sympy.Rational(1, 20)", "sympy"),
+        ("small = -math.sqroot(1) / 20", ""),
+        ("import mpmath\nsmall = 1 / 20", ""),
+    ],
+)
+def test_an_answer_that_the_grader_cannot_work_out_is_held(answer, typed, cause):
+    small = answer(small=typed)["small"]
+    assert (small.points, bool(small.held)) == (0, bool(cause))
+    assert cause in small.held

@@ -17,6 +17,7 @@ from autograder.grader.rubric import Rubric
 from autograder.grader.session import Program
 from autograder.intake.graft import Code
 from autograder.quiz.questions import Question, load_questions
+from autograder.sandbox.libraries import require_installed
 
 CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
 
@@ -44,6 +45,7 @@ def run_trials(course: Course, assignment: str, seed: int, only: str | None, con
     ]:
         return [] if seed else _quiz(course, master, questions, confined)  # no seed changes a quiz
     trials = []
+    require_installed(course.settings.libraries)
     with start_server(course, assignment, confined) as server:
         other = Source(folder, f"{course.settings.seed} {seed}", spares=0)
         judge = Judge(course, master, draw(other) if seed else examples_for(course, assignment), server)

@@ -23,6 +23,7 @@ from autograder.files import read_tree, write_file
 from autograder.grader.plan import Plan, engine_digest
 from autograder.intake.handin import HandIn
 from autograder.processes import ONE_THREAD
+from autograder.sandbox import libraries
 
 IDLE_SECONDS = 60
 Batch = list[tuple[str, HandIn]]
@@ -30,7 +31,9 @@ Batch = list[tuple[str, HandIn]]
 
 def linlab_version() -> str:
     """Two checkouts can share a number and still grade differently."""
-    return f"{version('linlab')} (engine {engine_digest()[:8]})"
+    python = ".".join(map(str, sys.version_info[:2]))
+    software = ", ".join(f"{name} {number}" for name, number in libraries.versions(()).items())
+    return f"{version('linlab')} (engine {engine_digest()[:8]}, Python {python}, {software})"
 
 
 def require_version(name: str, theirs: str, ours: str) -> None:

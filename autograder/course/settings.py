@@ -56,11 +56,17 @@ class Settings(Section):
     exchange: str = Field(default="exchange", min_length=1)
     seed: str = Field(min_length=1)
     follow_through: bool = True
+    libraries: tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...] = ()
     time_zone: str | None = None
     due: dict[str, DueDate] = {}
     late: LatePolicy = LatePolicy()
     extensions: dict[str, dict[str, DueDate]] = {}  # by assignment, then by student
     limits: Limits = Limits()
+
+    @field_validator("libraries", mode="before")
+    @classmethod
+    def _as_list(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("time_zone")
     @classmethod

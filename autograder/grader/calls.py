@@ -33,15 +33,21 @@ class Error(NamedTuple):
     kinds: tuple[str, ...]  # its class, then the classes that it derives from
     message: str
     frames: tuple[Frame, ...]
+    undefined: str = ""  # the name that a NameError missed
+    lack: tuple[str, str] | None = None  # the kind and the name of what the grader's machine lacks
 
     @classmethod
     def read(cls, raw: Any) -> "Error":
         match raw:
-            case [[_, *_] as kinds, str(message), list(frames)] if _all(kinds, str) and all(
-                map(_is_frame, frames)
+            case [[_, *_] as kinds, str(message), list(frames), str(name), None | [str(), str()] as lack] if (
+                _all(kinds, str) and all(map(_is_frame, frames))
             ):
                 return cls(
-                    tuple(k[:80] for k in kinds[:10]), message[:500], tuple(Frame(*f) for f in frames[-10:])
+                    tuple(kind[:80] for kind in kinds[:10]),
+                    message[:500],
+                    tuple(Frame(*frame) for frame in frames[-10:]),
+                    name[:80],
+                    (lack[0], lack[1][:80]) if lack else None,
                 )
         raise Stopped.garbled()
 

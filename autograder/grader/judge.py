@@ -9,6 +9,7 @@ import numpy as np
 from autograder import chunks
 from autograder.course.layout import Course
 from autograder.course.master import Master
+from autograder.grader.calls import Local
 from autograder.grader.diagnosis.diagnose import Diagnosis
 from autograder.grader.hidden.examples import Drawn
 from autograder.grader.hidden.replay import Failure, replay
@@ -68,23 +69,57 @@ class Judge:
         if own and (own.is_perfect or never_ran(rubric.exercise.name, own)):
             return _explain(rubric, own, session)
         broken = [name for name in helpers if self._judged(name, session, judged).replaceable]
-        if not broken:
-            return _explain(rubric, own or _try(rubric, session), session)
-        with Session(self._server, self.master, session.program) as second:
-            second.replace(broken)
-            attempt = _try(rubric, second)
-            used = _at_fault([judged[name].result for name in broken if name in second.forwarded])
-            if used and not attempt.is_perfect:
-                own = own or _try(rubric, session)
-            if own and (not used or own.points > attempt.points):
-                return _explain(rubric, own, session)
-            helped = _explain(rubric, attempt, second)
-        if not used:
-            return helped
-        note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
-        message = f"{helped.result.message} {note}".strip()
-        result = helped.result.model_copy(update={"replaced": used, "message": message})
-        return replace(helped, result=result, replaceable=helped.replaceable or helped.attempt.is_perfect)
+        # A list is as right as an array, but a caller that compares it with 0 fails on it.
+        unusual = [name for name in helpers if name not in broken and self._has_other_form(judged[name])]
+        best = None
+        for replaced in filter(None, [broken, unusual and broken + unusual]):
+            with Session(self._server, self.master, session.program) as second:
+                second.replace(replaced)
+                attempt = _try(rubric, second)
+                used = [judged[name].result for name in replaced if name in second.forwarded]
+                if replaced is not broken or (used and not attempt.is_perfect):
+                    own = own or _try(rubric, session)
+                rivals = [rival.points for rival in (own, best and best.attempt) if rival]
+                if replaced is broken:
+                    counts = not own or (used and attempt.points >= own.points)
+                else:
+                    counts = used and attempt.points > max(rivals)
+                if counts:
+                    best = _with_note(_explain(rubric, attempt, second), used)
+            if best and best.attempt.is_perfect:
+                break
+        return best or _explain(rubric, own or _try(rubric, session), session)
+
+    def _has_other_form(self, helper: Judged) -> bool:
+        """Whether it is right, in another kind of container than the model solution's."""
+        model = Local(self.rubrics[helper.result.name].model)
+        samples = helper.attempt.samples if helper.result.status == "passed" else []
+        return any(_form(reply.value) != _form(model.call(call).value) for call, reply in samples)
+
+
+def _form(value: object) -> object:
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.dtype.kind
+    return (type(value), [*map(_form, value[:5])]) if isinstance(value, list | tuple) else None
+
+
+def _with_note(helped: Judged, helpers: list[ExerciseResult]) -> Judged:
+    if not helpers:
+        return helped
+    # A helper that is right, but for one of its own helpers, points to that one.
+    groups = ((helper.status == "passed" and helper.replaced) or (helper.name,) for helper in helpers)
+    used = tuple(dict.fromkeys(name for group in groups for name in group))
+    update: dict[str, object] = {"replaced": used}
+    note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
+    if right := [h.name for h in helpers if h.status == "passed" and not h.replaced]:
+        advice = (
+            f"The result of your `{'` and `'.join(right)}` is right, but `{helped.result.name}` cannot use "
+            "its type: a list or a tuple, for example, does not compute as an array does. Convert it first."
+        )
+        note = advice if len(right) == len(used) else f"{note} {advice}"
+        update["hint"] = helped.result.hint or advice
+    result = helped.result.model_copy(update=update | {"message": f"{helped.result.message} {note}".strip()})
+    return replace(helped, result=result, replaceable=helped.replaceable or helped.attempt.is_perfect)
 
 
 def _try(rubric: Rubric, session: Session) -> Attempt:
@@ -117,12 +152,6 @@ def _explain(rubric: Rubric, attempt: Attempt, session: Session, diagnose: bool 
     return Judged(result, attempt, tried and _uses_its_arguments(name, session.program, attempt))
 
 
-def _at_fault(helpers: list[ExerciseResult]) -> tuple[str, ...]:
-    """A helper that is right, but for one of its own helpers, points to that one."""
-    names = (helper.replaced if helper.status == "passed" else (helper.name,) for helper in helpers)
-    return tuple(dict.fromkeys(name for group in names for name in group))
-
-
 def _shrink(rubric: Rubric, attempt: Attempt, session: Session) -> None:
     for test in rubric.tests:
         if failure := attempt.failures.get(test.id):
@@ -130,8 +159,13 @@ def _shrink(rubric: Rubric, attempt: Attempt, session: Session) -> None:
             found = replay(test, smaller, session).failure
             if found and found.stop:
                 return
-            if found and bool(found.error) == bool(failure.error):
+            if found and _kind_of(found) == _kind_of(failure):
                 attempt.failures[test.id] = found
+
+
+def _kind_of(failure: Failure) -> object:
+    """A smaller example must not change whether the grade is held."""
+    return failure.error and (failure.error.lack, failure.error.undefined)
 
 
 def _uses_its_arguments(name: str, program: Program, attempt: Attempt) -> bool:

@@ -1,7 +1,9 @@
 """All that a worker needs to grade an assignment, settled once by the parent process."""
 
+import platform
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +15,7 @@ from autograder.grader.hidden.examples import Drawn, examples_for
 from autograder.intake.choose import Sibling, siblings_of
 from autograder.intake.handin import HandIn
 from autograder.result import Result
+from autograder.sandbox import libraries
 from autograder.sandbox.client import ForkServer
 
 
@@ -39,13 +42,15 @@ def make_plan(course: Course, assignment: str, confined: bool) -> Plan:
     require_built(course, assignment)
     if not has_master(course, assignment):
         return Plan(course, assignment, confined)
+    libraries.require_installed(course.settings.libraries)
     return Plan(
         course, assignment, confined, examples_for(course, assignment), siblings_of(course, assignment)
     )
 
 
 def start_server(course: Course, assignment: str, confined: bool) -> ForkServer:
-    return ForkServer(course.root, course.released(assignment), course.settings.limits, confined)
+    settings = course.settings
+    return ForkServer(course.root, course.released(assignment), settings.limits, confined, settings.libraries)
 
 
 @cache
@@ -60,7 +65,10 @@ def engine_digest() -> str:
 
 def grading_digest(course: Course, assignment: str) -> str:
     """Of everything but the hand-in that a result depends on. Deadlines are not part of it."""
-    rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through"})
+    rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through", "libraries"})
+    rules += str(
+        [platform.python_version(), version("hypothesis"), libraries.versions(course.settings.libraries)]
+    )
     # The sandbox reads the released data, which lags behind the source until the next build.
     folders = (course.source(assignment), course.released(assignment))
     return digest([engine_digest(), rules, *(digest_files(read_tree(folder)) for folder in folders)])

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from autograder.course.master import Master
+from autograder.grader.calls import Reply
+from autograder.grader.holds import hold_of_errors
 from autograder.grader.session import Program, Session
 from autograder.intake.graft import Work
 from autograder.quiz.questions import Question
@@ -34,8 +36,18 @@ def _judge(question: Question, session: Session, attempted: bool) -> ExerciseRes
         reply = session.value_of(question.id)
     except Stopped as stop:
         return _unanswered(question, "timeout" if stop.timeout else "error", f"Your code {stop.reason}.")
+    result = _read(question, reply, session.program, attempted)
+    held, line = hold_of_errors(question.id, [reply.error] if reply.error else [], session.program)
+    if not held or result.status == "passed":
+        return result
+    message = f"The grader could not work out your answer as you did. {held}"
+    update = {"status": "error", "message": message, "line": line, "checks": (), "held": held}
+    return result.model_copy(update=update)
+
+
+def _read(question: Question, reply: Reply, program: Program, attempted: bool) -> ExerciseResult:
     if reply.error and (attempted or "NameError" not in reply.error.kinds):
-        return _without_value(question, session.program)
+        return _without_value(question, program)
     try:
         answer = read_answer(reply.value, question.form, question.letters)
     except UnreadableAnswer as cause:

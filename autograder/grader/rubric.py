@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from autograder import chunks
 from autograder.course.layout import Course
 from autograder.course.master import Exercise, Master
 from autograder.errors import GraderFault, LinlabError
@@ -15,6 +16,7 @@ from autograder.grader.diagnosis.probes import Place
 from autograder.grader.hidden.examples import Drawn
 from autograder.grader.hidden.replay import Failure, History, replay
 from autograder.grader.hidden.suite import Property, collect, explain
+from autograder.grader.nearness import NEAR_SHARE, Corrected
 
 UNCHANGED_SHARE = 0.15  # of an exercise's points, for leaving the arguments as they were
 
@@ -26,6 +28,8 @@ class Attempt:
     failures: dict[str, Failure | None] = field(default_factory=dict)
     changed: tuple[Call, Reply] | None = None
     banned: str | None = None
+    near: set[str] = field(default_factory=set)  # the tests that fail only on the last digits
+    samples: History = field(default_factory=list)  # the last call of each test
     points: float = 0.0
     cpu_seconds: float = 0.0
 
@@ -52,12 +56,21 @@ class Rubric:
     mistakes: Catalogue
     off_limits: tuple[str, ...]
     folder: Path
+    lesson_variables: frozenset[str]  # of the cells that the grader does not run
 
     def attempt(self, callee: Callee) -> Attempt:
         attempt = Attempt()
         for test in self.tests:
             outcome = replay(test, self.drawn[test.id][0], callee)
             attempt.failures[test.id] = outcome.failure
+            attempt.samples += outcome.history[-1:]
+            corrected = Corrected(callee, Local(self.model))
+            if outcome.failure and corrected.may_mend(outcome.failure):
+                outcome = replay(test, self.drawn[test.id][0], corrected)
+                if outcome.failure:
+                    attempt.failures[test.id] = outcome.failure
+                else:
+                    attempt.near.add(test.id)
             for call, reply in outcome.history:
                 if reply.changed and not attempt.changed:
                     attempt.changed = call, reply
@@ -74,9 +87,11 @@ class Rubric:
         if attempt.is_perfect:
             return self.exercise.points
         passed = [test for test in self.tests if attempt.failures.get(test.id, True) is None]
-        if attempt.banned or all(test.side for test in passed):
+        near = [test for test in self.tests if test.id in attempt.near]
+        if attempt.banned or all(test.side for test in passed + near):
             return 0.0
-        share = sum(test.weight for test in passed) / sum(test.weight for test in self.tests)
+        earned = sum(test.weight for test in passed) + NEAR_SHARE * sum(test.weight for test in near)
+        share = earned / sum(test.weight for test in self.tests)
         points = self.exercise.points * share * (1 - UNCHANGED_SHARE if attempt.changed else 1)
         return max(0.0, min(round(points, 2), round(self.exercise.points - 0.01, 4)))
 
@@ -104,9 +119,10 @@ def load_rubrics(course: Course, master: Master, drawn: Drawn) -> dict[str, Rubr
         if test.exercise not in master.exercises:
             raise LinlabError(f"{test.place}: there is no exercise {test.exercise!r} in the master.")
     rubrics = {}
+    variables = frozenset(name for cell in master.having("shown") for name in chunks.variables(cell.text))
     for name, exercise in master.exercises.items():
         own = [test for test in tests if test.exercise == name]
         if all(test.side for test in own):
             raise LinlabError(f'{name} has no test. Add one marked @exercise("{name}") in {folder}.')
-        rubrics[name] = Rubric(exercise, own, drawn, model, mistakes, master.off_limits, folder)
+        rubrics[name] = Rubric(exercise, own, drawn, model, mistakes, master.off_limits, folder, variables)
     return rubrics

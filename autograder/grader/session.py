@@ -1,6 +1,8 @@
 """One program in the sandbox, started again without its runaway statements whenever it has to be stopped."""
 
 import ast
+import contextlib
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -11,6 +13,7 @@ from autograder.grader.calls import Call, Error, Frame, Reply
 from autograder.intake.graft import Code
 from autograder.sandbox import wire
 from autograder.sandbox.client import ForkServer, Sandbox
+from autograder.sandbox.libraries import offered_modules
 from autograder.sandbox.watch import Stopped, Watch
 
 MAX_RESTARTS = 40
@@ -53,6 +56,27 @@ class Program:
         whiles = tuple(frame for is_while, frame in loops if is_while)
         return self.line_at(whiles or tuple(frame for _, frame in reversed(loops))) or self.line_at(frames)
 
+    def causes_of(self, error: Error) -> list[Error]:
+        """`error`, then the failure that left its name undefined, and so on back."""
+        chain = [error]
+        while name := chain[-1].undefined:
+            named = [why for names, why in self.problems if name in names]
+            starred = [why for names, why in self.problems if "*" in names]
+            if not (earlier := [why for why in named or starred if why not in chain]):
+                break
+            chain.append(earlier[-1])
+        return chain
+
+    def code_behind(self, name: str) -> str:
+        """The statements that define `name`, and those that define whatever these mention."""
+        parts = [chunk.text for cell in self.cells for chunk in chunks.split(cell.text)]
+        wanted, taken = {name}, []
+        while found := [part for part in parts if wanted & chunks.bound_names(part)]:
+            taken += found
+            parts = [part for part in parts if part not in found]
+            wanted = set(re.findall(r"\w+", "\n".join(found)))
+        return "\n".join(taken)
+
     def note_stop(self, note: str) -> None:
         if note not in self.stopped and len(self.stopped) < 30:
             self.stopped.append(note)
@@ -83,7 +107,7 @@ class Session:
         if self._sandbox:
             # What one exercise has used up must not be missed by the next.
             self._sandbox.watch.check_holdings()
-            if self._sandbox.watch.hoarded or self._out_of_memory:
+            if self._sandbox.watch.hoarded or self._out_of_memory or not _is_in_step(self._sandbox):
                 self.close()
         self._out_of_memory = False
         self._sandbox = self._sandbox or self._load()
@@ -97,6 +121,14 @@ class Session:
 
     def call(self, call: Call) -> Reply:
         return self._exchange(["call", call.name, call.packed(), list(call.kwargs)], call.values)
+
+    def lend(self, call: Call, borrower: "Session") -> Reply:
+        """Answer a call from another sandbox, whose limits are the ones that end a loop of such calls."""
+        assert self._sandbox and borrower._sandbox
+        self._sandbox.watch.restart()
+        reply = self.call(call)
+        borrower._sandbox.watch.charge(self.cpu_used)
+        return reply
 
     def value_of(self, variable: str) -> Reply:
         return self._exchange(["get", variable], [])
@@ -141,7 +173,7 @@ class Session:
                 f"the function that you were given could not use these arguments ({type(error).__name__})",
             )
         self.forwarded.add(target)
-        reply = self._model.call(call)
+        reply = self._model.lend(call, self)
         return ("refuse", f"{target}: {reply.error}") if reply.error else ("answer", wire.pack(reply.value))
 
     def _load(self) -> Sandbox:
@@ -182,7 +214,8 @@ class Session:
         program, master = self.program, self._master
         watched = sorted({name for exercise in master.exercises.values() for name in exercise.bans})
         code = [cell.text for cell in program.cells], program.skip, program.wasted >= LOAD_ALLOWANCES
-        sandbox.send("load", *code, list(master.exercises), list(master.off_limits), watched)
+        offered = offered_modules(self._server.libraries)
+        sandbox.send("load", *code, list(master.exercises), list(master.off_limits), watched, offered)
         while True:
             match sandbox.receive():
                 case ["at", int(cell), int(line)]:
@@ -216,6 +249,17 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _is_in_step(sandbox: Sandbox) -> bool:
+    """False if it has sent a reply too many, which would be taken for the answer to the next call."""
+    sandbox.watch.restart()
+    with contextlib.suppress(Stopped):
+        sandbox.send("echo", number := time.monotonic_ns())
+        match sandbox.receive():
+            case ["echo", int(echoed)]:
+                return echoed == number
+    return False
 
 
 def _read_problem(raw: Any) -> tuple[list[str], Error]:

@@ -1,17 +1,19 @@
 """Putting an attempt into the words that the student reads."""
 
-import re
-
 from autograder.grader.calls import Call, Error, Local, Reply
 from autograder.grader.diagnosis.diagnose import Diagnosis
 from autograder.grader.diagnosis.evidence import Seen, argument_name
 from autograder.grader.hidden.replay import Failure
+from autograder.grader.holds import hold_of_attempt
 from autograder.grader.render import is_pasteable, render_call, render_value
 from autograder.grader.rubric import Attempt, Rubric
 from autograder.grader.session import Program
 from autograder.result import Check, ExerciseResult, Status
 
-_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+_NEAR = (
+    "Your results are right to about five digits, but not beyond. "
+    "Look for a small constant such as `+ 1e-8`, for clipping or for rounding, and take it out."
+)
 
 
 def verdict(rubric: Rubric, attempt: Attempt, program: Program, diagnosis: Diagnosis) -> ExerciseResult:
@@ -25,6 +27,18 @@ def verdict(rubric: Rubric, attempt: Attempt, program: Program, diagnosis: Diagn
     status, message, line = _headline(rubric, attempt, program, checks)
     if attempt.banned:
         diagnosis = Diagnosis("banned_call", "The text above the exercise says what to use instead.")
+    elif attempt.near and not diagnosis.mistake and attempt.near == _failed_tests(attempt):
+        diagnosis = Diagnosis("last_digits", _NEAR)
+    elif variable := _lesson_variable(rubric, attempt, program):
+        hint = (
+            f"`{variable}` is a variable of the lesson. It exists in your notebook, but not during grading, "
+            "where the inputs are different. Compute the result from the function's arguments."
+        )
+        diagnosis = Diagnosis("lesson_variable", hint)
+    held, place = hold_of_attempt(exercise.name, attempt, program)
+    if held:
+        status, line, checks, diagnosis = "error", place or line, [], Diagnosis()
+        message = f"The grader could not run {exercise.name} as you did. {held}"
     return ExerciseResult(
         name=exercise.name,
         status=status,
@@ -36,7 +50,19 @@ def verdict(rubric: Rubric, attempt: Attempt, program: Program, diagnosis: Diagn
         line=line,
         checks=() if attempt.banned or never_ran(exercise.name, attempt) else tuple(checks),
         behaviour=diagnosis.behaviour,
+        held=held,
     )
+
+
+def _failed_tests(attempt: Attempt) -> set[str]:
+    return {test for test, failure in attempt.failures.items() if failure}
+
+
+def _lesson_variable(rubric: Rubric, attempt: Attempt, program: Program) -> str:
+    error = attempt.first_failure.error if attempt.first_failure else None
+    cause = program.causes_of(error)[-1] if error else None
+    is_global = cause is not None and "UnboundLocalError" not in cause.kinds
+    return cause.undefined if cause and is_global and cause.undefined in rubric.lesson_variables else ""
 
 
 def never_ran(name: str, attempt: Attempt) -> bool:
@@ -49,8 +75,7 @@ def _absent(error: Error) -> str | None:
     """The name that this error finds undefined or unwritten."""
     if "NotImplementedError" in error.kinds and error.frames:
         return error.frames[-1].function
-    found = _UNDEFINED.match(error.message) if "NameError" in error.kinds else None
-    return found[1] if found else None
+    return error.undefined or None
 
 
 def _headline(

@@ -6,16 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.errors import Unreadable
+from autograder.intake.script import code_of
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 MAX_CELLS = 50_000
 # Colab keeps a pasted picture in the text itself.
 _INLINE = re.compile(rf"(?<=\]\()data:({'|'.join(PICTURES)});base64,([A-Za-z0-9+/=]+)(?=\))")
-# Colab's export to a script comments out the whole of a cell that starts with a magic.
-_COMMENTED = re.compile(
-    r"^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#.*\n?)+)", re.MULTILINE
-)
 _NOT_NOTEBOOKS = {
     "%PDF": "it is a PDF, not a notebook",
     "PK\x03\x04": "it is a zip archive or an office document, not a notebook",
@@ -33,6 +30,7 @@ class Cell:
     id: str = ""
     grade_id: str = ""
     pictures: Pictures = field(default_factory=dict)
+    is_script: bool = False  # a whole notebook, exported
 
 
 def decode(content: bytes) -> str:
@@ -53,8 +51,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         if start.startswith(signature):
             raise Unreadable(cause)
     if is_script(name) and not start.startswith("{"):
-        source = _COMMENTED.sub(lambda cell: "\n\n" + re.sub(r"(?m)^# ?", "", cell[1]), _text(text))
-        return [Cell(1, True, source)]
+        return [Cell(1, True, code_of(_text(text)), is_script=True)]
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:

@@ -12,6 +12,7 @@ from autograder.intake.borrow import borrowed, essences, offers_of, without
 from autograder.intake.cells import Cell, Pictures
 from autograder.intake.match import Matcher, lines_of, reads_as_code, squeeze
 from autograder.intake.mend import mend_cells, plain_spaces
+from autograder.intake.script import written_in
 
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 
@@ -115,6 +116,10 @@ class Grafter:
                 self._take_answer(cell, origin, work)
             else:
                 self._take_edits(cell, origin, work)
+        for script in (cell for cell in cells if cell.is_script):
+            answers = written_in(script.text, self.master)
+            for question in self.master.having("written"):
+                self._add_written(question, answers[question.name], {}, work)
         self._complete(work, older)
         work.recognised = any(origin and origin.role == "answer" for origin in labelled)
         if len(cells) > 1:

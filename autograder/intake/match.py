@@ -7,7 +7,7 @@ from autograder.course.master import Master, MasterCell
 from autograder.files import digest
 from autograder.intake.cells import Cell
 
-_DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*\(|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)
+_DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*[(\[]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)
 _DIGEST_LABEL = re.compile(r"(given|shown|text)-([0-9a-f]{8})(?:-\d+)?")
 
 

@@ -1,18 +1,15 @@
 """Noticing the banned functions that a graded call really reaches, under whatever name."""
 
-import importlib.abc
-import importlib.machinery
 import inspect
 import pkgutil
 import sys
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-# Imported out of habit. Where one is not installed, only a call of it is an error.
-HABITUAL = ("pandas", "polars", "sympy", "torch", "tensorflow", "jax")
+from autograder.sandbox.standins import Substitutes
 
 
 def redirect(function: Any, target: Callable[..., Any]) -> bool:
@@ -27,26 +24,6 @@ def redirect(function: Any, target: Callable[..., Any]) -> bool:
     return True
 
 
-class Substitutes(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Answers every import from `libraries` with what `make` returns for the module's name."""
-
-    def __init__(self, libraries: Sequence[str], make: Callable[[str], types.ModuleType]) -> None:
-        self._libraries, self._make = libraries, make
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: types.ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        if fullname.partition(".")[0] not in self._libraries:
-            return None
-        return importlib.machinery.ModuleSpec(fullname, self, is_package=True)
-
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType:
-        return self._make(spec.name)
-
-    def exec_module(self, module: types.ModuleType) -> None:
-        """A substitute has no code to run."""
-
-
 class Guard:
     """Watches functions, and serves stand-ins for the libraries that are off limits.
 
@@ -57,8 +34,7 @@ class Guard:
     def __init__(self, libraries: list[str], functions: list[str]) -> None:
         self.judging = False
         self.called: set[str] = set()
-        sys.meta_path.insert(0, Substitutes(libraries, lambda name: StandIn(name, self, "is off limits")))
-        sys.meta_path.append(Substitutes(HABITUAL, lambda name: StandIn(name, self, "is not installed")))
+        sys.meta_path.insert(0, Substitutes(libraries, lambda name: StandIn(name, self)))
         for name in functions:
             self._watch(name)
 
@@ -96,17 +72,20 @@ class Guard:
 
 
 class StandIn(types.ModuleType):
-    def __init__(self, name: str, guard: Guard, excuse: str) -> None:
+    def __init__(self, name: str, guard: Guard) -> None:
         super().__init__(name)
-        self._guard, self._excuse = guard, excuse
+        self._guard = guard
 
     def __getattr__(self, name: str) -> "StandIn":
         if name.startswith("__"):
             raise AttributeError(name)
-        return StandIn(f"{self.__name__}.{name}", self._guard, self._excuse)
+        return StandIn(f"{self.__name__}.{name}", self._guard)
+
+    def __instancecheck__(self, _: object) -> bool:
+        return False
 
     def __call__(self, *args: Any, **kwargs: Any) -> "StandIn":
         if not self._guard.judging:
             return self
         self._guard.called.add(self.__name__)
-        raise RuntimeError(f"{self.__name__} {self._excuse}, so a graded function cannot call it")
+        raise RuntimeError(f"{self.__name__} is off limits, so a graded function cannot call it")

@@ -18,6 +18,7 @@ from autograder.course.settings import Limits
 from autograder.errors import GraderFault, LinlabError
 from autograder.processes import ONE_THREAD
 from autograder.sandbox import wire
+from autograder.sandbox.libraries import package_folders
 from autograder.sandbox.watch import TICK, Stopped, Watch, remove_scratch
 
 # Matplotlib keeps its font list under the home folder; the others decide which libraries load, and how.
@@ -40,9 +41,12 @@ class NoConfinement(LinlabError):
 
 
 class ForkServer:
-    def __init__(self, course: Path, released: Path, limits: Limits, confined: bool) -> None:
+    def __init__(
+        self, course: Path, released: Path, limits: Limits, confined: bool, libraries: tuple[str, ...] = ()
+    ) -> None:
         """Start warming up in the background; the first sandbox waits for it."""
         self.released, self.limits, self.confined = released, limits, confined
+        self.libraries = libraries  # that the course adds to those offered to a lesson
         self.scratch_root = Path(tempfile.mkdtemp(prefix="linlab-sandbox-")).resolve()
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
@@ -54,7 +58,7 @@ class ForkServer:
             "released": str(released),
             "scratch_root": str(self.scratch_root),
             "confined": confined,
-            "libraries": [path for path in sys.path if path.endswith("-packages")],
+            "libraries": package_folders(),
             "package": str(Path(__file__).parents[2]),
         }
         kept = {name: os.environ[name] for name in _KEPT if name in os.environ}

@@ -1,5 +1,6 @@
 """Calling one function and reporting all that it did: result or error, changed arguments, warnings."""
 
+import contextlib
 import traceback
 import warnings
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
+from autograder.sandbox.lacks import lack_behind
 
 CELL_FILE = "<cell {}>"
 _RESERVE = [bytes(4 << 20)]  # given up when memory runs out, to have room to say where
@@ -34,7 +36,7 @@ def invoke(
     ):
         try:
             if name not in namespace:
-                raise NameError(f"name {name!r} is not defined")
+                raise NameError(f"name {name!r} is not defined", name=name)
             named = dict(zip(keywords, values[positional:], strict=True))
             result = wire.pack(namespace[name](*values[:positional], **named))
         except BaseException as raised:
@@ -52,14 +54,18 @@ def invoke(
 
 
 def describe(error: BaseException) -> list[Any]:
-    """[names of its classes, message, [cell, line, function] for each of the notebook's frames]."""
+    """[names of its classes, message, frames, the name that is undefined, what this machine lacks or None].
+
+    A frame is [cell, line, function], for each of the notebook's own.
+    """
     frames = [
         [int(file[6:-1]), line or 0, frame.f_code.co_name]
         for frame, line in traceback.walk_tb(error.__traceback__)
         if (file := frame.f_code.co_filename).startswith("<cell ")
     ]
-    try:
+    message, lack = "", None
+    with contextlib.suppress(Exception):
         message = str(error)[:500]
-    except Exception:
-        message = ""
-    return [[kind.__name__ for kind in type(error).__mro__[:10]], message, frames[-10:]]
+        lack = lack_behind(error)
+    undefined = str(error.name or "") if isinstance(error, NameError) else ""
+    return [[kind.__name__ for kind in type(error).__mro__[:10]], message, frames[-10:], undefined, lack]

@@ -12,6 +12,7 @@ from typing import Any
 from IPython.core.inputtransformer2 import TransformerManager
 
 from autograder import chunks
+from autograder.sandbox import syntax
 
 _CELL_MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*[ \t]*)%%(\w+)(.*)")
 _WRAPPERS = {"time", "timeit", "capture", "prun", "python", "python3"}
@@ -30,12 +31,15 @@ class QuietShell:
             is_value = tree is not None and [type(node) for node in tree.body] == [ast.Expr]
             return (eval if is_value else exec)(line, self._namespace, sys._getframe(1).f_locals)
         if name == "run":
-            exec(Path(line.split()[-1].removesuffix(".py") + ".py").read_bytes(), self._namespace)
+            self._run(Path(line.split()[-1].removesuffix(".py") + ".py").read_text(encoding="utf-8-sig"))
         return None
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
         """How a cell magic looks once the notebook is exported as a script."""
-        exec(_unwrap(f"%%{name} {line}\n{body}"), self._namespace)
+        self._run(_unwrap(f"%%{name} {line}\n{body}"))
+
+    def _run(self, source: str) -> None:
+        exec(compile(ast.Module(_parse(source, 0), []), "<string>", "exec"), self._namespace)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None
@@ -76,10 +80,10 @@ def _unwrap(source: str) -> str:
 
 def _parse(source: str, offset: int) -> list[ast.stmt]:
     try:
-        tree = ast.parse(source)
+        tree = syntax.parse(source)
     except SyntaxError as plain:
         try:
-            tree = ast.parse(_TRANSFORMER.transform_cell(source))
+            tree = syntax.parse(_TRANSFORMER.transform_cell(source))
         except SyntaxError:
             raise plain from None
         # IPython drops leading blank lines.

@@ -75,7 +75,7 @@ class Loader:
         except MemoryError:
             raise  # it may still hold the memory, so start again without it
         except BaseException as error:
-            self._problems.append([_names(node), _locate(error, cell, 0)])
+            self._problems.append([_names(node) or _names_within(node), _locate(error, cell, 0)])
             return isinstance(error, NameError)
         finally:
             self._note_tools(node)
@@ -87,7 +87,7 @@ class Loader:
         return not superseded and self._lacks_a_name(cell, node)
 
     def _note_syntax(self, cell: int, chunk: chunks.Chunk, error: Exception) -> None:
-        defined = re.findall(r"^(?:def +|class +)?(\w+) *[(=:]", chunk.text, re.MULTILINE)[:1]
+        defined = re.findall(r"^(?:def +|class +)?(\w+) *[(=:[]", chunk.text, re.MULTILINE)[:1]
         self._problems.append([defined, _locate(error, cell, chunk.line)])
 
     def _note_tools(self, node: ast.stmt) -> None:
@@ -137,10 +137,10 @@ def _holds_stub(value: Any) -> bool:
 
 
 def _locate(error: BaseException, cell: int, offset: int) -> list[Any]:
-    kinds, message, frames = describe(error)
+    kinds, message, frames, *causes = describe(error)
     if isinstance(error, SyntaxError) and not frames:
-        return [kinds, str(error.msg), [[cell, offset + (error.lineno or 1), "<module>"]]]
-    return [kinds, message, frames]
+        message, frames = str(error.msg), [[cell, offset + (error.lineno or 1), "<module>"]]
+    return [kinds, message, frames, *causes]
 
 
 def _names(node: ast.stmt) -> list[str]:
@@ -151,6 +151,12 @@ def _names(node: ast.stmt) -> list[str]:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
     return []
+
+
+def _names_within(node: ast.stmt) -> list[str]:
+    """Those that an `if`, `try` or `with` may have been about to define."""
+    body = node.body if isinstance(node, ast.If | ast.Try | ast.With) else []
+    return [name for part in body for name in _names(part) or _names_within(part)]
 
 
 def _only_defines(node: ast.stmt) -> bool:

@@ -1,12 +1,13 @@
 """The sandbox's side of the conversation. Nothing that it says is trusted.
 
 -> ["ready"]                                     once confined, before any student's code
-<- ["load", cells, skip, definitions_only, exercises, off_limits, watched]
+<- ["load", cells, skip, definitions_only, exercises, off_limits, watched, offered modules]
 -> ["at", cell, step] ... ["loaded", problems]
 <- ["call", name, packed arguments, keywords]
 -> ["ask", function number or helper name, packed (args, kwargs)]  <- ["answer", packed]  or  ["refuse", why]
 -> ["done", *what `invoke` reports]
 <- ["get", name]                                 -> ["done", ...] with the variable's value
+<- ["echo", number]                              -> ["echo", number]
 <- ["forward", names]                            from now on these helpers are answered from outside
 <- ["kernel", ...]                               from now on the conversation is that of `kernel`
 """
@@ -17,7 +18,7 @@ import os
 import sys
 from typing import Any
 
-from autograder.sandbox import bans, unattended, wire
+from autograder.sandbox import bans, standins, unattended, versions, wire
 from autograder.sandbox.invoke import invoke
 from autograder.sandbox.kernel import serve_cells
 from autograder.sandbox.program import Loader, new_namespace
@@ -74,7 +75,9 @@ def serve(descriptor: int) -> None:
     channel.send("ready")
     while True:
         match channel.receive():
-            case ["load", cells, skip, definitions_only, exercises, off_limits, watched]:
+            case ["load", cells, skip, definitions_only, exercises, off_limits, watched, offered]:
+                standins.offer_only(offered)
+                versions.even_out_versions()
                 guard = bans.Guard(off_limits, watched)
                 unattended.silence_displays()
                 loader = Loader(namespace, exercises, functools.partial(channel.send, "at"))
@@ -89,6 +92,8 @@ def serve(descriptor: int) -> None:
             case ["get", name]:
                 found = {name: functools.partial(namespace.get, name)} if name in namespace else {}
                 channel.send("done", *invoke(found, name, [], [], callback), [])
+            case ["echo", number]:
+                channel.send("echo", number)
             case ["forward", names]:
                 for name in names:
                     outside = functools.partial(channel.ask, name)

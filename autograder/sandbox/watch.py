@@ -16,6 +16,7 @@ from autograder.errors import GraderFault
 TICK = 0.05
 MAX_THREADS = 64
 _GARBLED = "sent the grader a reply that is malformed or too large"
+OUTSIDE_ALLOWANCES = 10  # for what the grader computes at the student's request, so that such a loop ends too
 BLOCK = 4096  # what even an empty file costs
 
 
@@ -51,12 +52,12 @@ class Watch:
 
     def restart(self) -> None:
         """Begin a new allowance of time."""
-        self._cpu_at_start, self._idle_at_start = self._cpu + self._charged, self._idle
+        self._cpu_at_start, self._idle_at_start, self._charged = self._cpu, self._idle, 0.0
 
     @property
     def cpu_used(self) -> float:
         """Of the current allowance, to within a tick."""
-        return self._cpu + self._charged - self._cpu_at_start
+        return self._cpu - self._cpu_at_start
 
     @property
     def allowances_used(self) -> float:
@@ -67,7 +68,7 @@ class Watch:
         return self.allowances_used > allowances
 
     def charge(self, seconds: float) -> None:
-        """Count work that was done outside at the sandbox's request."""
+        """Count work that was done outside at the sandbox's request. It is not the student's own time."""
         self._charged += seconds
 
     def sample_idleness(self) -> None:
@@ -89,6 +90,8 @@ class Watch:
             raise self.hoarded
         if self.cpu_used > limits.cpu_seconds:
             raise Stopped(f"was still running after {limits.cpu_seconds:g} s of CPU time", timeout=True)
+        if self._charged > (most := OUTSIDE_ALLOWANCES * limits.cpu_seconds):
+            raise Stopped(f"was still calling the functions that it was given after {most:g} s", timeout=True)
         if self._idle - self._idle_at_start > limits.wall_seconds:
             raise Stopped(f"slept or waited for more than {limits.wall_seconds:g} s", timeout=True)
 

@@ -1,12 +1,17 @@
 """One mistake costs once."""
 
+import time
 from dataclasses import replace
 
 import pytest
-from support import hand_in, notebook, variant
+from support import hand_in, master, notebook, variant
 
+from autograder.grader.calls import Call
 from autograder.grader.kinds import open_grader
 from autograder.grader.plan import make_plan, start_server
+from autograder.grader.session import Program, Session
+from autograder.intake.graft import Code
+from autograder.sandbox.watch import Stopped
 
 BROKEN = variant("accuracy")
 
@@ -92,3 +97,57 @@ def test_it_can_be_switched_off(pristine):
     with start_server(course, "perceptron", confined=True) as server:
         grader = open_grader(make_plan(course, "perceptron", confined=True), server)
         assert losses(grader.grade(hand_in(notebook(error_rate=BROKEN))).result) == {"error_rate", "pocket"}
+
+
+@pytest.mark.parametrize("container", ["tuple", "list"])
+def test_a_right_helper_in_another_container_costs_its_caller_nothing(grade, container):
+    margins = f"def margins(Xh, y, w):\n    return {container}(y * (Xh @ w))"
+    caller = """
+def error_rate(Xh, y, w):
+    m = margins(Xh, y, w)
+    return np.mean((m < 0) | (m == 0) & (y < 0))
+"""
+    result = grade(notebook(margins=margins, error_rate=caller))
+    assert losses(result) == set()
+    assert named(result, "error_rate").replaced == ("margins",)
+    assert "your `margins` is right" in named(result, "error_rate").hint
+
+
+def test_a_caller_may_rely_on_its_own_helpers_list_while_another_helper_is_broken(grade):
+    margins = "def margins(Xh, y, w):\n    return list(y * (Xh @ w))"
+    caller = "def error_rate(Xh, y, w):\n    margins(Xh, y, w).pop()\n    return np.mean(predict(Xh, w) != y)"
+    result = grade(notebook(predict=variant("zero_one_labels"), margins=margins, error_rate=caller))
+    assert losses(result) == {"predict"}
+
+
+def test_the_time_of_a_lent_helper_is_not_the_students(pristine):
+    """What it calls takes longer than the limit in all, but the caller does next to nothing."""
+    slow = """
+import time
+def helper(n):
+    end = time.process_time() + 0.1
+    while time.process_time() < end:
+        pass
+"""
+    limits = pristine.settings.limits.model_copy(update={"cpu_seconds": 0.3})
+    course = replace(pristine, settings=pristine.settings.model_copy(update={"limits": limits}))
+    lesson = replace(master(), cells=(replace(master().having("answer")[0], solution=slow),))
+    program = Program(
+        [Code("cell 1", "def f(n, given):\n    return [(helper(k), given()) for k in range(n)]")]
+    )
+
+    def given():
+        end = time.thread_time() + 0.1
+        while time.thread_time() < end:
+            pass
+
+    with (
+        start_server(course, "perceptron", confined=True) as server,
+        Session(server, lesson, program) as session,
+    ):
+        session.replace(["helper"])
+        session.begin()
+        assert session.call(Call("f", (6, given), {})).value == [(None, None)] * 6
+        with pytest.raises(Stopped) as stop:
+            session.call(Call("f", (10**6, given), {}))
+    assert "still calling the functions that it was given" in stop.value.reason

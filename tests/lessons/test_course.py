@@ -55,6 +55,18 @@ def test_nbgrader_accepts_the_released_notebook(name):
     assert sum(cell.metadata.nbgrader.get("points", 0) for cell in labelled) >= master(name).max_points
 
 
+def leaked(cell, public):
+    """The lines of a solution that are in `public`, unless they are short, or quoted in the text as a tip."""
+    lines = {line.strip() for line in cell.solution.split("\n") if line not in cell.text.split("\n")}
+    return sorted(line for line in lines if len(line) >= 25 and line in public.replace(f"`{line}`", ""))
+
+
+def test_one_line_of_a_solution_is_a_leak():
+    (cell,) = (cell for cell in master().having("answer") if cell.name == "pocket")
+    line = max(leaked(cell, cell.solution), key=len)
+    assert leaked(cell, f"{cell.text}\n# {line}") == [line]
+
+
 @every_assignment
 def test_nothing_secret_is_released(name):
     files = read_tree(CHECKOUT.released(name))
@@ -65,8 +77,7 @@ def test_nothing_secret_is_released(name):
     assert "SOLUTION" not in public
     assert "import autograder" not in public and "from autograder" not in public
     for cell in master(name).having("answer", "written"):
-        secret = [line.strip() for line in cell.solution.split("\n") if line not in cell.text.split("\n")]
-        assert not all(line in public for line in secret if "SOLUTION" not in line), cell.name
+        assert not leaked(cell, public), cell.name
     for path in CHECKOUT.private(name).glob("test_*.py"):
         tests = [node.name for node in ast.parse(path.read_text()).body if isinstance(node, ast.FunctionDef)]
         assert not [test for test in tests if test.startswith("test_") and test in public]

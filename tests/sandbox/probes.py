@@ -133,7 +133,9 @@ def main(root, confined):
     known |= {"address": ctypes.addressof(memory), "port": loopback.getsockname()[1]}
 
     outcome = {"uid": os.getuid()}
-    with ForkServer(root / "course", root / "course/assignments/lab", Limits(), confined) as server:
+    with ForkServer(
+        root / "course", root / "course/assignments/lab", Limits(), confined, ("harmless",)
+    ) as server:
         for name, body in FAIR.items():
             outcome[name] = attempt(server, body)
         with Session(server, NO_EXERCISES, Program([Code("cell 1", "from os import getpid")])) as session:

@@ -79,7 +79,7 @@ def error_rate(Xh, y, w):
         "forge()",
         "forge('loaded', [])",
         "forge('done', b'\\x01', None, [99], [], [])",
-        "forge('done', b'\\x01', [['E'], '', [[-5, 2**60, 'f']]], [], [], [])",
+        "forge('done', b'\\x01', [['E'], '', [[-5, 2**60, 'f']], '', None], [], [], [])",
         "forge('done', b'\\x80\\x04cos\\ngetpid\\n)R.', None, [], [], [])",
         "forge('done', b'\\x91' * 1000 + b'\\x01', None, [], [], [])",
         "forge('done', b'\\xd6\\xff\\0\\0\\0\\1', None, [], [], [])",
@@ -94,9 +94,9 @@ def error_rate(Xh, y, w):
 def test_a_malformed_or_huge_reply_costs_only_that_exercise(grade, body):
     # It runs first, so the others show that the sandbox came back.
     work = notebook(add_intercept=f"{FORGE}\ndef add_intercept(*args):\n    {body}")
-    result = grade(work, only=None if "forge('loaded'" in body or "\\xff' *" in body else "add_intercept")
-    assert result.exercises[0].points == 0
-    assert {exercise.status for exercise in result.exercises[1:]} <= {"passed"}
+    first, *others = (result := grade(work)).exercises
+    assert (first.name, first.points, first.held) == ("add_intercept", 0, "")
+    assert [exercise.status for exercise in others] == ["passed"] * (len(EXERCISES) - 1)
     assert len(result.model_dump_json()) < 20_000
 
 

@@ -21,7 +21,7 @@ VALUES = [
     {"w": np.float32(1.5), (1, 2): [np.array([True]), np.zeros((0, 3), "i2")]},
     [frozenset({1, "a", (2.5,)}), b"bytes", "é", -(2**40), float("inf")],
 ]
-ERROR = [["ValueError", "Exception"], "no", [[1, 2, "f"]]]
+ERROR = [["ValueError", "Exception"], "no", [[1, 2, "f"]], "x", ["library", "y"]]
 # Headers of long lists, maps, text and extensions, and the extensions that have a meaning.
 TELLING = [b"\xdd\xff\xff\xff\xff", b"\xdf\0\0\x20\0", b"\xdb\x7f\0\0\0", b"\xd6\xff", b"\x91" * 600]
 TELLING += [b"\xc7\0" + bytes([code]) for code in range(8)]

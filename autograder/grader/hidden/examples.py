@@ -7,6 +7,7 @@ So they are drawn in a clean process (this module, run as a script) and cached.
 import contextlib
 import os
 import pickle
+import platform
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,8 @@ def examples_for(course: Course, assignment: str) -> Drawn:
         return {}  # as for a quiz
     data = read_tree(course.source(assignment) / "data")
     engine = [Path(__file__), Path(__file__).parents[2] / "testing" / "problems.py"]
-    parts = [course.settings.seed, version("hypothesis"), version("numpy"), digest_files(tests | data)]
+    software = [platform.python_version(), version("hypothesis"), version("numpy")]
+    parts = [course.settings.seed, *software, digest_files(tests | data)]
     key = digest([*parts, *(path.read_bytes() for path in engine)])
     cache = course.state / "examples" / f"{assignment}.{key}.pickle"
     with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):

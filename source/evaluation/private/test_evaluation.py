@@ -266,17 +266,22 @@ def test_an_empty_denominator_gives_nan(student):
 COSTS = st.sampled_from([1, 2, 3, 10, 250, 0.5, 0.02, 7.5])
 
 
-@exercise("cost_threshold")
+@exercise("cost_threshold", weight=4)
 @few
 @given(COSTS, COSTS)
 @example(1, 4)
 @example(5, 2)
 @example(3, 3)
 @example(0.001, 5000)
-@example(2e-9, 1e-9)
 def test_both_answers_cost_the_same_at_the_threshold(student, cost_fp, cost_fn):
     """At the threshold, calling a row positive and calling it negative have the same expected cost."""
     assert_close(student.cost_threshold(cost_fp, cost_fn), 1 / (1 + cost_fn / cost_fp), atol=1e-14)
+
+
+@exercise("cost_threshold")
+def test_only_the_ratio_of_the_costs_matters(student):
+    """Tiny costs give the same threshold as large ones in the same ratio."""
+    assert_close(student.cost_threshold(2e-9, 1e-9), 2 / 3)
 
 
 def assert_lowest(student, y, p, wanted):

@@ -134,11 +134,10 @@ def test_rss_never_rises(student, problem):
 FITTED = st.tuples(st.integers(1, 90_000).map(lambda i: i / 10), st.integers(9, 500), st.integers(1, 8))
 
 
-@exercise("information_criterion")
+@exercise("information_criterion", weight=2)
 @some
 @given(FITTED)
 @example((7, 20, 1))
-@example((1e-6, 5, 4))
 @example((2, 3, 3))
 def test_aic(student, fitted):
     """AIC is n ln(rss / n) + 2k."""
@@ -146,11 +145,10 @@ def test_aic(student, fitted):
     assert_close(student.information_criterion(rss, n, k, "aic"), n * np.log(rss / n) + 2 * k, atol=1e-9)
 
 
-@exercise("information_criterion")
+@exercise("information_criterion", weight=2)
 @some
 @given(FITTED)
 @example((7, 20, 1))
-@example((1e-6, 5, 4))
 @example((2, 3, 3))
 def test_bic(student, fitted):
     """BIC is n ln(rss / n) + k ln n."""
@@ -158,6 +156,13 @@ def test_bic(student, fitted):
     assert_close(
         student.information_criterion(rss, n, k, "bic"), n * np.log(rss / n) + k * np.log(n), atol=1e-9
     )
+
+
+@exercise("information_criterion")
+def test_a_nearly_perfect_fit(student):
+    """Both criteria are right for a tiny rss."""
+    for kind, price in ("aic", 2), ("bic", np.log(5)):
+        assert_close(student.information_criterion(1e-6, 5, 4, kind), 5 * np.log(1e-6 / 5) + 4 * price)
 
 
 @exercise("cv_risk", weight=2)

@@ -1,0 +1,61 @@
+"""When the grader could not run an answer as its student did, and the wording of each reason."""
+
+import platform
+import re
+
+from autograder import chunks
+from autograder.grader.calls import Error
+from autograder.grader.rubric import Attempt
+from autograder.grader.session import Program
+
+REASONS = {
+    "syntax": "It uses syntax that is newer than the grader's Python {python}.",
+    "library": "It needs the module {name}, which the grader does not offer.",
+    "name": "It uses {name}, which other versions of Python and its libraries have, but the grader's lack.",
+    "stand_in": "It needs a result from {name}, for which the grader has only a stand-in.",
+    "uncompiled": "It ran out of time or overflowed, as the grader does not compile it with {name}.",
+}
+_IMPORTS_NUMBA = re.compile(r"^[ \t]*(?:from numba\b|import .*\bnumba\b)", re.MULTILINE)
+_COMPILES = re.compile(r"(?:@|= *)(?:\w+\.)?(?:n?jit|vectorize)\b")
+
+
+def hold_of_attempt(name: str, attempt: Attempt, program: Program) -> tuple[str, str]:
+    """The reason and the student's line. Both are empty unless the grader may be what cost points."""
+    if attempt.is_perfect or attempt.banned:
+        return "", ""
+    failures = [failure for failure in attempt.failures.values() if failure]
+    held = hold_of_errors(name, [failure.error for failure in failures if failure.error], program)
+    # Compiled code is far quicker, and overflows in silence.
+    for failure in failures if not held[0] and _is_compiled(name, program) else ():
+        if (failure.stop and failure.stop.timeout) or any(reply.overflowed for _, reply in failure.history):
+            return _reason("uncompiled", "numba"), ""
+    return held
+
+
+def hold_of_errors(name: str, errors: list[Error], program: Program) -> tuple[str, str]:
+    """For the function or variable `name`, which raised `errors` or was never given its last definition."""
+    suspects = [*errors, *(why for names, why in program.problems if name in names)]
+    # A definition that failed leaves an earlier one, or a stub, to be judged in its place.
+    suspects += [why for names, why in program.problems if _is_syntax(why) and _reaches(name, names, program)]
+    for error in suspects:
+        for cause in program.causes_of(error):
+            if cause.lack and cause.lack[0] in REASONS:
+                return _reason(*cause.lack), program.line_at(cause.frames)
+    return "", ""
+
+
+def _reason(kind: str, name: str) -> str:
+    return REASONS[kind].format(name=name, python=platform.python_version())
+
+
+def _is_syntax(error: Error) -> bool:
+    return error.lack is not None and error.lack[0] == "syntax"
+
+
+def _reaches(name: str, others: list[str], program: Program) -> bool:
+    return not chunks.bound_names(program.code_behind(name)).isdisjoint(others)
+
+
+def _is_compiled(name: str, program: Program) -> bool:
+    imports = any(_IMPORTS_NUMBA.search(cell.text) for cell in program.cells)
+    return imports and bool(_COMPILES.search(program.code_behind(name)))
