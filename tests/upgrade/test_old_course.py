@@ -1,0 +1,34 @@
+"""What was stored with an earlier Linlab opens whole."""
+
+import pytest
+from batch.classes import grade_now, query
+from lms.samples import read_rows
+
+from autograder.feedback.pages import write_pages
+from autograder.lms.export import export
+
+MARKS = """SELECT id, manual_score, extra_credit, needs_manual_grade FROM grade WHERE manual_score IS NOT NULL
+           UNION SELECT id, manual_comment, 0, 0 FROM comment WHERE manual_comment IS NOT NULL"""
+COMMENTS = {"perceptron": {"ana": "say <em>why</em>", "bia": "Nearly."}, "quiz": {}, "ps": {"bia": "Right."}}
+
+
+@pytest.mark.parametrize("name", COMMENTS)
+def test_it_opens_with_every_score_mark_and_comment(old, name):
+    before, marks = read_rows(old.outbox / f"{name}-grades.csv"), query(old, MARKS)
+    assert len(marks) == 6 and sum(bool(row["score"]) for row in before) == 3
+    assert read_rows(export(old, name).paths[0]) == [row | {"held": ""} for row in before]
+    pages = write_pages(old, name)
+    assert all(comment in pages[student].read_text() for student, comment in COMMENTS[name].items())
+
+    assert not grade_now(old, name).faults
+    assert query(old, MARKS) == marks
+    assert read_rows(export(old, name).paths[0]) == [row | {"held": ""} for row in before]
+
+
+def test_once_graded_again_its_final_grades_can_be_uploaded(old):
+    grade_now(old, "perceptron")
+    rows = read_rows(export(old, "perceptron", "moodle").paths[0])
+    assert [(row["Identifier"], row["Grade"]) for row in rows] == [
+        ("Participant 1", "9.06"),
+        ("Participant 3", "3.33"),
+    ]
