@@ -13,6 +13,7 @@ REASONS = {
     "library": "It needs the module {name}, which the grader does not offer.",
     "name": "It uses {name}, which other versions of Python and its libraries have, but the grader's lack.",
     "stand_in": "It needs a result from {name}, for which the grader has only a stand-in.",
+    "pandas": "It uses {name}, which works in pandas 2, but not in the grader's pandas.",
     "uncompiled": "It ran out of time or overflowed, as the grader does not compile it with {name}.",
 }
 _IMPORTS_NUMBA = re.compile(r"^[ \t]*(?:from numba\b|import .*\bnumba\b)", re.MULTILINE)

@@ -14,7 +14,7 @@ import numpy as np
 from autograder.sandbox import syntax
 from autograder.sandbox.standins import Inert, NeedsTheLibrary, library_of
 
-Lack = tuple[Literal["syntax", "library", "name", "stand_in"], str]
+Lack = tuple[Literal["syntax", "library", "name", "stand_in", "pandas"], str]
 
 # By module or class: names that some Python from 3.11, NumPy from 2.0 or pandas from 2.2 has, and some lacks.
 _NAMES = {
@@ -82,7 +82,7 @@ def lack_behind(error: BaseException) -> Lack | None:
     if isinstance(error, AttributeError):
         owner = error.obj if isinstance(error.obj, types.ModuleType | type) else type(error.obj)
         return _named(getattr(owner, "__name__", ""), error.name or "")
-    if not isinstance(error, ImportError | TypeError | ValueError | IndexError):
+    if not isinstance(error, ImportError | TypeError | ValueError | LookupError):
         return None
     steps, last = [], error.__traceback__
     while last:
@@ -93,7 +93,11 @@ def lack_behind(error: BaseException) -> Lack | None:
     words = _words_at(steps[-1])
     if isinstance(error, ImportError):
         return next(filter(None, (_named(error.name or "", word) for word in words[-1:])), None)
-    return _stand_in_at(error, steps[-1].tb_frame, words) or _keyword_at(error, steps[-1].tb_frame, words)
+    frame = steps[-1].tb_frame
+    values = _values_at(error, frame, words)
+    if stand_ins := [value for value in values if type(value) is Inert]:
+        return "stand_in", library_of(stand_ins[0])
+    return _keyword_at(error, frame, words) or _older_pandas(error, values, steps[-1])
 
 
 def _named(owner: str, name: str) -> Lack | None:
@@ -122,9 +126,13 @@ def _parses(text: str) -> bool:
         return False
 
 
+def _done_at(step: types.TracebackType) -> list[dis.Instruction]:
+    return [each for each in dis.get_instructions(step.tb_frame.f_code) if each.offset <= step.tb_lasti]
+
+
 def _words_at(step: types.TracebackType) -> list[str]:
     """The names in the expression that failed."""
-    done = [each for each in dis.get_instructions(step.tb_frame.f_code) if each.offset <= step.tb_lasti]
+    done = _done_at(step)
     first = (done[-1].positions and done[-1].positions.lineno) or 0
     values = [each.argval for each in done if ((each.positions and each.positions.lineno) or 0) >= first]
     return [word for value in values for word in _parts(value) if isinstance(word, str)]
@@ -135,14 +143,31 @@ def _parts(value: Any) -> list[Any]:
     return list(value[:20]) if type(value) in (list, tuple) else [value]
 
 
-def _stand_in_at(error: BaseException, frame: types.FrameType, words: list[str]) -> Lack | None:
-    """A stand-in in the failing expression, or handed to the library that raised."""
+def _values_at(error: BaseException, frame: types.FrameType, words: list[str]) -> list[Any]:
+    """Those in the failing expression, and those handed to the library that raised."""
     values = [(frame.f_globals | dict(frame.f_locals)).get(word) for word in words]
     for inner, _ in traceback.walk_tb(error.__traceback__):
         if inner.f_back is frame:
             values += inner.f_locals.values()
-    found = [part for value in values for part in _parts(value) if type(part) is Inert]
-    return ("stand_in", library_of(found[0])) if found else None
+    return [part for value in values for part in _parts(value)]
+
+
+def _older_pandas(error: BaseException, values: list[Any], step: types.TracebackType) -> Lack | None:
+    """Two habits that pandas 3 ended."""
+    pandas = sys.modules.get("pandas")
+    if not pandas or pandas.__version__.startswith("2."):
+        return None
+    arrays = [value for value in values if isinstance(value, np.ndarray)]
+    last = _done_at(step)[-1]
+    writes = last.opname == "STORE_SUBSCR" or last.argrepr.endswith("=") or "sort" in _words_at(step)
+    if type(error) is ValueError and writes and not all(array.flags.writeable for array in arrays):
+        return "pandas", "df.values[...] = ..."
+    labelled = [
+        value for value in values if isinstance(value, pandas.Series) and value.index.dtype.kind == "O"
+    ]
+    if isinstance(error, KeyError) and labelled and isinstance(error.args[0], int | np.integer):
+        return "pandas", "series[position]"
+    return None
 
 
 def _keyword_at(error: BaseException, frame: types.FrameType, words: list[str]) -> Lack | None:

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from intake.edits import append, inside
 from support import hand_in, notebook
@@ -99,6 +100,8 @@ def test_it_is_held(grade, above, body, cause):
         ("import cvxpy, torch\nt'a'", "return np.sign(Xh @ w)"),
         ("import numba\n@numba.njit", "return np.sign(Xh @ w)"),
         ("import seaborn as sns", "sns.heatmap(Xh)\nreturn Xh @ np.ones(99)"),
+        ("import pandas as pd", "return pd.Series(w)['score']"),
+        ("import pandas as pd", "v = pd.Series(np.ones(99)).to_numpy()\nreturn Xh @ v"),
         ("import scipy.linalg", f"return scipy.linalg.norm([1]) * {RIGHT}"),
     ],
 )
@@ -116,6 +119,15 @@ def test_a_module_of_the_students_in_newer_syntax_is_held(pristine):
         grader = open_grader(plan.make_plan(pristine, "perceptron", confined=True), server)
         result = grader.grade(HandIn(files | {"mine.py": module.encode()}, {}), "predict").result
     assert "syntax" in result.held["predict"]
+
+
+@pytest.mark.parametrize(
+    "habit", ["a = pd.DataFrame(Xh).values\na *= 1", "pd.Series([1.0], index=['first'])[0]"]
+)
+def test_a_habit_of_pandas_2_passes_or_is_held(grade, habit):
+    body = f"Xh = Xh.copy()\n{habit}\nreturn {RIGHT}"
+    (exercise,) = grade(predicting(body, "import pandas as pd"), only="predict").exercises
+    assert exercise.status == "passed" if pd.__version__.startswith("2.") else "pandas 2" in exercise.held
 
 
 def test_the_caller_of_a_held_helper_keeps_its_marks(grade):
