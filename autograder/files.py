@@ -3,19 +3,28 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 DEBRIS = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".hypothesis", ".git"}
 
 
-def write_file(path: Path, content: str | bytes) -> bool:
-    """Replace `path` in one step, unless it already holds `content`. Say whether it changed."""
+def write_file(path: Path, content: str | bytes, mode: int | None = None) -> bool:
+    """Replace `path` in one step, unless it already holds `content`. Say whether it changed.
+
+    With a `mode`, the file has exactly that one, whatever the umask.
+    """
     data = content.encode() if isinstance(content, str) else content
-    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+    same = path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    if same and mode in (None, path.stat().st_mode & 0o777):
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
+        if mode is not None:
+            draft.touch(mode)
+            with suppress(PermissionError):  # a memory stick keeps no modes
+                draft.chmod(mode)
         draft.write_bytes(data)
         draft.replace(path)
     finally:

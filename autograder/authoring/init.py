@@ -34,7 +34,7 @@ def create_course(root: Path, only: Collection[str] | None = None, seed: str | N
     root = root.resolve()
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise LinlabError(f"{root} is not an empty folder. Name a new or empty one.")
-    root.mkdir(parents=True, exist_ok=True)
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         return _fill(root, _ORIGINAL.assignments() if only is None else only, seed or secrets.token_hex(16))
     except BaseException:
@@ -45,19 +45,16 @@ def create_course(root: Path, only: Collection[str] | None = None, seed: str | N
 
 
 def _fill(root: Path, assignments: Collection[str], seed: str) -> Course:
+    write_file(root / "course.toml", from_template("course.toml", seed=seed), 0o600)
+    course = Course.open(root)  # which makes the folder private, before it holds any solution
     for part in ("source", "assignments", "solutions"):
         (root / part).mkdir()
         for name in assignments:
             for file, content in read_tree(_ROOT / part / name).items():
                 write_file(root / part / name / file, content)
     write_file(root / "nbgrader_config.py", from_template("nbgrader_config.py"))
-    write_file(root / "course.toml", from_template("course.toml", seed=seed))
-    course = Course.open(root)
     write_file(course.order, _ORIGINAL.order.read_bytes())
     with connect(course) as db:
         for name in assignments:
             record_assignment(course, db, name)
-    # On a machine shared with students, these hold the tests, the solutions, the seed and the grades.
-    for secret in ("source", "solutions", "course.toml", course.gradebook.name):
-        (root / secret).chmod(0o700 if (root / secret).is_dir() else 0o600)
     return course

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from autograder.batch.worker import Done
 from autograder.course.layout import Course
+from autograder.course.master import dump_notebook
 from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import back_up, connect, one_run_at_a_time, transaction
 from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
 from autograder.gradebook.submission import find_submission
+from autograder.grader.annotate import markdown_cell
 from autograder.grader.plan import grading_digest
 from autograder.intake.handin import TIMESTAMP
 from autograder.result import Result
@@ -90,16 +92,25 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[D
     for done, work in graded:
         folder = course.autograded(done.student, assignment)
         folder.mkdir(parents=True, exist_ok=True)
+        notebooks = work.notebooks or _notices(course, work.result)
         for old in [*folder.glob("*.ipynb"), *folder.glob(".*.tmp")]:  # a kill can leave a draft
-            if old.name not in work.notebooks:
+            if old.name not in notebooks:
                 old.unlink()
-        for name, text in work.notebooks.items():
+        for name, text in notebooks.items():
             write_file(folder / name, text)
         if time_ := find_submission(course, assignment, done.student).time:
             write_file(folder / TIMESTAMP, f"{time_:%Y-%m-%d %H:%M:%S.%f} UTC")
     with transaction(db):
         for done, work in graded:
             store_result(db, done.student, work.result, Stamp(done.hand_in, rules))
+
+
+def _notices(course: Course, result: Result) -> dict[str, str]:
+    """Formgrader lists no hand-in that lacks a notebook, so an unreadable one gets one that says why."""
+    text = f"This hand-in is unreadable, so it has no grade: {result.reason}."
+    cell = {"cell_type": "markdown", "metadata": {}} | markdown_cell(text, {})
+    notice = dump_notebook({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    return {path.name: notice for path in course.released(result.assignment).glob("*.ipynb")}
 
 
 def _points(result: Result | None) -> float | None:

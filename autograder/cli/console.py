@@ -1,5 +1,6 @@
 """What the commands share: the course in the current folder, and printing in which users' text stays text."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,8 +23,18 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 def here() -> "Course":
     from autograder.course.layout import Course
+    from autograder.course.privacy import outsiders
 
-    return Course.open(Path.cwd())
+    course = Course.open(Path.cwd())
+    os.umask(outsiders(course.root))
+    return course
+
+
+def this_term() -> "Course":
+    """For commands that go by deadlines, some of which may have been set in formgrader."""
+    from autograder.gradebook.due_dates import with_nbgrader_dates
+
+    return with_nbgrader_dates(here())
 
 
 def printable(text: object) -> str:

@@ -13,6 +13,7 @@ from autograder.cli.console import (
     here,
     say,
     show_table,
+    this_term,
     warn,
     warn_if_public,
     with_progress,
@@ -42,7 +43,7 @@ def grade(
     """Grade the hand-ins that are new or out of date."""
     from autograder.batch.run import grade_class
 
-    course = here()
+    course = this_term()
     if scheduler is not None and jobs:
         raise LinlabError("A cluster's workers decide how many jobs run. Leave out --jobs or --scheduler.")
 
@@ -75,7 +76,7 @@ def accept(
 
     if bool(students) == everyone:
         raise LinlabError("Name the students whose work to accept, or pass --all.")
-    accepted = accept(here(), assignment, students or None)
+    accepted = accept(this_term(), assignment, students or None)
     for verdict, holds in (("Accepted", accepted.ended), ("Still held", accepted.left)):
         for student, own in holds.items():
             say(f"{verdict}: {student}: {' '.join(hold.reason for hold in own)}")

@@ -15,6 +15,7 @@ from autograder.cli.console import (
     here,
     say,
     show_table,
+    this_term,
     warn,
     warn_if_public,
 )
@@ -76,7 +77,7 @@ def collect(
     """Bring hand-ins into submitted/, keeping every earlier one."""
     from autograder.lms.collect import collect_download, collect_exchange, give_times
 
-    course = here()
+    course = this_term()
     if source is None and assign:
         raise LinlabError("--assign describes a download. Name its zip or folder too.")
     if malformed := [pair for pair in assign or [] if "=" not in pair]:
@@ -124,7 +125,7 @@ def status(assignment: AnyAssignment = None) -> None:
     """Show who needs a person, and why."""
     from autograder.lms.status import read_status
 
-    course = here()
+    course = this_term()
     for name in [assignment] if assignment else course.assignments():
         found = read_status(course, name)
         lines = found.grades.lines
@@ -146,12 +147,15 @@ def feedback(
     assignment: Assignment,
     force: Annotated[bool, typer.Option("--force", help="Release it before the last deadline.")] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Write the pages, and release nothing.")] = False,
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this student. Repeat as needed.")
+    ] = None,
 ) -> None:
     """Write and release a page for each student, which closes the assignment."""
     from autograder.lms.handback import hand_back
 
-    course = here()
-    done = hand_back(course, assignment, force, preview)
+    course = this_term()
+    done = hand_back(course, assignment, force, preview, student or None)
     say(f"{assignment}: wrote {counted(len(done.pages), 'page')} in {course.root / 'feedback'}.")
     if preview:
         say("Nothing was released.")
@@ -168,7 +172,7 @@ def report(assignment: Assignment) -> None:
     """Write a page on how the class did, and what to teach again."""
     from autograder.feedback.report import write_report
 
-    say(f"The report is {write_report(here(), assignment)}. Open it in a browser.")
+    say(f"The report is {write_report(this_term(), assignment)}. Open it in a browser.")
 
 
 def export(
@@ -187,7 +191,7 @@ def export(
     """
     from autograder.lms.export import export
 
-    exported = export(here(), assignment, form.value, to, provisional)
+    exported = export(this_term(), assignment, form.value, to, provisional)
     _warn_of(exported.warnings)
     for path in exported.paths:
         say(f"Wrote {path}.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.course.privacy import keep_private
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import LinlabError
 
@@ -21,6 +22,7 @@ class Course:
                 "Change to a course folder, or make one with `linlab init DIR`."
             )
         course = cls(root, read_settings(root / "course.toml"))
+        keep_private(root, course.exchange, course.settings.course_id)
         # A misspelt name would silently leave its assignment with no deadline.
         due = course.settings.due
         if due and (unknown := due.keys() - {name.lower() for name in course.assignments()}):

@@ -7,6 +7,7 @@ from autograder.course.layout import Course
 from autograder.course.master import Json, text_of
 from autograder.errors import LinlabError
 from autograder.gradebook.database import back_up, row_id, transaction
+from autograder.gradebook.due_dates import show_due_dates
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
@@ -69,6 +70,7 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
                 db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
             db.execute("DELETE FROM notebook WHERE id = ?", (old,))
         add_missing_rows(db, assignment)
+    show_due_dates(course, db)
 
 
 def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content: Json) -> None:

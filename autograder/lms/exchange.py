@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.course.layout import Course
+from autograder.course.privacy import way_to
 from autograder.errors import LinlabError
 from autograder.files import walk_files, write_file
 from autograder.gradebook.receipts import Origin, load_history
@@ -30,10 +31,21 @@ def _folder(course: Course, part: str) -> Path:
 def _prepare(course: Course) -> None:
     # nbgrader's commands refuse an exchange whose root the student cannot write to.
     modes = {course.exchange: 0o1777, course.exchange / course.settings.course_id: 0o755}
-    for folder, mode in (modes | {_folder(course, part): mode for part, mode in _MODES.items()}).items():
+    modes |= {_folder(course, part): mode for part, mode in _MODES.items()}
+    for folder, mode in (dict.fromkeys(reversed(course.exchange.parents), 0o711) | modes).items():
         if not folder.is_dir():
-            folder.mkdir(parents=True)
+            folder.mkdir()
             folder.chmod(mode)
+    # Inside the course, students pass through folders in which all else is closed. An exchange elsewhere
+    # keeps the modes that its administrator gave it.
+    if way := way_to(course.root, course.exchange):
+        for folder, mode in (dict.fromkeys(way, 0o711) | modes).items():
+            _allow(folder, mode & 0o077)
+
+
+def _allow(folder: Path, bits: int) -> None:
+    if (mode := folder.stat().st_mode) & bits != bits:
+        folder.chmod(mode | bits)
 
 
 def publish(course: Course, assignment: str, files: dict[str, bytes]) -> Path:
@@ -41,11 +53,12 @@ def publish(course: Course, assignment: str, files: dict[str, bytes]) -> Path:
     _prepare(course)
     folder = _folder(course, "outbound") / assignment
     for name, content in files.items():
-        write_file(folder / name, content)
+        write_file(folder / name, content, 0o644)
     for path in walk_files(folder):
-        path.chmod(0o644) if path.relative_to(folder).as_posix() in files else path.unlink()
+        if path.relative_to(folder).as_posix() not in files:
+            path.unlink()
     for inner, _, _ in os.walk(folder):
-        Path(inner).chmod(0o755)
+        _allow(Path(inner), 0o055)
     return folder
 
 
@@ -137,9 +150,7 @@ def deliver(course: Course, assignment: str, pages: dict[str, Path]) -> list[str
         if keys and not reached:
             _prepare(course)
         for key in keys:
-            target = _folder(course, "feedback") / f"{key}.html"
-            write_file(target, page.read_bytes())
-            target.chmod(0o644)
+            write_file(_folder(course, "feedback") / f"{key}.html", page.read_bytes(), 0o644)
         if keys:
             reached.append(student)
     return reached

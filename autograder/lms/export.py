@@ -8,6 +8,7 @@ from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.files import write_file
 from autograder.gradebook.database import connect
+from autograder.gradebook.due_dates import refuse_clashes
 from autograder.gradebook.standing import Student
 from autograder.lms.grades import Grades, read_grades
 from autograder.lms.sheets.canvas import fill_gradebook
@@ -45,6 +46,7 @@ def export(
         files = {names[0]: quiz_as_moodle_xml(course, names[0]).encode()}
     else:
         with connect(course) as db:
+            refuse_clashes(course, db, names)
             term = [read_grades(course, db, name) for name in names]
         warnings += [doubt for grades in term for doubt in grades.doubts()]
         if form != "csv":
@@ -59,7 +61,7 @@ def export(
             paths.append(to if len(files) == 1 else to.with_stem(f"{to.stem}-{name}"))
         else:
             paths.append((to or course.outbox) / f"{name}-{_ENDINGS[form]}")
-        write_file(paths[-1], content)
+        write_file(paths[-1], content, None if paths[-1].resolve().is_relative_to(course.root) else 0o600)
     return Exported(paths, warnings)
 
 

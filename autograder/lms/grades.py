@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.course.layout import Course
+from autograder.gradebook.due_dates import clashes
 from autograder.gradebook.standing import Standing, State, Student, max_points, standings, students
 from autograder.lms.directory import Directory
 from autograder.lms.sheets.moodle import record_deadlines
@@ -46,6 +47,7 @@ class Grades:
     max_points: float
     lines: dict[str, Line]
     stray_extensions: list[str]  # ids in course.toml that are nobody's
+    clashes: list[str]  # deadlines that formgrader has otherwise
 
     def having(self, concern: str) -> list[str]:
         return [student for student, line in self.lines.items() if concern in line.concerns]
@@ -82,7 +84,7 @@ class Grades:
         return doubts + self.setting_doubts()
 
     def setting_doubts(self) -> list[str]:
-        return [
+        return self.clashes + [
             f"course.toml extends {self.assignment} for {student}, but no student has that id."
             for student in self.stray_extensions
         ]
@@ -111,7 +113,7 @@ def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grad
         for s in standings(course, db, assignment)
     }
     stray = sorted(course.settings.extended(assignment).keys() - {student.lower() for student in lines})
-    return Grades(assignment, max_points(db, assignment), lines, stray)
+    return Grades(assignment, max_points(db, assignment), lines, stray, clashes(course, db, assignment))
 
 
 def _concerns(standing: Standing) -> dict[str, str]:

@@ -10,6 +10,7 @@ from autograder.course.layout import Course
 from autograder.errors import LinlabError
 from autograder.feedback.pages import write_pages
 from autograder.gradebook.database import connect, one_run_at_a_time
+from autograder.gradebook.due_dates import refuse_clashes
 from autograder.gradebook.receipts import in_utc, load_histories
 from autograder.gradebook.submission import close_assignment
 from autograder.lms.exchange import deliver
@@ -37,6 +38,7 @@ def hand_back(
     """A preview only writes the pages. A release, even to some `students` alone, closes the assignment."""
     with one_run_at_a_time(course, course.require(assignment)):
         with connect(course) as db:
+            refuse_clashes(course, db, [assignment])
             grades = read_grades(course, db, assignment)
         pages = {
             s: page

@@ -96,7 +96,8 @@ def test_an_unreadable_resubmission_keeps_marks_but_no_score(course, regrade):
     assert (change.before, change.after) == (20, None)
     assert (standing(course).state, standing(course).score, flagged(course)) == ("unreadable", None, True)
     assert set(grades(course).values()) == {None}
-    assert list(course.autograded("ana", "perceptron").glob("*.ipynb")) == []
+    (notice,) = course.autograded("ana", "perceptron").glob("*.ipynb")
+    assert "is unreadable" in notice.read_text() and "def " not in notice.read_text()
 
     submit(course, "ana", notebook(**{QUESTION: "Second try."}))
     regrade()

@@ -4,6 +4,7 @@ import csv
 import getpass
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -172,3 +173,45 @@ def test_a_student_fetches_answers_validates_submits_and_gets_feedback(lab, page
     assert feedback.read_bytes() == write_pages(lab.course, "perceptron")[student].read_bytes()
     page.goto(feedback.as_uri())
     expect(page.locator("#score")).to_have_text("1")
+
+
+def click(page, row, button, verdict="Success"):
+    """Press a button in a row of formgrader, and return the text of the dialog that answers."""
+    page.locator("#main-table tr", has_text=row).locator(f".{button} a").click()
+    dialog = page.locator(".modal.in")
+    expect(dialog.locator(".modal-title")).to_have_text(verdict)
+    text = dialog.inner_text()
+    page.reload()
+    return text
+
+
+def test_each_button_of_formgrader_runs_its_command(lab, page):
+    release(lab.course, "perceptron")
+    lab.open(page, "formgrader/manage_assignments")
+    row = page.locator("#main-table tr", has_text="perceptron")
+    assert "unreleased" in click(page, "perceptron", "release")
+    expect(row.locator(".status")).to_have_text("draft")
+    for button, command in {
+        "assign": "build perceptron",
+        "release": "release perceptron",
+        "collect": "collect perceptron",
+        "generate-feedback": "feedback perceptron --preview",
+    }.items():
+        assert f"linlab {command}" in click(page, "perceptron", button)
+    expect(row.locator(".preview a")).to_have_attribute("href", re.compile("assignments/perceptron"))
+
+    for date, verdict in (("2999-03-10T23:59", "Error"), ("", "Success")):
+        row.locator(".edit a").click()
+        page.locator(".modal.in .modal-duedate").fill(date)
+        page.get_by_role("button", name="Save").click()
+        expect(row.locator(".duedate")).to_contain_text(date[:10] or "None")
+        assert date[:10] in click(page, "perceptron", "release-feedback", verdict)
+
+    lab.open(page, "formgrader/manage_submissions/perceptron")
+    assert "grade perceptron --student=slip" in click(page, "slip", "autograde")
+    for button in ("generate-feedback", "release-feedback"):
+        assert "wrote 1 page " in click(page, "slip", button)
+    assert "cut is unreadable" in click(page, "cut", "autograde", "Error")
+    page.locator("#main-table tr", has_text="cut").locator(".student-name a").click()
+    page.locator("#main-table .name a").click()
+    expect(page.get_by_role("main")).to_contain_text("This hand-in is unreadable")
