@@ -29,7 +29,7 @@ def hold_of_attempt(name: str, attempt: Attempt, program: Program) -> tuple[str,
     # Compiled code is far quicker, and overflows in silence.
     for failure in failures if not held[0] and _is_compiled(name, program) else ():
         if (failure.stop and failure.stop.timeout) or any(reply.overflowed for _, reply in failure.history):
-            return _reason("uncompiled", "numba"), ""
+            return reason_for("uncompiled", "numba"), ""
     return held
 
 
@@ -41,11 +41,11 @@ def hold_of_errors(name: str, errors: list[Error], program: Program) -> tuple[st
     for error in suspects:
         for cause in program.causes_of(error):
             if cause.lack and cause.lack[0] in REASONS:
-                return _reason(*cause.lack), program.line_at(cause.frames)
+                return reason_for(*cause.lack), program.line_at(cause.frames)
     return "", ""
 
 
-def _reason(kind: str, name: str) -> str:
+def reason_for(kind: str, name: str) -> str:
     return REASONS[kind].format(name=name, python=platform.python_version())
 
 

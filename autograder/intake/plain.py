@@ -156,7 +156,9 @@ def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> l
         label = f"cell {cell.number}"
         origin = None if place is None else notebook.cells[place]
         if place is None or origin is None or last_copy[place] != index:
-            slots.append(Slot(None, cell.is_code, cell.text, label, cell.pictures, copy_of=origin))
+            # A script holds all the cells of its notebook, so an error must cost only its statement.
+            parts = [part for _, part in chunks.split(cell.text)] if cell.is_script else [cell.text]
+            slots += [Slot(None, cell.is_code, part, label, cell.pictures, copy_of=origin) for part in parts]
             continue
         typed = ""
         if origin.role in EDITABLE:

@@ -10,6 +10,9 @@ import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from autograder.chunks import bound_names
+from autograder.sandbox.lacks import lack_behind
+
 # A try at the course's secrets is refused on purpose.
 _SECRET = re.compile(
     r"\b(solutions|source|private|submitted|received|autograded|feedback|exchange|backups|outbox|autograder)"
@@ -49,6 +52,8 @@ class Gaps:
     def _cause(self, error: BaseException) -> Gap | None:
         if isinstance(error, NameError):
             return self._lost.get(error.name or "") or self._lost.get("*")
+        if lack := lack_behind(error):
+            return None if _SECRET.search(lack[1]) else Gap(*lack)
         if isinstance(error, socket.gaierror):
             return Gap("network")
         if not isinstance(error, OSError) or _SECRET.search(str(error.filename)):
@@ -72,6 +77,13 @@ class Gaps:
             elif not failed and name not in read:
                 self._lost.pop(name, None)
         return gap
+
+    def after_unparsed(self, source: str) -> Gap | None:
+        """The same for a cell of which nothing ran."""
+        own, self._own = self._own, None
+        if own:
+            self._lost |= dict.fromkeys(bound_names(source), own)
+        return own
 
     def _behind(self, names: set[str]) -> Gap | None:
         waiting, seen = sorted(names), set(names)

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from autograder.sandbox import folder
+from autograder.sandbox import folder, syntax, versions
 from autograder.sandbox.adapt import adapt_libraries
 from autograder.sandbox.gaps import Gap, Gaps
 
@@ -76,6 +76,7 @@ def serve_cells(
     before = {name: hash(content) for name, content in folder.contents(root).items()}
     os.environ["NBGRADER_EXECUTION"] = "autograde"
     adapt_libraries()
+    versions.even_out_versions()
     kernel = Kernel(lambda: send("at"))
     send("started")
     while True:
@@ -111,6 +112,8 @@ class Kernel:
     def run(self, source: str, stop_at: int | None, is_test: bool) -> list[Any]:
         self._begin(stop_at, is_test)
         outcome = self._shell.run_cell(source, store_history=True)
+        if outcome.error_before_exec:
+            self._gap = self._gaps.after_unparsed(source)
         # Read from the outcome, so that a replaced traceback handler hides no failure.
         if not outcome.success and all(kind != "error" for kind, _ in self._outputs.items):
             self._outputs.add("error", _describe(outcome.error_before_exec or outcome.error_in_exec))
@@ -167,6 +170,16 @@ def _describe(error: BaseException | None) -> str:
         return type(error).__name__
 
 
+def _parse(source: str, filename: str = "<unknown>", *_: Any) -> ast.Module:
+    try:
+        return ast.parse(source, filename)
+    except SyntaxError:
+        tree = syntax.parse(source)
+    # Type parameters were dropped, so the annotations that name them must not be evaluated.
+    tree.body[:0] = ast.parse("from __future__ import annotations").body
+    return tree
+
+
 def _new_shell(outputs: Outputs) -> Any:
     """A real IPython shell, so that magics and displayed values behave as they do for the student."""
     from IPython.core.interactiveshell import InteractiveShell
@@ -188,6 +201,9 @@ def _new_shell(outputs: Outputs) -> Any:
     shell.displayhook.write_format_data = lambda data, *_, **__: outputs.add_bundle("result", data)
     shell.display_pub.publish = lambda data, *_, **__: outputs.add_bundle("display", data)
     shell.display_pub.clear_output = lambda *_, **__: outputs.items.clear()
+    shell.compile.ast_parse = _parse
+    # By this name, `lacks` tells the notebook's frames from a library's.
+    shell.compile.get_code_name = lambda _, code, number: f"<cell {number}-{hash(code):x}>"
     shell.enable_matplotlib("inline")
     # As in Jupyter, the student's modules come before installed ones.
     sys.path.insert(next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0), "")

@@ -3,6 +3,7 @@
 import io
 import json
 import sqlite3
+import sys
 import wave
 from contextlib import closing, contextmanager
 
@@ -58,6 +59,7 @@ HABITS = {
     "asyncio": "import asyncio\nawait asyncio.sleep(0.01)\n"
     "assert await asyncio.gather(asyncio.to_thread(double, 1), asyncio.sleep(0, 4)) == [2, 4]",
     "autoreload": "%load_ext autoreload\n%autoreload 2\nimport tools\n%timeit -n1 -r1 tools.ONE",
+    "progress": "from tqdm.auto import tqdm\nassert sum(tqdm(range(3))) == 3",
     "user": "import getpass, platform\nassert getpass.getuser() and platform.platform() and os.cpu_count()",
     "large": "open('big/new.txt', 'w').close()\nassert os.path.getsize('big/data.bin') == 17 << 20",
 }
@@ -214,6 +216,7 @@ def test_an_edited_released_file_is_listed(course, grade):
     ("files", "readable"),
     [
         ({"p1.py": RIGHT}, True),
+        ({"p1.py": f"assert 1 == 2\nx = (\n{RIGHT}"}, True),
         ({"p1.py": RIGHT, "tools.py": "ONE = 1"}, True),
         ({"p1.py": "x = 1"}, False),
         ({"p1.ipynb": book(cell("x = 1"))}, False),
@@ -242,12 +245,17 @@ HELD = {
     "socket": (inside("import socket; socket.socket()"), "network"),
     "value of a command": ("two = !echo 2\ndef double(x):\n    return x * len(two) * 2", "process"),
     "file of a command": ("!echo 2 > two\nn = int(open('two').read())\ndouble = lambda x: n * x", "process"),
+    "package": ("import torch\ndouble = lambda x: int(torch.mul(x, 2))", "torch"),
+    "all of a package": ("from torch import *\ndouble = lambda x: int(mul(x, 2))", "torch"),
+    "removed name": (inside("import pandas; pandas.DataFrame().applymap(abs)"), "applymap"),
     "script": ("get_ipython().run_cell_magic('bash', '', 'touch a')\n" + inside("open('a')"), "process"),
 }
 NOT_HELD = {
     "wrong": WRONG,
     "wrong, after a command": f"!pip install numpy\nimport subprocess\nsubprocess.run(['true'])\n{WRONG}",
     "lacks its own file": "!pip install numpy\n" + inside("open('mine.csv')"),
+    "wrong, beside a missing package": f"import torch\n{WRONG}",
+    "import of the solutions": inside("import solutions"),
     "typo": inside("os.pth"),
     "misspelt import": f"import nunpy\n{RIGHT}",
     "unclosed bracket": "def double(x):\n    return (2 * x",
@@ -272,10 +280,33 @@ def test_the_students_own_fault_is_not_held(course, grade, case):
     assert ("test" in lost(result), result.held) == (True, {})
 
 
-def test_a_refusal_that_the_answer_does_not_need_costs_nothing(course, grade):
-    answer = f"import subprocess\nsubprocess.run(['true'])\n{RIGHT}"
+RUNS_ELSEWHERE = {
+    "process that is not needed": f"import subprocess\nsubprocess.run(['true'])\n{RIGHT}",
+    "package that is not needed": f"import torch\n{RIGHT}",
+    "quotes in an f-string": inside('print(f"{ {"a": 1}["a"] }")'),
+    "type parameter": "def double[T](x: T) -> T:\n    return 2 * x",
+    "older NumPy": inside("import numpy as np; float(np.array([np.trapz([1, 2])]))"),
+}
+
+
+@pytest.mark.parametrize("case", RUNS_ELSEWHERE)
+def test_what_runs_for_the_student_earns_its_marks(course, grade, case):
+    answer = RUNS_ELSEWHERE[case]
     result = grade({"p1.ipynb": released(course, "01_intro", answer=answer)})
     assert (lost(result), result.held) == ({}, {})
+
+
+def test_syntax_with_no_equal_on_this_python_runs_or_is_held(course, grade):
+    result = grade({"p1.ipynb": released(course, "01_intro", answer=inside('t"{x}"'))})
+    assert lost(result).keys() == result.held.keys()
+    assert bool(result.held) == (sys.version_info < (3, 14))
+
+
+def test_a_package_that_only_a_hidden_test_meets_is_not_named(course, grade):
+    answer = inside("if x == 2: __import__(f'leak{x}')")
+    result = grade({"p1.ipynb": released(course, "01_intro", answer=answer)})
+    assert list(result.held) == ["empty"]
+    assert "leak2" not in result.model_dump_json()
 
 
 def test_a_cell_has_nbgraders_time(course):

@@ -4,6 +4,7 @@ import builtins
 import re
 
 from autograder.course.plain import PlainCell
+from autograder.grader.holds import REASONS, reason_for
 from autograder.grader.plain.execute import Output, Run
 from autograder.result import ExerciseResult, Status
 from autograder.sandbox.gaps import Gap
@@ -18,6 +19,8 @@ _GAPS = {
 
 
 def explain(gap: Gap | None, quote: bool = True) -> str:
+    if gap and gap.kind in REASONS:
+        return reason_for(gap.kind, gap.detail if quote else "(not named in a hidden test)")
     if gap is None or gap.kind not in _GAPS:
         return ""
     return f"{_GAPS[gap.kind]}{f' ({gap.detail})' if quote and gap.detail else ''}."
