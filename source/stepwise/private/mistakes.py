@@ -156,7 +156,8 @@ def indexes_with_a_set(X, y, subset):
     "subset_rss", hint="`if not subset` goes wrong for an array. Make the subset a list first, or use `len`."
 )
 def truth_of_an_array(X, y, subset):
-    return subset_rss(X, y, subset if subset else [])
+    # An empty array is false in the sandbox, but an error in later NumPy.
+    return subset_rss(X, y, subset if len(subset) and subset else [])
 
 
 @mistake(
