@@ -47,7 +47,8 @@ def branches_on_the_array(z):
     "sigmoid", hint="Your code takes one number at a time, as math.exp and float do. Use NumPy's functions."
 )
 def takes_one_number(z):
-    return (1 + math.tanh(z / 2)) / 2
+    # `item` takes an array of one element, as `math.tanh` does in the sandbox but not in later NumPy.
+    return (1 + math.tanh((z.item() if np.ndim(z) and np.size(z) == 1 else z) / 2)) / 2
 
 
 @mistake("sigmoid", hint="Your curve falls as z rises: it is σ(-z). Check the sign in the exponent.")
