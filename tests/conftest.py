@@ -7,10 +7,11 @@ os.environ.update(ONE_THREAD)
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import copy_course, hand_in
+from support import ROOT, copy_course, hand_in
 
 from autograder.authoring.init import create_course
 from autograder.batch.worker import Worker
+from autograder.course.layout import Course
 from autograder.grader.hidden.examples import examples_for
 from autograder.grader.kinds import open_grader
 from autograder.grader.plan import make_plan, start_server
@@ -32,6 +33,13 @@ def pristine(tmp_path_factory):
 @pytest.fixture
 def course(pristine, tmp_path):
     return copy_course(pristine, tmp_path / "course")
+
+
+@pytest.fixture
+def old(tmp_path):
+    """A course that was made, graded and marked with Linlab 0.1.0; upgrade/make_course.py says how."""
+    shutil.unpack_archive(ROOT / "tests/upgrade/course-0.1.0.tar.xz", tmp_path / "old", filter="tar")
+    return Course.open(tmp_path / "old")
 
 
 @pytest.fixture(scope="session")
