@@ -12,10 +12,10 @@ from typing import Annotated
 import typer
 
 from autograder.cli.console import say, show_table
+from autograder.core.processes import usable_cores
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
-from autograder.processes import usable_cores
 from benchmarks.classes import Submissions, make_class
 from benchmarks.measure import Cost, measure
 from benchmarks.stock import grade_with_stock

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 
-class Student:
+class LocalStudent:
     """The `student` fixture, as direct calls."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
@@ -57,6 +57,6 @@ def run_tests(tests: dict[str, Any], names: list[str], namespace: dict[str, Any]
     passed = 0
     for name in names:
         with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-            tests[name](student=Student(namespace))
+            tests[name](student=LocalStudent(namespace))
             passed += 1
     assert passed == len(names)

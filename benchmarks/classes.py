@@ -7,8 +7,8 @@ from pathlib import Path
 from autograder.authoring.init import create_course
 from autograder.course.layout import Course
 from autograder.course.master import load_master
-from autograder.demo.answers import known_answers
 from autograder.demo.notebooks import fill_in
+from autograder.kinds.open import open_assignment
 
 Submissions = dict[str, dict[str, str]]  # by student, then by exercise
 SEED = "benchmark"
@@ -18,7 +18,7 @@ def make_class(root: Path, assignment: str, size: int) -> tuple[Course, Submissi
     """A new course, with the class in roster.csv and its notebooks in download.zip."""
     course = create_course(root, [assignment], SEED)
     master, rng = load_master(course, assignment), random.Random(SEED)
-    known = known_answers(course, master)
+    known = open_assignment(course, master.name).sample_answers()
     submissions: Submissions = {}
     seen = set()
     while len(submissions) < size:

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.master import load_master
-from autograder.grader.hidden.examples import examples_for
-from autograder.grader.hidden.suite import collect
-from benchmarks.beside import Student
+from autograder.kinds.lesson.examples import examples_for
+from autograder.kinds.lesson.suite import collect
+from benchmarks.beside import LocalStudent
 
 
 def main(course: Any, assignment: str, submissions: dict[str, dict[str, str]]) -> None:
@@ -33,7 +33,7 @@ def main(course: Any, assignment: str, submissions: dict[str, dict[str, str]]) -
             for test in tests:
                 try:
                     for example in drawn[test.id][0]:
-                        test.body(student=Student(namespace), **test.fixtures, **pickle.loads(example))
+                        test.body(student=LocalStudent(namespace), **test.fixtures, **pickle.loads(example))
                 except Exception:
                     failed.add(test.exercise)
             passes += [(student, name) for name in answers if name not in failed]

@@ -4,12 +4,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from autograder.authoring.generated import released_files
+from autograder.core.files import write_file
 from autograder.course.layout import Course
 from autograder.course.master import Json, dump_notebook, load_master
-from autograder.files import write_file
-from autograder.grader.hidden.examples import EXAMPLES
-from autograder.grader.hidden.suite import collect
+from autograder.kinds.lesson.examples import EXAMPLES
+from autograder.kinds.lesson.suite import collect
+from autograder.kinds.shared.generated import released_files
 from benchmarks import beside
 from benchmarks.classes import Submissions
 from benchmarks.measure import Cost, measure

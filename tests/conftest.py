@@ -1,7 +1,7 @@
 import os
 import shutil
 
-from autograder.processes import ONE_THREAD
+from autograder.core.processes import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 
@@ -10,16 +10,17 @@ from hypothesis import HealthCheck, settings
 from support import ROOT, copy_course, hand_in
 
 from autograder.authoring.init import create_course
+from autograder.batch.plan import make_plan
 from autograder.batch.worker import Worker
 from autograder.course.layout import Course
-from autograder.grader.hidden.examples import examples_for
-from autograder.grader.kinds import open_grader
-from autograder.grader.plan import make_plan, start_server
+from autograder.kinds.lesson.examples import examples_for
+from autograder.kinds.open import open_assignment
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+pytest_plugins = ["term_fixtures"]
 
 
 @pytest.fixture(scope="session")
@@ -45,8 +46,8 @@ def old(tmp_path):
 @pytest.fixture(scope="session")
 def grade(pristine):
     """Grade a `perceptron` notebook with a grader that stays warm, and return its Result."""
-    with start_server(pristine, "perceptron", confined=True) as server:
-        grader = open_grader(make_plan(pristine, "perceptron", confined=True), server)
+    with open_assignment(pristine, "perceptron").sandboxes(confined=True) as server:
+        grader = make_plan(pristine, "perceptron", confined=True).assignment.grader(server)
         yield (
             lambda content, name="perceptron.ipynb", only=None: (
                 grader.grade(hand_in(content, name), only).result

@@ -8,12 +8,12 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from autograder.core.files import write_file
 from autograder.course.layout import Course
-from autograder.course.master import load_master
-from autograder.demo.notebooks import fill_in, model_answers
-from autograder.files import write_file
-from autograder.grader.diagnosis.catalogue import model_namespace, read_catalogue
+from autograder.course.master import load_master, model_answers
+from autograder.demo.notebooks import fill_in
 from autograder.intake.handin import HandIn
+from autograder.kinds.lesson.catalogue import model_namespace, read_catalogue
 
 ROOT = Path(__file__).parents[1]
 CHECKOUT = Course.open(ROOT)

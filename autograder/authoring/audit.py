@@ -4,27 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from autograder.authoring.lazy import Kind
-from autograder.authoring.trials import Trial, run_trials
+from autograder.core.processes import usable_cores, worker_pool
 from autograder.course.layout import Course
-from autograder.course.master import has_master
-from autograder.errors import LinlabError
-from autograder.processes import usable_cores, worker_pool
+from autograder.kinds.open import open_assignment
+from autograder.kinds.protocol import AnswerKind, Trial
 
 AT_LEAST = 3  # alternatives, and mistakes, for each exercise
-KINDS: tuple[Kind, ...] = ("right", "lazy", "mistake")
+KINDS: tuple[AnswerKind, ...] = ("right", "lazy", "mistake")
 
 
-def lessons_of(course: Course, assignment: str | None) -> list[str]:
-    if assignment and not has_master(course, course.require(assignment)):
-        raise LinlabError(f"{assignment} has its tests in cells, so there are no hidden tests to audit.")
-    return [assignment] if assignment else [name for name in course.assignments() if has_master(course, name)]
+def audit_once(course: Course, name: str, seed: int, only: str | None, confined: bool) -> list[Trial]:
+    return open_assignment(course, name).audit(seed, only, confined)
 
 
 def audit_course(
     course: Course, names: list[str], seeds: int, only: str | None, jobs: int | None, confined: bool
 ) -> Iterator[list[Trial]]:
-    run = partial(run_trials, course, only=only, confined=confined)
+    run = partial(audit_once, course, only=only, confined=confined)
     tasks = [name for name in names for _ in range(seeds)], list(range(seeds)) * len(names)
     jobs = min(jobs or usable_cores(), len(names) * seeds)
     if jobs <= 1:
@@ -34,7 +30,7 @@ def audit_course(
             yield from pool.map(run, *tasks)
 
 
-class Tally:
+class AuditSummary:
     def __init__(self) -> None:
         self._trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
 
@@ -67,7 +63,7 @@ class Tally:
         )
 
 
-def _names(trials: list[Trial], kind: Kind) -> set[str]:
+def _names(trials: list[Trial], kind: AnswerKind) -> set[str]:
     return {trial.name for trial in trials if trial.kind == kind}
 
 
@@ -77,7 +73,7 @@ def _breaches(trials: list[Trial]) -> list[str]:
     lines = [
         f"{subject}: {file}.py has {n}, and needs {AT_LEAST}."
         for file, n in counts.items()
-        if n < AT_LEAST and trials[0].tests  # a quiz has neither tests nor these files
+        if n < AT_LEAST and trials[0].tests  # without hidden tests, there are no such files
     ]
     failed: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 from string import Template
 
+from autograder.core.errors import LinlabError
+from autograder.core.files import read_tree, write_file
 from autograder.course.layout import Course
 from autograder.course.settings import PUBLIC_SEED, Settings
-from autograder.errors import LinlabError
-from autograder.files import read_tree, write_file
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import connect
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from autograder.authoring.build import check_name
 from autograder.authoring.init import from_template
+from autograder.core.errors import LinlabError
+from autograder.core.files import write_file
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
-from autograder.files import write_file
+from autograder.kinds.shared.generated import check_name
 
 
 def create_assignment(course: Course, name: str) -> list[Path]:

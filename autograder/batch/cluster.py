@@ -9,10 +9,10 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from autograder.batch import remote
-from autograder.batch.worker import Done
-from autograder.errors import GraderFault, LinlabError
+from autograder.batch.plan import Plan
+from autograder.batch.worker import Outcome
+from autograder.core.errors import GraderFault, LinlabError
 from autograder.gradebook.submission import find_submission
-from autograder.grader.plan import Plan
 
 CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 60  # long enough for Dask to restart a worker that died
@@ -25,7 +25,7 @@ _SETTINGS = {
 }
 
 
-def grade_on_cluster(plan: Plan, students: list[str], address: str) -> Iterator[Done]:
+def grade_on_cluster(plan: Plan, students: list[str], address: str) -> Iterator[Outcome]:
     try:
         import dask.config
         import distributed  # noqa: F401
@@ -86,7 +86,7 @@ def _require_same_version(client: Any) -> None:
         remote.require_version(name, theirs, remote.linlab_version())
 
 
-def _spread(client: Any, plan: Plan, students: list[str], run: str) -> Iterator[Done]:
+def _spread(client: Any, plan: Plan, students: list[str], run: str) -> Iterator[Outcome]:
     from distributed import wait
 
     # A task and not scattered data, so that the scheduler can make it again when a worker dies.
@@ -98,7 +98,7 @@ def _spread(client: Any, plan: Plan, students: list[str], run: str) -> Iterator[
         while len(running) < 2 * threads and sum(size for _, size in running.values()) < SENT_BYTES:
             if (batch := next(batches, None)) is None:
                 break
-            if isinstance(batch, Done):
+            if isinstance(batch, Outcome):
                 yield batch
                 continue
             data, key = pickle.dumps(batch), f"grade-{uuid.uuid4().hex}"
@@ -126,14 +126,16 @@ def _count_threads(client: Any) -> int:
     return int(threads)
 
 
-def _batches(plan: Plan, students: list[str], most: int) -> Iterator[remote.Batch | Done]:
+def _batches(plan: Plan, students: list[str], most: int) -> Iterator[remote.Batch | Outcome]:
     """Hand-ins are read only as they are needed. One that cannot be read comes as its fault."""
     batch: remote.Batch = []
     for student in students:
         try:
-            batch.append((student, find_submission(plan.course, plan.assignment, student).hand_in))
+            batch.append(
+                (student, find_submission(plan.assignment.course, plan.assignment.name, student).hand_in)
+            )
         except OSError as error:
-            yield Done(student, fault=str(error))
+            yield Outcome(student, fault=str(error))
         size = sum(len(content) for _, hand_in in batch for content in hand_in.files.values())
         if len(batch) == most or size > BATCH_BYTES:
             yield batch
@@ -142,7 +144,7 @@ def _batches(plan: Plan, students: list[str], most: int) -> Iterator[remote.Batc
         yield batch
 
 
-def _results(task: Any, students: list[str]) -> list[Done]:
+def _results(task: Any, students: list[str]) -> list[Outcome]:
     from distributed import KilledWorker
 
     try:
@@ -155,4 +157,4 @@ def _results(task: Any, students: list[str]) -> list[Done]:
         raise
     except Exception as error:
         fault = f"A worker failed with {error!r}."
-    return [Done(student, fault=fault) for student in students]
+    return [Outcome(student, fault=fault) for student in students]

@@ -8,22 +8,22 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from autograder.batch.worker import Done, Worker
-from autograder.errors import GraderFault
-from autograder.grader.plan import Plan
-from autograder.processes import worker_pool
+from autograder.batch.plan import Plan
+from autograder.batch.worker import Outcome, Worker
+from autograder.core.errors import GraderFault
+from autograder.core.processes import worker_pool
 
 _worker: Worker  # of this process, in a pool
 
 
-def grade_here(plan: Plan, students: list[str], jobs: int) -> Iterator[Done]:
+def grade_here(plan: Plan, students: list[str], jobs: int) -> Iterator[Outcome]:
     jobs = min(jobs, len(students))
     if jobs <= 1:
         with Worker(plan) as worker:
             yield from map(worker.grade_folder, students)
         return
     waiting = iter(students)
-    running: set[Future[Done]] = set()
+    running: set[Future[Outcome]] = set()
     # The plan holds every example, so each worker gets it once, and by a pipe: a file would outlive a kill.
     with worker_pool(jobs, partial(_start, pickle.dumps(plan))) as pool:
         try:
@@ -46,5 +46,5 @@ def _start(plan: bytes) -> None:
     atexit.register(_worker.close)
 
 
-def _grade(student: str) -> Done:
+def _grade(student: str) -> Outcome:
     return _worker.grade_folder(student)

@@ -17,12 +17,13 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
 
-from autograder.batch.worker import Done, Worker
-from autograder.errors import GraderFault, LinlabError
-from autograder.files import read_tree, write_file
-from autograder.grader.plan import Plan, engine_digest
+from autograder.batch.plan import Plan
+from autograder.batch.worker import Outcome, Worker
+from autograder.core.errors import GraderFault, LinlabError
+from autograder.core.files import read_tree, write_file
+from autograder.core.processes import start_python
 from autograder.intake.handin import HandIn
-from autograder.processes import ONE_THREAD
+from autograder.kinds.shared.fingerprint import engine_digest
 from autograder.sandbox import libraries
 
 IDLE_SECONDS = 60
@@ -46,10 +47,10 @@ def require_version(name: str, theirs: str, ours: str) -> None:
 
 def pack_plan(plan: Plan) -> bytes:
     """The plan with the assignment's files, as workers share no disk with the course."""
-    course = plan.course
+    course, assignment = plan.assignment.course, plan.assignment.name
     files = {
         folder.relative_to(course.root) / name: content
-        for folder in (course.source(plan.assignment), course.released(plan.assignment))
+        for folder in (course.source(assignment), course.released(assignment))
         for name, content in read_tree(folder).items()
     }
     return pickle.dumps((plan, files))
@@ -115,12 +116,9 @@ def _ask(key: tuple[str, int], packed_plan: bytes, batch: bytes) -> Any:
 def _start_helper() -> Helper:
     ours, theirs = Pipe()
     with theirs:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-            env=os.environ | ONE_THREAD,
-            stdin=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno()],
-            start_new_session=True,  # it must outlive a signal to the worker's group, to clean up
+        descriptor = theirs.fileno()
+        process = start_python(
+            "-m", __name__, str(descriptor), env=os.environ, stdin=subprocess.DEVNULL, pass_fds=[descriptor]
         )
     return Helper(process, ours)
 
@@ -132,11 +130,12 @@ def _main(channel: Connection) -> None:
         root = Path(folder).resolve()
         for name, content in files.items():
             write_file(root / name, content)
-        with Worker(replace(plan, course=replace(plan.course, root=root))) as worker:
+        plan.assignment.course = replace(plan.assignment.course, root=root)
+        with Worker(plan) as worker:
             while channel.poll(IDLE_SECONDS):
                 batch: Batch = pickle.loads(channel.recv_bytes())
                 try:
-                    results: list[Done] = [worker.grade(student, hand_in) for student, hand_in in batch]
+                    results: list[Outcome] = [worker.grade(student, hand_in) for student, hand_in in batch]
                 except LinlabError as error:
                     channel.send(str(error))
                 else:

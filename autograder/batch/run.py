@@ -6,26 +6,27 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.batch.worker import Done
+from autograder.batch.worker import Outcome
+from autograder.core.errors import LinlabError
+from autograder.core.files import write_file
+from autograder.core.result import Result
+from autograder.core.times import as_nbgrader_writes
 from autograder.course.layout import Course
 from autograder.course.master import dump_notebook
-from autograder.errors import LinlabError
-from autograder.files import write_file
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import back_up, connect, one_run_at_a_time, transaction
 from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
 from autograder.gradebook.submission import find_submission
-from autograder.grader.annotate import markdown_cell
-from autograder.grader.plan import grading_digest
 from autograder.intake.handin import TIMESTAMP
-from autograder.result import Result
+from autograder.kinds.open import open_assignment
+from autograder.kinds.shared.annotate import markdown_cell
 
 COMMIT_SECONDS = 1.0
-Runner = Callable[[list[str]], Iterable[Done]]  # grades these students, in any order
+Runner = Callable[[list[str]], Iterable[Outcome]]  # grades these students, in any order
 
 
 @dataclass(frozen=True)
-class Change:
+class ScoreChange:
     """Of automatic points. None stands for a hand-in that is new, or unreadable."""
 
     student: str
@@ -34,9 +35,9 @@ class Change:
 
 
 @dataclass
-class Outcome:
+class RunSummary:
     up_to_date: int = 0
-    changes: list[Change] = field(default_factory=list)  # one for each hand-in that was graded
+    changes: list[ScoreChange] = field(default_factory=list)  # one for each hand-in that was graded
     faults: dict[str, str] = field(default_factory=dict)
     set_aside: list[str] = field(default_factory=list)  # whose new answers came after the feedback
     backup: Path | None = None
@@ -44,14 +45,14 @@ class Outcome:
 
 def grade_class(
     course: Course, assignment: str, runner: Runner, student: str | None = None, dry_run: bool = False
-) -> Outcome:
+) -> RunSummary:
     students = course.students_who_submitted(course.require(assignment))
     if student is not None and student not in students:
         raise LinlabError(f"There is no submitted/{student}/{assignment}/. Check the id, or collect first.")
     students = students if student is None else [student]
     with one_run_at_a_time(course, assignment), connect(course) as db:
-        rules, known = grading_digest(course, assignment), stamps(db, assignment)
-        due, times, outcome = [], {}, Outcome()
+        rules, known = open_assignment(course, assignment).fingerprint(), stamps(db, assignment)
+        due, times, outcome = [], {}, RunSummary()
         for name in students:
             try:
                 work = find_submission(course, assignment, name)
@@ -60,10 +61,8 @@ def grade_class(
                 continue
             times[name] = work.time
             outcome.set_aside += [name] * any(not hold.blocks for hold in work.holds)
-            if (
-                known.get(name) == Stamp(work.hand_in.digest, rules)
-                and course.autograded(name, assignment).is_dir()
-            ):
+            is_current = name in known and not known[name].staleness(Stamp(work.hand_in.digest, rules))
+            if is_current and course.autograded(name, assignment).is_dir():
                 outcome.up_to_date += 1
             else:
                 due.append(name)
@@ -74,7 +73,7 @@ def grade_class(
             for done in group:
                 if done.graded:
                     before = _points(load_result(db, assignment, done.student))
-                    outcome.changes.append(Change(done.student, before, _points(done.graded.result)))
+                    outcome.changes.append(ScoreChange(done.student, before, _points(done.graded.result)))
                 else:
                     outcome.faults[done.student] = done.fault
             if not dry_run:
@@ -86,7 +85,7 @@ def grade_class(
     return outcome
 
 
-def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[Done], rules: str) -> None:
+def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[Outcome], rules: str) -> None:
     """Notebooks go first: a stored result promises that its notebook is there."""
     graded = [(done, done.graded) for done in group if done.graded]
     for done, work in graded:
@@ -99,7 +98,7 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[D
         for name, text in notebooks.items():
             write_file(folder / name, text)
         if time_ := find_submission(course, assignment, done.student).time:
-            write_file(folder / TIMESTAMP, f"{time_:%Y-%m-%d %H:%M:%S.%f} UTC")
+            write_file(folder / TIMESTAMP, as_nbgrader_writes(time_))
     with transaction(db):
         for done, work in graded:
             store_result(db, done.student, work.result, Stamp(done.hand_in, rules))
@@ -117,9 +116,9 @@ def _points(result: Result | None) -> float | None:
     return result.points if result and result.status == "graded" else None
 
 
-def _in_groups(results: Iterable[Done]) -> Iterator[list[Done]]:
+def _in_groups(results: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     """A commit waits for the disk, so results share one."""
-    group: list[Done] = []
+    group: list[Outcome] = []
     due = time.monotonic() + COMMIT_SECONDS
     try:
         for done in results:

@@ -6,16 +6,16 @@ import traceback
 from dataclasses import dataclass
 from typing import Self
 
-from autograder.errors import GraderFault, LinlabError
+from autograder.batch.plan import Plan
+from autograder.core.errors import GraderFault, LinlabError
 from autograder.gradebook.submission import find_submission
-from autograder.grader.kinds import open_grader
-from autograder.grader.plan import Graded, Grader, Plan, start_server
 from autograder.intake.handin import HandIn
+from autograder.kinds.protocol import Graded, Grader
 from autograder.sandbox.client import ForkServer
 
 
 @dataclass(frozen=True)
-class Done:
+class Outcome:
     student: str
     hand_in: str = ""  # the digest of what was graded
     graded: Graded | None = None
@@ -27,39 +27,39 @@ class Worker:
         self.plan = plan
         self._open: tuple[ForkServer, Grader] | None = None
 
-    def grade_folder(self, student: str) -> Done:
+    def grade_folder(self, student: str) -> Outcome:
         try:
-            hand_in = find_submission(self.plan.course, self.plan.assignment, student).hand_in
+            hand_in = find_submission(self.plan.assignment.course, self.plan.assignment.name, student).hand_in
         except OSError as error:
-            return Done(student, fault=str(error))
+            return Outcome(student, fault=str(error))
         return self.grade(student, hand_in)
 
-    def grade(self, student: str, hand_in: HandIn) -> Done:
+    def grade(self, student: str, hand_in: HandIn) -> Outcome:
         grader = self._grader()
         try:
             graded = grader.grade(hand_in)
             self._require_room()
             graded.result.model_dump_json()  # what cannot be stored must fail here, and only for this student
-            return Done(student, hand_in.digest, graded)
+            return Outcome(student, hand_in.digest, graded)
         except Exception as error:
             self.close()  # the next hand-in starts afresh
             place = traceback.extract_tb(error.__traceback__)[-1]
             known = isinstance(error, LinlabError | OSError)
-            return Done(
+            return Outcome(
                 student, fault=str(error) if known else f"{error!r} in {place.name}, line {place.lineno}"
             )
 
     def _require_room(self) -> None:
         """On a full disk, right code that writes a file would fail as if by the student's mistake."""
-        folder, needed = tempfile.gettempdir(), self.plan.course.settings.limits.scratch_mb
+        folder, needed = tempfile.gettempdir(), self.plan.assignment.course.settings.limits.scratch_mb
         if shutil.disk_usage(folder).free < needed << 20:
             raise GraderFault(f"{folder} has less than the {needed} MB free that a sandbox may write.")
 
     def _grader(self) -> Grader:
         if self._open is None:
-            server = start_server(self.plan.course, self.plan.assignment, self.plan.confined)
+            server = self.plan.assignment.sandboxes(self.plan.confined)
             try:
-                self._open = server, open_grader(self.plan, server)
+                self._open = server, self.plan.assignment.grader(server)
                 server.wait_until_ready()
             except BaseException:
                 self._open = None

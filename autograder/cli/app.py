@@ -7,8 +7,8 @@ import sys
 import typer
 
 from autograder.cli import authoring, demo, grading, term
-from autograder.errors import LinlabError
-from autograder.processes import ONE_THREAD
+from autograder.core.errors import LinlabError
+from autograder.core.processes import ONE_THREAD
 
 app = typer.Typer(
     help="An auto-graded course on linear models. Run these in the course folder.",

@@ -16,7 +16,7 @@ from autograder.cli.console import (
     warn,
     with_progress,
 )
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
@@ -43,14 +43,13 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) 
 def build(assignment: AnyAssignment = None) -> None:
     """Generate the source, released and solved notebooks."""
     from autograder.authoring.build import build
-    from autograder.authoring.plain import try_model
-    from autograder.course.master import has_master
+    from autograder.kinds.open import open_assignment
 
     course = here()
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
         say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
-        if not has_master(course, name) and (failures := try_model(course, name, confine_if_possible())):
+        if failures := open_assignment(course, name).model_failures(confine_if_possible):
             warn(f"{name}: the model solution fails in the sandbox. Mend these cells before you release it.")
             for failure in failures:
                 warn(f"  {failure}")
@@ -63,13 +62,15 @@ def audit(
     jobs: Jobs = None,
 ) -> None:
     """Prove the hidden tests on right, lazy and mistaken answers."""
-    from autograder.authoring.audit import Tally, audit_course, lessons_of
+    from autograder.authoring.audit import AuditSummary, audit_course
 
     course = here()
-    names, tally = lessons_of(course, assignment), Tally()
+    names, tally = [course.require(assignment)] if assignment else course.assignments(), AuditSummary()
     runs = audit_course(course, names, seeds, only, jobs, confine_if_possible())
     for trials in with_progress(runs, len(names) * seeds, "Auditing"):
         tally.add(trials)
+    if assignment and not any(tally.rows()):
+        raise LinlabError(f"{assignment} has no hidden tests to audit.")
     show_table(
         ["Assignment", "Exercise", "Right", "Lazy", "Mistakes", "Slowest right", "Breaches"], tally.rows()
     )

@@ -10,7 +10,7 @@ import typer
 from autograder.cli.console import confine_if_possible, say, show_table, with_progress
 
 if TYPE_CHECKING:
-    from autograder.result import Result
+    from autograder.core.result import Result
 
 NAMED = 3  # exercises in a row of the table
 

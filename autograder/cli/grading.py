@@ -18,12 +18,12 @@ from autograder.cli.console import (
     warn_if_public,
     with_progress,
 )
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
-    from autograder.batch.run import Outcome
-    from autograder.batch.worker import Done
-    from autograder.result import Result
+    from autograder.batch.run import RunSummary
+    from autograder.batch.worker import Outcome
+    from autograder.core.result import Result
 
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code unconfined.")]
 
@@ -47,11 +47,11 @@ def grade(
     if scheduler is not None and jobs:
         raise LinlabError("A cluster's workers decide how many jobs run. Leave out --jobs or --scheduler.")
 
-    def runner(students: list[str]) -> Iterator["Done"]:
+    def runner(students: list[str]) -> Iterator["Outcome"]:
         from autograder.batch.cluster import grade_on_cluster
         from autograder.batch.local import grade_here
-        from autograder.grader.plan import make_plan
-        from autograder.processes import usable_cores
+        from autograder.batch.plan import make_plan
+        from autograder.core.processes import usable_cores
 
         if not dry_run:
             warn_if_public(course)
@@ -88,7 +88,7 @@ def accept(
         raise LinlabError("Correct those marks, or give the points above the maximum as extra credit.")
 
 
-def _show_outcome(assignment: str, outcome: "Outcome", dry_run: bool) -> None:
+def _show_outcome(assignment: str, outcome: "RunSummary", dry_run: bool) -> None:
     moved = [c for c in outcome.changes if c.before != c.after and (dry_run or c.before is not None)]
     if moved:
         show_table(
@@ -142,7 +142,7 @@ def score(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Grade files, storing no grade."""
-    from autograder.grader.score import score_files
+    from autograder.batch.score import score_files
 
     results = zip(files, score_files(here(), assignment, files, only, not no_sandbox), strict=True)
     if as_json:

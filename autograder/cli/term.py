@@ -19,11 +19,11 @@ from autograder.cli.console import (
     warn,
     warn_if_public,
 )
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
     from autograder.course.layout import Course
-    from autograder.lms.collect import Collected
+    from autograder.inbox.collect import Collected
 
 
 class Format(StrEnum):
@@ -35,7 +35,7 @@ class Format(StrEnum):
 
 def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show_default=False)]) -> None:
     """Add and update students from a spreadsheet."""
-    from autograder.lms.roster import import_roster
+    from autograder.roster.enrol import import_roster
 
     course = here()
     changes = import_roster(course, file)
@@ -52,7 +52,7 @@ def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show
 
 def release(assignment: Assignment) -> None:
     """Put an assignment in the exchange, and in a zip to upload."""
-    from autograder.lms.release import release
+    from autograder.exports.release import release
 
     released = release(here(), assignment)
     say(f"Students can fetch {assignment} from {released.in_exchange}.")
@@ -75,7 +75,7 @@ def collect(
     ] = None,
 ) -> None:
     """Bring hand-ins into submitted/, keeping every earlier one."""
-    from autograder.lms.collect import collect_download, collect_exchange, give_times
+    from autograder.inbox.collect import collect_download, collect_exchange, give_times
 
     course = this_term()
     if source is None and assign:
@@ -123,7 +123,7 @@ def _show_collected(course: "Course", assignment: str, collected: "Collected") -
 
 def status(assignment: AnyAssignment = None) -> None:
     """Show who needs a person, and why."""
-    from autograder.lms.status import read_status
+    from autograder.exports.status import read_status
 
     course = this_term()
     for name in [assignment] if assignment else course.assignments():
@@ -152,7 +152,7 @@ def feedback(
     ] = None,
 ) -> None:
     """Write and release a page for each student, which closes the assignment."""
-    from autograder.lms.handback import hand_back
+    from autograder.exports.handback import hand_back
 
     course = this_term()
     done = hand_back(course, assignment, force, preview, student or None)
@@ -189,7 +189,7 @@ def export(
 
     With --format moodle-xml, write a quiz's questions instead.
     """
-    from autograder.lms.export import export
+    from autograder.exports.export import export
 
     exported = export(this_term(), assignment, form.value, to, provisional)
     _warn_of(exported.warnings)

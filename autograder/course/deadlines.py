@@ -8,9 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
-MINUTE = timedelta(minutes=1)
-DAY = timedelta(days=1)
-ISO_FORM = 'write it in the ISO form, year first and in quotes, as "2026-03-10 23:59"'
+from autograder.core.times import DAY, ISO_FORM, MINUTE, spell_time
+
 _ISO = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 )
@@ -63,10 +62,6 @@ class Deadline:
 
     def _is_cut_off(self, delay: timedelta) -> bool:
         return self.policy.cutoff_days is not None and delay / DAY > self.policy.cutoff_days
-
-
-def spell_time(time: datetime, zone: tzinfo) -> str:
-    return f"{time.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
 
 
 def spell_delay(delay: timedelta) -> str:

@@ -7,8 +7,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
 
 
 def configure_nbgrader(config: Any, root: Path) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.core.errors import LinlabError
 from autograder.course.privacy import keep_private
 from autograder.course.settings import Settings, read_settings
-from autograder.errors import LinlabError
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Course:
     def assignments(self) -> list[str]:
         """Those in source/order.txt first, as listed there, and then the rest by name."""
         folders = (self.root / "source").glob("[!._]*/")
-        names = [f.name for f in folders if self.master_script(f.name).exists() or any(f.glob("*.ipynb"))]
+        names = [f.name for f in folders if any(f.glob("private/*")) or any(f.glob("*.ipynb"))]
         order = self.order.read_text("utf-8-sig", "replace").split() if self.order.exists() else []
         return sorted(names, key=lambda name: (order.index(name) if name in order else len(order), name))
 
@@ -79,6 +79,9 @@ class Course:
     def outbox(self) -> Path:
         """Files for the instructor to upload or read."""
         return self.root / "outbox"
+
+    def in_exchange(self, part: str) -> Path:
+        return self.exchange / self.settings.course_id / part
 
     def source(self, assignment: str) -> Path:
         return self.root / "source" / assignment

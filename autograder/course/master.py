@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from autograder.chunks import bound_names
+from autograder.core.chunks import bound_names
+from autograder.core.errors import LinlabError
+from autograder.core.files import digest
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
-from autograder.files import digest
 
 Json = dict[str, Any]
 # `given` code runs in the sandbox; `shown` code (figures, data) and visible checks do not.
-Role = Literal["text", "identity", "given", "shown", "answer", "check", "written"]
+MasterRole = Literal["text", "identity", "given", "shown", "answer", "check", "written"]
 
 
 def text_of(cell: Json) -> str:
@@ -36,7 +36,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class MasterCell:
-    role: Role
+    role: MasterRole
     name: str  # of its exercise or written question
     released: Json
     solution: str
@@ -59,7 +59,7 @@ class Master:
     def max_points(self) -> float:
         return sum(exercise.points for exercise in self.exercises.values())
 
-    def having(self, *roles: Role) -> list[MasterCell]:
+    def having(self, *roles: MasterRole) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.role in roles]
 
     def model_solution(self) -> list[str]:
@@ -67,11 +67,6 @@ class Master:
 
     def given_names(self) -> frozenset[str]:
         return frozenset(name for cell in self.having("given") for name in bound_names(cell.text))
-
-
-def has_master(course: Course, assignment: str) -> bool:
-    """False for a plain nbgrader assignment, whose tests are in its cells."""
-    return course.master_script(assignment).is_file()
 
 
 def master_digest(course: Course, assignment: str) -> str:
@@ -106,3 +101,11 @@ def assemble_master(source: Json, released: Json) -> Master:
     about = source["metadata"]["linlab"]
     off_limits = tuple(about["off_limits"])
     return Master(about["assignment"], about["title"], tuple(cells), exercises, off_limits, released)
+
+
+def model_answers(master: Master) -> dict[str, str]:
+    """To the exercises, without the master's markers."""
+    return {
+        cell.name: "\n".join(line for line in cell.solution.split("\n") if not line.endswith(" SOLUTION"))
+        for cell in master.having("answer")
+    }

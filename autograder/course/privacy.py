@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.files import write_file
+from autograder.core.files import write_file
 
 # All that a checkout of Linlab keeps private. The rest is published, and other accounts may run it.
 _CLASS_DATA = {

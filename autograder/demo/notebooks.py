@@ -14,11 +14,3 @@ def fill_in(master: Master, answers: Mapping[str, str], name: str = "", student_
             text = f"NAME = {name!r}\nSTUDENT_ID = {student_id!r}"
         cells.append(cell.released | {"source": text})
     return dump_notebook(master.notebook | {"cells": cells})
-
-
-def model_answers(master: Master) -> dict[str, str]:
-    """To the exercises, without the master's markers."""
-    return {
-        cell.name: "\n".join(line for line in cell.solution.split("\n") if not line.endswith(" SOLUTION"))
-        for cell in master.having("answer")
-    }

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.course.master import Master
-from autograder.demo.answers import Answers
 from autograder.demo.notebooks import fill_in
+from autograder.kinds.protocol import Answers
 
 FIRST_NAMES = (
     "Ana",

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.batch.local import grade_here
+from autograder.batch.plan import make_plan
 from autograder.batch.run import grade_class
-from autograder.batch.worker import Done
+from autograder.batch.worker import Outcome
+from autograder.core.errors import GraderFault
+from autograder.core.files import write_file
+from autograder.core.processes import usable_cores
 from autograder.course.layout import Course
 from autograder.course.master import load_master
-from autograder.demo.answers import known_answers
-from autograder.demo.desk import Desk
 from autograder.demo.people import ABSENT, Person, simulate_class
-from autograder.errors import GraderFault
+from autograder.exports.export import export
+from autograder.exports.handback import hand_back
+from autograder.exports.release import release
 from autograder.feedback.report import write_report
-from autograder.files import write_file
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import Standing, standings
-from autograder.grader.plan import make_plan
-from autograder.lms.collect import collect_exchange
-from autograder.lms.export import export
-from autograder.lms.handback import hand_back
-from autograder.lms.release import release
-from autograder.lms.roster import import_roster
-from autograder.lms.sheets.tables import write_csv
-from autograder.processes import usable_cores
+from autograder.inbox.collect import collect_exchange
+from autograder.interop.student import StudentFolder
+from autograder.kinds.open import open_assignment
+from autograder.roster.enrol import import_roster
+from autograder.roster.tables import write_csv
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def run_term(
     size: int,
     confined: bool,
     announce: Callable[[str], None],
-    progress: Callable[[Iterable[Done], int], Iterable[Done]],
+    progress: Callable[[Iterable[Outcome], int], Iterable[Outcome]],
 ) -> Term:
     master = load_master(course, assignment)
-    people = list(simulate_class(master, known_answers(course, master), size))
+    people = list(simulate_class(master, open_assignment(course, assignment).sample_answers(), size))
     announce("linlab roster roster.csv")
     rows = [["id", "first name", "last name"], *([p.id, p.first_name, p.last_name] for p in people)]
     write_file(course.root / "roster.csv", write_csv(rows))
@@ -53,9 +53,9 @@ def run_term(
     announce(f"linlab release {assignment}")
     release(course, assignment)
     announce(f"students: nbgrader fetch_assignment {assignment}, then nbgrader submit {assignment}")
-    desks = [Desk(course, assignment, person) for person in people if person.hands_in != ABSENT]
-    for desk in desks:
-        desk.fetch_solve_and_submit()
+    folders = {p: StudentFolder(course, assignment, p.id) for p in people if p.hands_in != ABSENT}
+    for person, folder in folders.items():
+        folder.fetch_solve_and_submit(person.file, person.notebook)
 
     announce(f"linlab collect {assignment}")
     collect_exchange(course, assignment)
@@ -70,8 +70,8 @@ def run_term(
     announce(f"linlab feedback {assignment}")
     pages = hand_back(course, assignment).pages
     announce(f"students: nbgrader fetch_feedback {assignment}")
-    for desk in desks:
-        desk.fetch_feedback()
+    for folder in folders.values():
+        folder.fetch_feedback()
     announce(f"linlab report {assignment}")
     report = write_report(course, assignment)
     announce(f"linlab export {assignment}")

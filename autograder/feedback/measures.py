@@ -6,8 +6,8 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
+from autograder.course.questions import Question
 from autograder.feedback.tally import ExerciseTally
-from autograder.quiz.questions import Question
 
 MAX_BINS = 14
 MIN_STUDENTS = 10  # below this a correlation is mostly noise

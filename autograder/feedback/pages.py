@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from autograder.core.files import write_file
+from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
-from autograder.feedback.outline import Outline, load_outline
 from autograder.feedback.templating import render
-from autograder.files import write_file
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import Mark, Standing, standings
-from autograder.result import ExerciseResult
+from autograder.kinds.open import open_assignment
+from autograder.kinds.protocol import Outline
 
 Tone = Literal["full", "part", "none", "waiting"]
 
@@ -58,7 +59,7 @@ def render_page(outline: Outline, standing: Standing) -> bytes:
 
 def write_pages(course: Course, assignment: str) -> dict[str, Path]:
     """Bring the pages up to date with the gradebook, and return them by student id."""
-    outline, pages = load_outline(course, assignment), {}
+    outline, pages = open_assignment(course, assignment).outline(), {}
     with connect(course) as db:
         for standing in standings(course, db, assignment):
             if standing.result:

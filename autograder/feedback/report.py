@@ -4,21 +4,21 @@ import json
 import re
 from pathlib import Path
 
+from autograder.core.files import write_file
 from autograder.course.layout import Course
 from autograder.course.master import text_of
 from autograder.feedback.measures import analyse, difficulty, spread
-from autograder.feedback.outline import load_outline
 from autograder.feedback.tally import Group, Tally
 from autograder.feedback.templating import render
-from autograder.files import write_file
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
+from autograder.kinds.open import open_assignment
 
 MAX_DRAFT = 4000  # characters of a student's code
 
 
 def write_report(course: Course, assignment: str) -> Path:
-    outline, tally = load_outline(course, assignment), Tally()
+    outline, tally = open_assignment(course, assignment).outline(), Tally()
     with connect(course) as db:
         for standing in standings(course, db, assignment):
             tally.add(standing)

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from autograder.core.result import ExerciseResult
 from autograder.gradebook.standing import Standing, Student
-from autograder.result import ExerciseResult
 
 
 @dataclass

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autograder.feedback.prose import paragraphs, words
+from autograder.core.prose import paragraphs, words
 
 
 def number(value: float) -> str:

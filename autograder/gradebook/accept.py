@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
 from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.gradebook.holds import Hold
 from autograder.gradebook.receipts import load_history, save_history

@@ -3,9 +3,9 @@
 import json
 import sqlite3
 
+from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
 from autograder.course.master import Json, text_of
-from autograder.errors import LinlabError
 from autograder.gradebook.database import back_up, row_id, transaction
 from autograder.gradebook.due_dates import show_due_dates
 

@@ -15,8 +15,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from autograder.core.errors import LinlabError
+from autograder.core.files import replacing
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
 
 RESULTS_TABLE = """
 CREATE TABLE IF NOT EXISTS linlab_result (
@@ -103,7 +104,6 @@ def one_run_at_a_time(course: Course, assignment: str) -> Iterator[None]:
 
 def back_up(course: Course, db: sqlite3.Connection) -> Path:
     path = course.backups / f"gradebook-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.db"
-    course.backups.mkdir(exist_ok=True)
     course.state.mkdir(mode=0o700, exist_ok=True)
     with FileLock(course.state / ".backup.lock"):
         _copy(db, path)
@@ -111,15 +111,11 @@ def back_up(course: Course, db: sqlite3.Connection) -> Path:
 
 
 def _copy(db: sqlite3.Connection, path: Path) -> None:
-    draft = path.with_name(".copy.tmp")
-    draft.unlink(missing_ok=True)  # left by a kill
-    try:
-        with closing(sqlite3.connect(draft)) as copy:
-            copy.execute("PRAGMA journal_mode = OFF")
-            db.backup(copy)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    for leftover in path.parent.glob(".gradebook*.tmp"):  # of a kill
+        leftover.unlink()
+    with replacing(path) as draft, closing(sqlite3.connect(draft)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        db.backup(copy)
 
 
 def _create(course: Course) -> None:

@@ -8,10 +8,10 @@ import sqlite3
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from autograder.course.deadlines import spell_time
+from autograder.core.errors import LinlabError
+from autograder.core.times import spell_time
 from autograder.course.layout import Course
 from autograder.course.settings import read_settings
-from autograder.errors import LinlabError
 from autograder.gradebook.database import connect, transaction
 
 _SHOWN_TABLE = "CREATE TABLE IF NOT EXISTS linlab_shown_due (assignment TEXT PRIMARY KEY, due TEXT)"

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
-from autograder.course.deadlines import MINUTE, Deadline, spell_time
+from autograder.core.times import MINUTE, spell_time
+from autograder.course.deadlines import Deadline
 from autograder.gradebook.receipts import History, in_utc
 
 CLOCK_SKEW = timedelta(minutes=5)

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
-from autograder.course.deadlines import MINUTE
+from autograder.core.errors import LinlabError
+from autograder.core.files import write_file
+from autograder.core.times import MINUTE
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
-from autograder.files import write_file
 
 RECORD = "receipts.json"
 

@@ -3,13 +3,14 @@
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from pydantic import ValidationError
 
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
+from autograder.core.result import Result
 from autograder.gradebook.assignments import add_missing_rows
 from autograder.gradebook.database import row_id
-from autograder.result import Result
 
 # A result names a cell by its grade id, and by "notebook/grade id" where there are several notebooks.
 CELL_NAME = """CASE WHEN (SELECT count(*) FROM notebook o WHERE o.assignment_id = s.assignment_id) > 1
@@ -18,10 +19,14 @@ CELL_NAME = """CASE WHEN (SELECT count(*) FROM notebook o WHERE o.assignment_id 
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a result was made from. It is out of date when either part differs."""
+    """What a result was made from."""
 
     hand_in: str
     graded_with: str
+
+    def staleness(self, now: "Stamp") -> Literal["hand-in", "rules"] | None:
+        """What has changed since, if anything. Grading and every report of a grade ask this."""
+        return "hand-in" if self.hand_in != now.hand_in else "rules" if self != now else None
 
 
 def stamps(db: sqlite3.Connection, assignment: str) -> dict[str, Stamp]:

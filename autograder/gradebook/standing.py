@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeVar
 
+from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
 from autograder.gradebook.assignments import cell_order
 from autograder.gradebook.holds import Hold, code_hold, mark_hold
-from autograder.gradebook.results import CELL_NAME, load_result, stamps
+from autograder.gradebook.results import CELL_NAME, Stamp, load_result, stamps
 from autograder.gradebook.submission import find_submission
-from autograder.grader.plan import grading_digest
-from autograder.result import Result
+from autograder.kinds.open import open_assignment
 
 # `ungraded`: there is a hand-in, but no stored result was made from it.
 State = Literal["missing", "ungraded", "unreadable", "graded"]
@@ -110,13 +110,15 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
     known, graded = students(db), stamps(db, assignment)
     submitted = set(course.students_who_submitted(assignment))
     most, order = max_points(db, assignment), cell_order(course, assignment)
-    rules = grading_digest(course, assignment) if graded else ""
+    rules = open_assignment(course, assignment).fingerprint() if graded else ""
     for student in sorted(submitted | set(known)):
         work, stamp = find_submission(course, assignment, student), graded.get(student)
         # A grade outlives its folder, and so must its penalty.
         time = work.time if student in submitted else _stored_time(db, assignment, student)
-        if stamp and student in submitted and stamp.hand_in != work.hand_in.digest:
-            stamp = None
+        stale = stamp and stamp.staleness(
+            Stamp(work.hand_in.digest if student in submitted else stamp.hand_in, rules)
+        )
+        stamp = None if stale == "hand-in" else stamp
         result = load_result(db, assignment, student) if stamp else None
         comments = _comments(db, assignment, student)
         marks = _in_order(_marks(db, assignment, student, comments), order)
@@ -131,7 +133,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
             handed_in=time,
             deadline=work.deadline,
             remarks=_in_order({name: text for name, text in comments.items() if name not in marks}, order),
-            out_of_date=stamp is not None and stamp.graded_with != rules,
+            out_of_date=stale == "rules",
             holds=[hold for hold in holds if hold.key not in work.history.accepted],
             notes=work.notes + (work.history.latest(course.settings.time_zone).remarks if receipts else []),
         )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.course.deadlines import MINUTE, Deadline
+from autograder.core.files import write_file
+from autograder.core.times import MINUTE
+from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
-from autograder.files import write_file
 from autograder.gradebook.holds import Hold, after_feedback_hold, after_feedback_key, time_doubt
 from autograder.gradebook.receipts import History, history_folder, in_utc, load_history
 from autograder.intake.handin import HandIn, handed_in_at, read_folder

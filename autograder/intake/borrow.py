@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-from autograder import chunks
+from autograder.core import chunks
 from autograder.intake.match import squeeze
 
 _NAME = re.compile(r"(?<![@.\w])[^\W\d]\w*")
@@ -41,7 +41,7 @@ def borrowed(offers: list[tuple[str, str]], texts: Iterable[str]) -> str:
     return "\n".join(reversed(taken))
 
 
-def essences(text: str) -> set[str]:
+def statement_keys(text: str) -> set[str]:
     return {_essence(chunk.text) for chunk in chunks.split(text)}
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.errors import Unreadable
+from autograder.core.errors import Unreadable
 from autograder.intake.script import code_of
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.chunks import bound_names
+from autograder.core.chunks import bound_names
+from autograder.core.errors import LinlabError, Unreadable
 from autograder.course.layout import Course
-from autograder.course.master import Master, has_master, load_master
-from autograder.errors import LinlabError, Unreadable
+from autograder.course.master import Master, load_master
 from autograder.intake.cells import Cell, decode, is_script, read_cells
 from autograder.intake.graft import Grafter, Work
 from autograder.intake.handin import HandIn
@@ -26,11 +26,11 @@ class Sibling:
 def siblings_of(course: Course, assignment: str) -> tuple[Sibling, ...]:
     siblings = []
     for name in course.assignments():
-        if name != assignment and has_master(course, name):
+        if name != assignment:
             try:
                 master = load_master(course, name)
             except LinlabError:
-                continue  # an assignment still being written must not hold up this one
+                continue  # it has no master, or one that is still being written
             siblings.append(Sibling(name, frozenset(master.exercises), master.given_names()))
     return tuple(siblings)
 
@@ -60,8 +60,8 @@ class Intake:
             raise Unreadable(f"it holds none of the exercises of {self.master.name}")
         return work
 
-    def choose(self, hand_in: HandIn) -> tuple[str, Work]:
-        """The name of the file that counts, and its work."""
+    def choose(self, hand_in: HandIn) -> Work:
+        """The work in the file that counts."""
         proper = f"{self.master.name}.ipynb"
         found, causes = self._read_all(hand_in)
         started = {name: work for name, work in found.items() if work.touched}
@@ -89,7 +89,9 @@ class Intake:
             if its_work is not work and its_work.digest != work.digest
         ]
         work.modules = _modules_beside(name, hand_in)
-        return name, work
+        if not is_script(name):
+            work.names = {name: proper} | {str(PurePosixPath(name).with_name(m)): m for m in work.modules}
+        return work
 
     def _read_all(self, hand_in: HandIn) -> tuple[dict[str, Work], dict[str, str]]:
         """The work in each file that may hold some, and the cause for each that cannot be read."""

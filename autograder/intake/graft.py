@@ -3,12 +3,12 @@
 import re
 import textwrap
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from autograder import chunks
+from autograder.core import chunks
+from autograder.core.files import digest, digest_files
 from autograder.course.master import Master, MasterCell
-from autograder.files import digest
-from autograder.intake.borrow import borrowed, essences, offers_of, without
+from autograder.intake.borrow import borrowed, offers_of, statement_keys, without
 from autograder.intake.cells import Cell, Pictures
 from autograder.intake.match import Matcher, lines_of, reads_as_code, squeeze
 from autograder.intake.mend import mend_cells, plain_spaces
@@ -43,6 +43,9 @@ class Work:
     written: dict[str, str] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)  # the student's own .py files
+    names: dict[str, str] = field(
+        default_factory=dict
+    )  # the proper name of the notebook and of each of those
     revived: list[Code] = field(default_factory=list)  # the part of `program` that was in text cells
     recognised: bool = False  # whether any of the master's answer cells is there
     touched: bool = False  # whether any answer differs from the released notebook
@@ -54,7 +57,16 @@ class Work:
             [*(code.text.strip() for code in self.program if not code.given), *self.written.values()]
         )
 
-    def answer_digests(self, exercises: list[str]) -> dict[str, str]:
+    def answers_digest(self) -> str:
+        """Filling in one's name afterwards changes no answer."""
+        work = replace(self, program=[code for code in self.program if not _is_identity(code.text)])
+        bundles = (bundle for piece in self.pieces if piece.inside for bundle in piece.pictures.values())
+        return digest([work.digest, digest_files(self.modules), *(d for b in bundles for d in b.values())])
+
+    def proper_names(self) -> dict[str, str]:
+        return self.names
+
+    def digests_by_cell(self, exercises: list[str]) -> dict[str, str]:
         """One for each exercise and written question, which changes when its answer does."""
         cells = [(code.text.strip(), chunks.bound_names(code.text)) for code in self.program]
         digests = {name: digest(text for text, names in cells if name in names) for name in exercises}
@@ -82,7 +94,7 @@ class Grafter:
             if cell.role == "written"
         }
         skipped = [cell.text for cell in master.having("shown", "check")]
-        self._skipped = {essence for text in skipped for essence in essences(text)}
+        self._skipped = {essence for text in skipped for essence in statement_keys(text)}
         supplied = {
             *master.exercises,
             *(name for name, _ in offers_of(c.text for c in master.having("given"))),
@@ -189,7 +201,7 @@ class Grafter:
         if not cell.is_code:
             self._take_typed_text(cell, origin, work)
             return
-        added = without(essences(origin.text), cell.text)
+        added = without(statement_keys(origin.text), cell.text)
         if added.strip():
             work.program.append(Code(f"cell {cell.number}", added))
             work.pieces.append(Piece(anchor, False, True, added.strip("\n")))
@@ -235,3 +247,8 @@ class Grafter:
 
 def _given(text: str) -> Code:
     return Code("a given cell", text, given=True)
+
+
+def _is_identity(code: str) -> bool:
+    lines = [line for line in code.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    return 0 < len(lines) <= 2 and all(chunks.bound_names(line) & {"NAME", "STUDENT_ID"} for line in lines)

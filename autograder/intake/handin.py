@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from autograder.files import digest, digest_files, walk_files
+from autograder.core.files import digest, digest_files, walk_files
+from autograder.core.times import read_iso
 
 MAX_NOTEBOOK_MB = 100
 MAX_HAND_IN_MB = 250
@@ -32,26 +33,29 @@ def read_files(paths: dict[str, Path]) -> HandIn:
     files, refused = {}, {}
     room = MAX_HAND_IN_MB << 20
     # Notebooks first, so that a pile of data files cannot crowd them out.
-    for name, path in sorted(paths.items(), key=lambda item: not item[0].lower().endswith(".ipynb")):
+    for name, path in sorted(paths.items(), key=lambda item: not is_notebook(item[0])):
         size = path.stat().st_size
-        if size > MAX_NOTEBOOK_MB << 20:
-            refused[name] = (
-                f"it has {size >> 20} MB, and the limit is {MAX_NOTEBOOK_MB} MB "
-                "(clear its outputs and save it again)"
-            )
-        elif size > room:
-            refused[name] = f"the hand-in passes the limit of {MAX_HAND_IN_MB} MB in all"
+        if cause := size_refusal(size, room):
+            refused[name] = cause
         else:
             files[name] = path.read_bytes()
             room -= size
     return HandIn(files, refused)
 
 
+def size_refusal(size: int, room: int) -> str:
+    """Why a file is not read, when `room` bytes are left of its hand-in's limit; empty if it fits."""
+    if size > MAX_NOTEBOOK_MB << 20:
+        return f"it has {size >> 20} MB, and the limit is {MAX_NOTEBOOK_MB} MB (clear its outputs)"
+    return f"the hand-in passes the limit of {MAX_HAND_IN_MB} MB in all" if size > room else ""
+
+
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
 def handed_in_at(folder: Path) -> datetime | None:
     """The time in nbgrader's timestamp.txt, in UTC; None where it is unknown."""
-    try:
-        text = (folder / TIMESTAMP).read_text(errors="replace").strip()
-        time = datetime.fromisoformat(text.removesuffix("UTC").strip().replace(" +", "+").replace(" -", "-"))
-    except (FileNotFoundError, ValueError):
-        return None
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    path = folder / TIMESTAMP
+    time = read_iso(path.read_text(errors="replace"), UTC) if path.is_file() else None
+    return time and time.astimezone(UTC)

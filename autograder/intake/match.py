@@ -2,9 +2,9 @@
 
 import re
 
-from autograder.chunks import bound_names
+from autograder.core.chunks import bound_names
+from autograder.core.files import digest
 from autograder.course.master import Master, MasterCell
-from autograder.files import digest
 from autograder.intake.cells import Cell
 
 _DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*[(\[]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)

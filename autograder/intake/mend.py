@@ -5,7 +5,7 @@ import re
 import textwrap
 from dataclasses import replace
 
-from autograder import chunks
+from autograder.core import chunks
 from autograder.intake.cells import Cell
 
 # Each join parses the joined text again.

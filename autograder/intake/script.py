@@ -2,7 +2,7 @@
 
 import re
 
-from autograder import chunks
+from autograder.core import chunks
 from autograder.course.master import Master
 
 # Colab comments out the whole of a cell that starts with a magic.

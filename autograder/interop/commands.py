@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
 
 
 class Commands:

@@ -10,7 +10,7 @@ from typing import Any
 from nbconvert.exporters.notebook import NotebookExporter
 from nbgrader.converters.base import BaseConverter, NbGraderException
 
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.results import load_result
 from autograder.interop.commands import Commands, commands_for

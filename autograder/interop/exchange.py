@@ -7,8 +7,8 @@ from typing import Any
 
 from nbgrader.exchange import ExchangeError, default
 
+from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.due_dates import show_due_dates
 from autograder.interop.commands import Commands, commands_for

@@ -15,7 +15,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from autograder.processes import ONE_THREAD
+from autograder.core.processes import ONE_THREAD
 from autograder.sandbox.standins import Substitutes
 
 # The warm process reads the system's table of file types, which is closed to a sandbox.

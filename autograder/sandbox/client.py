@@ -8,18 +8,18 @@ import select
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, Self
 
+from autograder.checks.calls import Stopped
+from autograder.core.errors import GraderFault, LinlabError
+from autograder.core.processes import start_python
 from autograder.course.settings import Limits
-from autograder.errors import GraderFault, LinlabError
-from autograder.processes import ONE_THREAD
 from autograder.sandbox import wire
 from autograder.sandbox.libraries import package_folders
-from autograder.sandbox.watch import TICK, Stopped, Watch, remove_scratch
+from autograder.sandbox.watch import TICK, Watch, remove_scratch
 
 # Matplotlib keeps its font list under the home folder; the others decide which libraries load, and how.
 _KEPT = ("HOME", "MPLCONFIGDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
@@ -64,15 +64,14 @@ class ForkServer:
         kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-X", "utf8", "-c", _BOOT],
-                env=kept | ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg", "PATH": "/usr/bin:/bin"},
+            self._process = start_python(
+                *("-S", "-X", "utf8", "-c", _BOOT),
+                env=kept | {"MPLBACKEND": "agg", "PATH": "/usr/bin:/bin"},
                 cwd=self.scratch_root,
                 stdin=subprocess.PIPE,
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
             )
         assert self._process.stdin
         with self._process.stdin as stdin:
@@ -192,8 +191,8 @@ class Sandbox:
         self.watch.check()
 
     def _ended(self) -> Stopped:
-        if self.watch.hoarded:
-            return self.watch.hoarded
+        if self.watch.over_limit:
+            return self.watch.over_limit
         if not self.watch.has_exited():
             return Stopped.garbled()
         code = self.close()

@@ -10,7 +10,7 @@ import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from autograder.chunks import bound_names
+from autograder.core.chunks import bound_names
 from autograder.sandbox.lacks import lack_behind
 
 # A try at the course's secrets is refused on purpose.

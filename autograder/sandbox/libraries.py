@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
 
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 
 OFFERED = ("numpy", "matplotlib", "pandas", "tqdm", "ipython")
 

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from autograder import chunks
+from autograder.core import chunks
 from autograder.sandbox.bans import StandIn
 from autograder.sandbox.invoke import CELL_FILE, describe
 from autograder.sandbox.magics import QuietShell, statements

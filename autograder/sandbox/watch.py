@@ -10,45 +10,29 @@ from pathlib import Path
 
 import psutil
 
+from autograder.checks.calls import Stopped
+from autograder.core.errors import GraderFault
 from autograder.course.settings import Limits
-from autograder.errors import GraderFault
 
 TICK = 0.05
 MAX_THREADS = 64
-_GARBLED = "sent the grader a reply that is malformed or too large"
 OUTSIDE_ALLOWANCES = 10  # for what the grader computes at the student's request, so that such a loop ends too
 BLOCK = 4096  # what even an empty file costs
-
-
-class Stopped(BaseException):
-    """The student's code ran away or ended its process. Not an Exception, so that no test can swallow it."""
-
-    def __init__(self, reason: str, timeout: bool = False) -> None:
-        self.reason, self.timeout = reason, timeout
-        self.line = ""  # the student's own, where it is known
-
-    @classmethod
-    def garbled(cls) -> "Stopped":
-        return cls(_GARBLED)
-
-    @property
-    def is_garbled(self) -> bool:
-        return self.reason == _GARBLED
 
 
 class Watch:
     """Counts CPU time and time spent asleep, but not waiting for a core: a busy machine changes no grade."""
 
-    def __init__(self, pid: int, scratch: Path, limits: Limits, fellows: "set[Watch]") -> None:
+    def __init__(self, pid: int, scratch: Path, limits: Limits, peers: "set[Watch]") -> None:
         """`fellows` watch the other sandboxes that are open, all of them for the same submission."""
         try:
             self._process = psutil.Process(pid)
         except psutil.Error as error:
             raise GraderFault(f"A sandbox vanished: {error}") from error
-        self._scratch, self._limits, self._fellows = scratch, limits, fellows
+        self._scratch, self._limits, self._peers = scratch, limits, peers
         self._cpu = self._cpu_at_start = self._idle = self._charged = self._idle_at_start = 0.0
         self._next_check = time.monotonic() + TICK
-        self.hoarded: Stopped | None = None  # why it was killed, if it held too much
+        self.over_limit: Stopped | None = None  # why it was killed, if it held too much
 
     def restart(self) -> None:
         """Begin a new allowance of time."""
@@ -84,10 +68,10 @@ class Watch:
         with contextlib.suppress(psutil.Error):
             self._cpu = sum(self._process.cpu_times()[:2])
         # A sandbox that nobody is talking to can still be running.
-        for watch in self._fellows:
+        for watch in self._peers:
             watch.check_holdings(thorough=True)
-        if self.hoarded:
-            raise self.hoarded
+        if self.over_limit:
+            raise self.over_limit
         if self.cpu_used > limits.cpu_seconds:
             raise Stopped(f"was still running after {limits.cpu_seconds:g} s of CPU time", timeout=True)
         if self._charged > (most := OUTSIDE_ALLOWANCES * limits.cpu_seconds):
@@ -99,10 +83,10 @@ class Watch:
         """Kill it if it holds too many files or threads. These build up, so no one step is to blame."""
         with contextlib.suppress(psutil.Error):
             if self._scratch_is_full() or (thorough and self._maps_a_deleted_file()):
-                self.hoarded = Stopped(f"wrote more than {self._limits.scratch_mb} MB of files")
+                self.over_limit = Stopped(f"wrote more than {self._limits.scratch_mb} MB of files")
             elif self._process.num_threads() > MAX_THREADS:
-                self.hoarded = Stopped(f"started more than {MAX_THREADS} threads")
-            if self.hoarded:
+                self.over_limit = Stopped(f"started more than {MAX_THREADS} threads")
+            if self.over_limit:
                 self._process.send_signal(signal.SIGKILL)
 
     def _maps_a_deleted_file(self) -> bool:

@@ -1,8 +1,9 @@
 """The names that tests, mistakes and alternatives import. See docs/writing-an-assignment.md."""
 
+from autograder.checks.calls import Lambda
+from autograder.checks.values import as_array, as_flag, as_number, as_parts, assert_close
 from autograder.testing.marks import alternative, compared_by, exercise, mistake, side_condition, traits
-from autograder.testing.problems import Lambda, central_differences, generators, matrix_with_condition
-from autograder.testing.values import as_array, as_flag, as_number, as_parts, assert_close
+from autograder.testing.problems import central_differences, generators, matrix_with_condition
 
 __all__ = [
     "Lambda",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autograder.testing.values import Array
+from autograder.checks.values import Array
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -33,23 +33,3 @@ def central_differences(f: Callable[[Array], Any], w: Any, h: Any = 1e-5) -> Arr
     w = np.asarray(w, dtype=float)
     steps = np.diag(np.broadcast_to(h, w.shape))
     return np.array([(np.asarray(f(w + e)) - f(w - e)) / (2 * e.sum()) for e in steps])
-
-
-class Lambda:
-    """A function to pass to a student's code, kept as text so that feedback can show it in a call.
-
-    `Lambda("lambda w: w @ A @ w", A=A)` may use `np` and the values given by name.
-    """
-
-    def __init__(self, source: str, **values: Any) -> None:
-        self.source, self.values = source, values
-        self._function = eval(source, {"np": np, **values})
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._function(*args, **kwargs)
-
-    def __getstate__(self) -> tuple[str, dict[str, Any]]:
-        return self.source, self.values
-
-    def __setstate__(self, state: tuple[str, dict[str, Any]]) -> None:
-        Lambda.__init__(self, state[0], **state[1])

@@ -6,13 +6,12 @@ import re
 import pytest
 from support import copy_course, linlab
 
-from autograder.authoring.audit import Tally
+from autograder.authoring.audit import AuditSummary, audit_once
 from autograder.authoring.build import build
 from autograder.authoring.init import create_course
 from autograder.authoring.new import create_assignment
-from autograder.authoring.trials import run_trials
-from autograder.errors import LinlabError
-from autograder.files import read_tree
+from autograder.core.errors import LinlabError
+from autograder.core.files import read_tree
 
 
 @pytest.fixture(scope="module")
@@ -116,8 +115,8 @@ def test_the_audit_finds_each_kind_of_breach(draft):
     edit(draft, "mistakes.py", "np.median(y)", "float(np.median(y))")
     edit(draft, "mistakes.py", "np.sum(y) // len(y)", "np.sum(y)")
     edit(draft, "alternatives.py", '@alternative("best_constant")\ndef plain', "def plain")
-    tally = Tally()
-    tally.add(run_trials(draft, "week-1", 0, None, confined=True))
+    tally = AuditSummary()
+    tally.add(audit_once(draft, "week-1", 0, None, confined=True))
     found = "\n".join(tally.breaches)
     assert "alternatives.py has 2, and needs 3" in found
     assert "`running_mean` is right, but is marked down" in found

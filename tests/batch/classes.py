@@ -10,9 +10,9 @@ import psutil
 from support import BIN, blank, notebook, submit, variant
 
 from autograder.batch.local import grade_here
+from autograder.batch.plan import make_plan
 from autograder.batch.run import grade_class
 from autograder.gradebook.submission import find_submission
-from autograder.grader.plan import make_plan
 
 
 def enrol(course, size):

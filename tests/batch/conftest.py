@@ -2,7 +2,7 @@ import pytest
 from batch.classes import dump, enrol, grade_warm
 from support import copy_course
 
-from autograder.files import read_tree
+from autograder.core.files import read_tree
 
 
 @pytest.fixture

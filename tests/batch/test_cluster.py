@@ -14,10 +14,11 @@ from distributed import Client
 from support import BIN, linlab, notebook, submit
 
 from autograder.batch import cluster, remote
+from autograder.batch.plan import make_plan
 from autograder.batch.run import grade_class
-from autograder.errors import LinlabError
-from autograder.files import read_tree, write_file
-from autograder.grader.plan import make_plan
+from autograder.core.errors import LinlabError
+from autograder.core.files import read_tree, write_file
+from autograder.gradebook.submission import find_submission
 
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -78,8 +79,7 @@ def test_a_worker_killed_midway_changes_no_grade(
 ):
     enrol(course, 12)
     workers, others, read = start_workers("one", "two"), [], []
-    read_folder = cluster.read_folder
-    monkeypatch.setattr(cluster, "read_folder", lambda folder: read.append(folder) or read_folder(folder))
+    monkeypatch.setattr(cluster, "find_submission", lambda *who: read.append(who) or find_submission(*who))
 
     def kill_one(results):
         for count, done in enumerate(results):

@@ -19,10 +19,10 @@ from batch.classes import dump, enrol, grade_now, stored, wait_for, wait_until_c
 from support import notebook, submit
 
 from autograder.batch import run, worker
+from autograder.batch.plan import make_plan
+from autograder.core.errors import LinlabError
+from autograder.core.files import read_tree
 from autograder.course.layout import Course
-from autograder.errors import LinlabError
-from autograder.files import read_tree
-from autograder.grader.plan import make_plan
 
 KILLS = int(os.environ.get("LINLAB_KILLS", "3"))
 SIZE = max(12, 4 * KILLS)

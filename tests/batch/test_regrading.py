@@ -10,11 +10,11 @@ from autograder.authoring import build as building
 from autograder.authoring.new import create_assignment
 from autograder.batch.run import grade_class
 from autograder.cli.app import app
-from autograder.errors import LinlabError
+from autograder.core.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
-from autograder.grader.lesson import LessonGrader
 from autograder.intake.handin import read_folder
+from autograder.kinds.shared.mastered import MasterGrader
 
 SLIP = notebook(pocket=variant("returns_last"))
 QUESTION = next(
@@ -133,14 +133,14 @@ def test_a_fault_leaves_one_hand_in_ungraded_and_fails_the_command(course, regra
     submit(course, "ana", SLIP)
     regrade()
     submit(course, "ana", notebook(**{QUESTION: "Trips the grader."})), submit(course, "bob", SLIP)
-    grade = LessonGrader.grade
+    grade = MasterGrader.grade
 
     def faulty(self, hand_in):
         return 1 / 0 if b"Trips" in hand_in.files["perceptron.ipynb"] else grade(self, hand_in)
 
     with monkeypatch.context() as patch:
         patch.chdir(course.root)
-        patch.setattr(LessonGrader, "grade", faulty)
+        patch.setattr(MasterGrader, "grade", faulty)
         done = CliRunner().invoke(app, ["grade", "perceptron", "--jobs", "1"])
     assert isinstance(done.exception, LinlabError) and done.exit_code == 1
     assert "ana: ZeroDivisionError" in done.output
@@ -209,7 +209,9 @@ def test_spread(student):
 
 
 def test_changing_the_exercises_loses_no_other_grade_or_mark(course, monkeypatch):
-    monkeypatch.setattr(building, "run_notebook", lambda name, source, files: source)  # spares a kernel
+    monkeypatch.setattr(
+        "autograder.kinds.shared.solve._run_notebook", lambda name, source, files: source
+    )  # spares a kernel
     create_assignment(course, "tiny")
     script, tests = course.master_script("tiny"), course.private("tiny") / "test_tiny.py"
     first, first_tests = script.read_text(), tests.read_text()

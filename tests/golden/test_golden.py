@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import linlab, submit
 
-from autograder.files import read_tree
+from autograder.core.files import read_tree
 
 GRADEBOOK = "Student,ID,SIS User ID,Section\n" + "".join(
     f"{name},{500 + number},{name.split()[0].lower()},A\n"

@@ -24,7 +24,7 @@ from intake.edits import (
 )
 from support import blank, master, notebook, variant
 
-from autograder.files import digest
+from autograder.core.files import digest
 
 FULL = master().max_points
 RIGHT = "def predict(Xh, w):\n    return np.where(Xh @ w >= 0, 1, -1)"

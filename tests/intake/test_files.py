@@ -6,12 +6,12 @@ import pytest
 from intake.edits import append, code, holding, markdown, place, strip_labels, text
 from support import as_bytes, blank, hand_in, master, notebook, variant
 
-from autograder.errors import Unreadable
-from autograder.grader.annotate import graded_notebook
+from autograder.core.errors import Unreadable
+from autograder.core.result import Result
 from autograder.intake.cells import MAX_CELLS
 from autograder.intake.choose import Intake, Sibling
 from autograder.intake.handin import MAX_NOTEBOOK_MB, HandIn, read_folder
-from autograder.result import Result
+from autograder.kinds.shared.annotate import graded_notebook
 
 SOLVED = json.dumps(notebook(), ensure_ascii=False)
 SLIP = notebook(pocket=variant("returns_last"))

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from interop.accounts import machine
-from lms.samples import read_rows, work
+from samples import read_rows, work
 from support import variant
 
 NAME = "perceptron"

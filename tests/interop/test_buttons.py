@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 from batch.classes import dump, grades, query
-from lms.samples import configure, snapshot, work
+from samples import configure, snapshot, work
 from support import copy_course, linlab, run, submit, variant
 
-from autograder.files import read_tree, write_file
-from autograder.lms.release import release
+from autograder.core.files import read_tree, write_file
+from autograder.exports.release import release
 
 # nbgrader's API misspells an argument of its own.
 pytestmark = pytest.mark.filterwarnings("ignore:Passing unrecognized arguments")

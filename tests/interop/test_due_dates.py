@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from lms.samples import configure, read_rows, work
+from samples import configure, read_rows, work
 from support import copy_course, linlab, submit
 
 NAME = "perceptron"

@@ -4,13 +4,13 @@ import shutil
 import subprocess
 
 import pytest
-from lms.samples import ROSTER, work
+from samples import ROSTER, work
 from support import ROOT, submit
 
+from autograder.core.files import write_file
 from autograder.course.layout import Course
-from autograder.files import write_file
-from autograder.lms.export import export
-from autograder.lms.release import release
+from autograder.exports.export import export
+from autograder.exports.release import release
 
 DATA = ["received/a/eva/1/a.ipynb", "autograded/eva/a/a.ipynb", "feedback/eva/a/a.html", "backups/old.db"]
 DATA += ["outbox/grades.csv", "roster.csv", "submissions.zip"]

@@ -12,14 +12,13 @@ from nbformat import read, validate
 from nbgrader.utils import compute_checksum
 from support import CHECKOUT, ROOT, master
 
-from autograder.authoring.audit import Tally
+from autograder.authoring.audit import AuditSummary, audit_once
 from autograder.authoring.build import build
 from autograder.authoring.init import TEMPLATES, from_template
-from autograder.authoring.trials import run_trials
+from autograder.batch.score import score_files
+from autograder.core.files import read_tree
 from autograder.course.layout import Course
 from autograder.course.master import text_of
-from autograder.files import read_tree
-from autograder.grader.score import score_files
 
 every_assignment = pytest.mark.parametrize("name", CHECKOUT.assignments())
 
@@ -37,8 +36,8 @@ def copy(tmp_path_factory):
 @every_assignment
 def test_it_is_built_audited_and_solved(copy, name):
     assert build(copy, name) == [], "generated files are stale: run `linlab build`"
-    tally = Tally()
-    tally.add(run_trials(copy, name, 0, None, confined=True))
+    tally = AuditSummary()
+    tally.add(audit_once(copy, name, 0, None, confined=True))
     assert tally.breaches == []
     files = [copy.solved(name) / f"{name}.ipynb", copy.released(name) / f"{name}.ipynb"]
     solved, released = score_files(copy, name, files)

@@ -3,9 +3,9 @@
 import pytest
 from support import CHECKOUT, hand_in, master, notebook
 
-from autograder.demo.notebooks import model_answers
-from autograder.grader.kinds import open_grader
-from autograder.grader.plan import make_plan, start_server
+from autograder.batch.plan import make_plan
+from autograder.course.master import model_answers
+from autograder.kinds.open import open_assignment
 
 LESSONS = [name for name in CHECKOUT.assignments() if name != "quiz"]
 # By lesson: an exercise, a part of its model solution, and that part with a guard.
@@ -25,8 +25,8 @@ GUARDS = {
 
 
 def judged(lesson, answers):
-    with start_server(CHECKOUT, lesson, confined=True) as server:
-        grader = open_grader(make_plan(CHECKOUT, lesson, confined=True), server)
+    with open_assignment(CHECKOUT, lesson).sandboxes(confined=True) as server:
+        grader = make_plan(CHECKOUT, lesson, confined=True).assignment.grader(server)
         return [
             grader.grade(hand_in(notebook(lesson, **{name: text})), name).result.exercises[0]
             for name, text in answers

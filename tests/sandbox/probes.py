@@ -14,11 +14,11 @@ import socket
 import sys
 from pathlib import Path
 
+from autograder.checks.calls import Call
 from autograder.course.master import Master
 from autograder.course.settings import Limits
-from autograder.grader.calls import Call
-from autograder.grader.session import Program, Session
 from autograder.intake.graft import Code
+from autograder.kinds.shared.session import Program, Session
 from autograder.sandbox.client import ForkServer
 
 SECRET = "swordfish"

@@ -6,11 +6,11 @@ from intake.edits import append
 from support import hand_in, master, notebook
 
 from autograder.authoring.init import create_course
-from autograder.grader.calls import Call
-from autograder.grader.kinds import open_grader
-from autograder.grader.plan import make_plan, start_server
-from autograder.grader.session import Program, Session
+from autograder.batch.plan import make_plan
+from autograder.checks.calls import Call
 from autograder.intake.graft import Code
+from autograder.kinds.open import open_assignment
+from autograder.kinds.shared.session import Program, Session
 
 SOLVE = "np.linalg.solve(Xh.T @ Xh, Xh.T @ y)"
 
@@ -18,7 +18,7 @@ SOLVE = "np.linalg.solve(Xh.T @ Xh, Xh.T @ y)"
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
     course = create_course(tmp_path_factory.mktemp("bans"), only=["least_squares"], seed="tests")
-    with start_server(course, "least_squares", confined=True) as server:
+    with open_assignment(course, "least_squares").sandboxes(confined=True) as server:
         yield course, server
 
 
@@ -70,7 +70,7 @@ def test_a_mention_is_not_a_call(lesson, before, value):
 
 def test_a_ban_costs_that_exercise_alone(lesson):
     course, server = lesson
-    grader = open_grader(make_plan(course, "least_squares", confined=True), server)
+    grader = make_plan(course, "least_squares", confined=True).assignment.grader(server)
     answer = "def normal_equations(Xh, y):\n    return helper(Xh.T @ Xh) @ Xh.T @ y"
     work = notebook("least_squares", normal_equations=answer)
     append(work, "from numpy.linalg import inv as flip\ndef helper(A):\n    return flip(A)")

@@ -8,14 +8,13 @@ import pytest
 from intake.edits import append, inside
 from support import copy_course, hand_in, master, notebook
 
+from autograder.batch.plan import make_plan
+from autograder.checks.calls import Call, Stopped
+from autograder.core.errors import GraderFault
 from autograder.course.layout import Course
-from autograder.errors import GraderFault
-from autograder.grader.calls import Call
-from autograder.grader.kinds import open_grader
-from autograder.grader.plan import make_plan, start_server
-from autograder.grader.session import Program, Session
 from autograder.intake.graft import Code
-from autograder.sandbox.watch import Stopped
+from autograder.kinds.open import open_assignment
+from autograder.kinds.shared.session import Program, Session
 
 SMALL = {"cpu_seconds": 0.6, "wall_seconds": 0.5, "memory_mb": 100, "output_mb": 1, "scratch_mb": 2}
 RAISED = {"cpu_seconds": 5, "wall_seconds": 5, "memory_mb": 400, "output_mb": 4, "scratch_mb": 8}
@@ -31,7 +30,7 @@ def server_with(limits, pristine, folder):
         assert count == 1
     file.write_text(settings)
     course = Course.open(file.parent)
-    return course, start_server(course, "perceptron", confined=True)
+    return course, open_assignment(course, "perceptron").sandboxes(confined=True)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +49,7 @@ def raised(pristine, tmp_path_factory):
 @pytest.fixture(scope="module")
 def grade_small(small):
     course, server = small
-    grader = open_grader(make_plan(course, "perceptron", confined=True), server)
+    grader = make_plan(course, "perceptron", confined=True).assignment.grader(server)
     return lambda work, only=None: grader.grade(hand_in(work), only).result
 
 
@@ -115,9 +114,9 @@ def test_a_sandbox_is_watched_while_another_is_in_use(small):
         (watch,) = server.watches
         first.call(Call("f", (), {}))
         for _ in range(20):
-            if not watch.hoarded:
+            if not watch.over_limit:
                 assert outcome(server, "import time; time.sleep(0.2)") == ""
-        assert watch.hoarded
+        assert watch.over_limit
         assert watch.has_exited()
 
 

@@ -11,9 +11,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from autograder.grader.calls import Reply
+from autograder.checks.calls import Stopped
 from autograder.sandbox import wire
-from autograder.sandbox.watch import Stopped
+from autograder.sandbox.replies import read_reply
 
 VALUES = [
     None,
@@ -58,7 +58,7 @@ def fuzz(rounds):
         data = wire.pack([mutated(value, rng) if inner else value, rng.choice([None, ERROR]), [0], ["w"], []])
         data = data if inner else mutated(data, rng)
         try:
-            reply = Reply.read(wire.unpack(data))
+            reply = read_reply(wire.unpack(data))
         except (wire.Malformed, Stopped):
             seen["refused"] += 1
         else:

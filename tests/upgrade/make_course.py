@@ -9,9 +9,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from autograder.demo.answers import known_answers
+
 from autograder.authoring.init import create_course
 from autograder.course.master import load_master
-from autograder.demo.answers import known_answers
 from autograder.demo.notebooks import fill_in
 
 NAMES = {"ana": "Ana Luz", "bia": "Bia Melo", "caio": "Caio Reis", "davi": "Davi Sato"}

@@ -2,10 +2,10 @@
 
 import pytest
 from batch.classes import grade_now, query
-from lms.samples import read_rows
+from samples import read_rows
 
+from autograder.exports.export import export
 from autograder.feedback.pages import write_pages
-from autograder.lms.export import export
 
 MARKS = """SELECT id, manual_score, extra_credit, needs_manual_grade FROM grade WHERE manual_score IS NOT NULL
            UNION SELECT id, manual_comment, 0, 0 FROM comment WHERE manual_comment IS NOT NULL"""

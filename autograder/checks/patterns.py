@@ -1,0 +1,224 @@
+"""Mistakes that any exercise can have, needing no catalogue. Each must explain every wrong result."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.calls import Call
+from autograder.checks.compare import NOISE, SAME, distance, leaves, normalise
+from autograder.checks.evidence import Evidence, Named, Observed, argument_name, optional_parameters, without
+
+
+def recognise(evidence: Evidence) -> Named:
+    rules = (
+        _no_return,
+        _order,
+        _factor,
+        _shape,
+        _truncation,
+        _rounding,
+        _ignored_argument,
+        _overflow,
+        _changed_argument,
+    )
+    return next(filter(None, (rule(evidence) for rule in rules)), None)
+
+
+def is_lazy(evidence: Evidence) -> bool:
+    """Whether it returns constants, or one of its arguments, on every input."""
+    results = [(call, seen.value) for call, seen, _ in evidence.cases if not seen.error]
+    numbers = {
+        float(number)
+        for _, value in results
+        for leaf in leaves(value)
+        if isinstance(leaf, np.ndarray)
+        for number in np.unique(np.nan_to_num(leaf))[:3]
+    }
+    same = all(distance(value, results[0][1]) == 0 for _, value in results)
+    echoes = all(
+        any(distance(value, normalise(given)) == 0 for given in call.values) for call, value in results
+    )
+    return same or echoes or len(numbers) == 1
+
+
+def _no_return(evidence: Evidence) -> Named:
+    if evidence.explained_by(lambda call, right: None):
+        return "missing_return", "Your function returns None. End it with `return` and the result."
+    return None
+
+
+def _order(evidence: Evidence) -> Named:
+    sizes = {len(right.raw) if isinstance(right.raw, tuple) else 0 for _, _, right in evidence.cases}
+    for order in itertools.permutations(range(sizes.pop() if len(sizes) == 1 and max(sizes) <= 5 else 0)):
+
+        def reordered(_: Call, right: Observed, order: tuple[int, ...] = order) -> Any:
+            return normalise([right.raw[i] for i in order])
+
+        if order and evidence.explained_by(reordered):
+            return "wrong_order", "The values are right, but in another order. Compare with the docstring."
+    return None
+
+
+def _factor(evidence: Evidence) -> Named:
+    """The parts of the result that are wrong are all the same multiple of the right ones."""
+    ratios: list[tuple[float, int, int]] = []
+    for call, seen, right in evidence.wrong:
+        mine, theirs = leaves(seen.value), leaves(right.value)
+        if seen.error or len(mine) != len(theirs):
+            return None
+        for part, (a, b) in enumerate(zip(mine, theirs, strict=True)):
+            if distance(a, b) > SAME:
+                if not (
+                    isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape and b.any()
+                ):
+                    return None
+                ratio = float(np.vdot(b, a) / np.vdot(b, b))
+                if not ratio or distance(a, np.asarray(ratio * b)) > SAME:
+                    return None
+                ratios.append((ratio, _rows(call), part))
+    if len(ratios) < 3:
+        return None
+    parts = {part for _, _, part in ratios}
+    for power in (0, 1, -1):
+        factor = ratios[0][0] / ratios[0][1] ** power
+
+        def scaled(call: Call, right: Observed, by: float = factor, power: int = power) -> list[Any]:
+            ratio = by * _rows(call) ** power
+            return [
+                np.asarray(ratio * x) if i in parts and isinstance(x, np.ndarray) else x
+                for i, x in enumerate(leaves(right.value))
+            ]
+
+        if all(
+            distance(leaves(seen.value), scaled(call, right)) <= SAME for call, seen, right in evidence.cases
+        ):
+            whole = len(parts) == len(leaves(evidence.wrong[0][2].value))
+            subject = "Your result" if whole else "Part of your result"
+            if power == 0 and abs(factor + 1) < SAME:
+                return "sign_flipped", f"{subject} has the right size and the wrong sign."
+            times = f"{factor:.6g}" + {0: "", 1: " × N", -1: " / N"}[power]
+            rows = (
+                ", where N is the number of rows. Is it a sum or a mean?"
+                if power
+                else ". Check your constants."
+            )
+            return (
+                "constant_factor",
+                f"{subject} is always {times.removeprefix('1 × ')} times the right one{rows}",
+            )
+    return None
+
+
+def _rows(call: Call) -> int:
+    return next((len(v) or 1 for v in call.values if isinstance(v, np.ndarray) and v.ndim), 1)
+
+
+def _shape(evidence: Evidence) -> Named:
+    def flat(value: Any, order: Any = "C") -> list[Any]:
+        return [leaf.ravel(order) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves(value)]
+
+    for order in "CF":
+        if evidence.wrong and all(
+            not seen.error and distance(flat(seen.value, order), flat(right.value)) <= SAME
+            for _, seen, right in evidence.wrong
+        ):
+            _, seen, right = evidence.wrong[-1]
+            # A tuple of like parts has been stacked into one array, whose shape would mislead.
+            mine, theirs = (
+                leaves(
+                    [*map(normalise, one.raw)]
+                    if isinstance(right.raw, tuple) and isinstance(seen.raw, tuple)
+                    else one.value
+                )
+                for one in (seen, right)
+            )
+            for a, b in zip(mine, theirs, strict=False):
+                if np.shape(a) != np.shape(b):
+                    wanted = f"shape {np.shape(b)}" if np.shape(b) else "a single number"
+                    return (
+                        "wrong_shape",
+                        f"The numbers are right, but come in shape {np.shape(a)} instead of {wanted}.",
+                    )
+    return None
+
+
+def _truncation(evidence: Evidence) -> Named:
+    def cut(a: Any, b: Any) -> bool:
+        if distance(a, b) <= SAME:
+            return True
+        if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape):
+            return False
+        if np.allclose(b, b.round(), rtol=0, atol=1e-6):
+            return False  # a count or a flag that is one too low has lost no fraction
+        near = b + np.array([-1e-9, 1e-9]).reshape(2, *[1] * b.ndim)
+        return any(bool((a == method(near)).any(axis=0).all()) for method in (np.trunc, np.floor))
+
+    pairs = [(leaves(seen.value), leaves(right.value)) for _, seen, right in evidence.wrong]
+    if not pairs or is_lazy(evidence) or not all(len(a) == len(b) and all(map(cut, a, b)) for a, b in pairs):
+        return None
+    # Zeros alone prove nothing: a fit that never moved gives them too.
+    if any(distance(x, y) > SAME and x.any() for a, b in pairs for x, y in zip(a, b, strict=True)):
+        return "integer_truncation", (
+            "Your result has lost its fractions. An array of ints stays one when you store floats in it, "
+            "and `//` rounds down. Convert with `np.asarray(..., dtype=float)`."
+        )
+    return None
+
+
+def _rounding(evidence: Evidence) -> Named:
+    pairs = [
+        (a, b)
+        for _, seen, right in evidence.cases
+        for a, b in itertools.zip_longest(leaves(seen.value), leaves(right.value))
+        if distance(a, b) > NOISE
+    ]
+    if len(pairs) < 3 or not all(isinstance(x, np.ndarray) for pair in pairs for x in pair):
+        return None
+    for digits in range(10) if not is_lazy(evidence) and any(a.any() for a, _ in pairs) else ():
+        if all(
+            a.shape == b.shape and (a == a.round(digits)).all() and (abs(a - b) <= 0.501 / 10**digits).all()
+            for a, b in pairs
+        ):
+            return (
+                "rounded_result",
+                f"Your result is rounded to {digits} decimals. Return it with every digit.",
+            )
+    return None
+
+
+def _ignored_argument(evidence: Evidence) -> Named:
+    for name, default in optional_parameters(evidence.signature).items():
+
+        def at_default(call: Call, right: Observed, name: str = name) -> Any:
+            bare = without(evidence.signature, call, name)
+            return (evidence.model(bare) if bare else right).value
+
+        if evidence.explained_by(at_default):
+            return "ignored_argument", f"Your function behaves as if `{name}` were always {default!r}."
+    return None
+
+
+def _overflow(evidence: Evidence) -> Named:
+    overflows = any(seen.overflowed and not right.overflowed for _, seen, right in evidence.cases)
+    if (
+        overflows
+        and all(seen.broke_down for _, seen, _ in evidence.wrong)
+        and len(evidence.wrong) < len(evidence.cases)
+    ):
+        return "overflow", (
+            "Your function is right for moderate inputs, but overflows for large ones. "
+            "Find the step that has to hold a huge number, and keep that number from arising."
+        )
+    return None
+
+
+def _changed_argument(evidence: Evidence) -> Named:
+    for call, seen, _ in evidence.cases:
+        if seen.changed:
+            name = argument_name(evidence.signature, call, seen.changed[0])
+            return "changed_argument", (
+                f"Your function changes the caller's `{name}`. "
+                "`a += b`, `a[i] = b` and `a.sort()` write into the argument itself: work on a copy."
+            )
+    return None

@@ -1,0 +1,77 @@
+"""Calls and values as Python text, for a student to read and to paste into the notebook."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.calls import Call, Lambda
+
+MAX_PASTED = 1500  # entries of an argument
+MAX_SHOWN = 24  # entries of a result
+DIGITS = 8  # the same in arrays, lists and scalars, so that equal numbers look equal
+
+
+def render_call(call: Call) -> str:
+    arguments = [*map(_literal, call.args), *(f"{name}={_literal(v)}" for name, v in call.kwargs.items())]
+    line = f"{call.name}({', '.join(arguments)})"
+    return (
+        line if len(line) <= 72 else "\n    ".join([f"{call.name}(", *(f"{a}," for a in arguments)]) + "\n)"
+    )
+
+
+def _literal(value: Any) -> str:
+    """Every digit is kept, so that the pasted call fails as the hidden one did."""
+    if isinstance(value, Lambda):
+        values = ", ".join(f"{name}={_literal(v)}" for name, v in value.values.items())
+        return f"(lambda {', '.join(value.values)}: {value.source})({values})" if values else value.source
+    if isinstance(value, np.ndarray):
+        if value.size > MAX_PASTED:
+            return f"np.random.default_rng(0).normal(size={value.shape})"
+        if value.size == 0:
+            return f"np.zeros({value.shape}, dtype={value.dtype.name!r})"
+        usual = value.dtype in (np.float64, np.int64, np.bool_)
+        return f"np.array({_literal(value.tolist())}{'' if usual else f', dtype={value.dtype.name!r}'})"
+    if isinstance(value, np.generic):
+        return _literal(value.item())
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f"float('{value}')"
+    return f"<{value.__name__}>" if hasattr(value, "__name__") else repr(value)
+
+
+def is_pasteable(call: Call) -> bool:
+    return all(not isinstance(v, np.ndarray) or v.size <= MAX_PASTED for v in call.values)
+
+
+def render_value(value: Any, depth: int = 0) -> str:
+    """A short view of a result, which may be anything that a hostile sandbox can encode."""
+    if depth > 3:
+        return "..."
+    if isinstance(value, np.ndarray):
+        if value.ndim > 3:
+            return f"<an array of shape {value.shape}>"
+        text = np.array2string(
+            value, 500, separator=", ", formatter={"all": render_value}, threshold=MAX_SHOWN, edgeitems=3
+        )
+        return text + (f"  (shape {value.shape})" if value.size > MAX_SHOWN else "")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, dict):
+        items = [
+            f"{render_value(k, 3)}: {render_value(value[k], depth + 1)}" for k in list(value)[:MAX_SHOWN]
+        ]
+        return "{" + ", ".join(items)[:1500] + "}"
+    if isinstance(value, list | tuple | frozenset):
+        shown = MAX_SHOWN if depth == 0 else 10
+        items = [render_value(item, depth + 1) for item in list(value)[:shown]]
+        items = sorted(items) if isinstance(value, frozenset) else items
+        items += [f"... {len(value)} in all"] if len(value) > shown else []
+        brackets = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
+        return brackets[0] + ", ".join(items)[:1500] + brackets[1]
+    return repr(float(f"{value:.{DIGITS}g}")) if isinstance(value, float) else repr(value)[:200]

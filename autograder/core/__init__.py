@@ -1,0 +1,1 @@
+"""What every other folder uses: results, messages, errors, files, times and processes."""

@@ -1,0 +1,1 @@
+"""Out to people: releases, the status, feedback and grades."""

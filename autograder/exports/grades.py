@@ -1,0 +1,142 @@
+"""A class's grades on one assignment, without the results behind them, so that a term fits in memory."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from autograder.course.layout import Course
+from autograder.gradebook.due_dates import clashes
+from autograder.gradebook.standing import Standing, State, Student, max_points, standings, students
+from autograder.inbox.moodle import record_deadlines
+from autograder.roster.directory import Directory
+
+# What a person should look at, in the order that `linlab status` counts them.
+CONCERNS = (
+    "held",
+    "missing",
+    "ungraded",
+    "unreadable",
+    "out of date",
+    "repaired",
+    "timed out",
+    "stopped by the sandbox",
+    "awaiting marks",
+    "changed since marked",
+    "late",
+    "time unknown",
+)
+
+
+@dataclass(frozen=True)
+class GradeRow:
+    student: Student
+    state: State
+    earned: float | None
+    penalty: float
+    score: float | None
+    handed_in: datetime | None
+    lateness: str
+    concerns: dict[str, str]  # with the details of each
+    is_final: bool
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Grades:
+    assignment: str
+    max_points: float
+    lines: dict[str, GradeRow]
+    stray_extensions: list[str]  # ids in course.toml that are nobody's
+    clashes: list[str]  # deadlines that formgrader has otherwise
+
+    def having(self, concern: str) -> list[str]:
+        return [student for student, line in self.lines.items() if concern in line.concerns]
+
+    @property
+    def has_hand_ins(self) -> bool:
+        return any(line.state != "missing" for line in self.lines.values())
+
+    def to_upload(self, provisional: bool) -> dict[str, float]:
+        """By student, the score as a share of the maximum."""
+        return {
+            student: line.score / (self.max_points or 1)
+            for student, line in self.lines.items()
+            if line.score is not None and (line.is_final or provisional)
+        }
+
+    def doubts(self) -> list[str]:
+        """What anyone who hands these grades out should know first."""
+        regrade = f"run `linlab grade {self.assignment}`"
+        meanings = {
+            "ungraded": f"not graded yet ({regrade})",
+            "unreadable": "unreadable, so they have no grade",
+            "out of date": f"graded before the tests or settings last changed ({regrade})",
+            "awaiting marks": "written answers await a mark",
+            "changed since marked": "a mark was given to an answer that has changed since",
+            "held": f"held (see `linlab status {self.assignment}`)",
+            "time unknown": "the time of the hand-in is unknown, so no late penalty was applied",
+        }
+        doubts = [
+            f"{self.assignment}: {meaning}: {', '.join(self._with_details(s, concern) for s in who)}."
+            for concern, meaning in meanings.items()
+            if (who := self.having(concern))
+        ]
+        return doubts + self.setting_doubts()
+
+    def setting_doubts(self) -> list[str]:
+        return self.clashes + [
+            f"course.toml extends {self.assignment} for {student}, but no student has that id."
+            for student in self.stray_extensions
+        ]
+
+    def _with_details(self, student: str, concern: str) -> str:
+        details = self.lines[student].concerns[concern]
+        return f"{student} ({details})" if "mark" in concern else student
+
+
+def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grades:
+    # The roster may have changed since the worksheet was collected.
+    record_deadlines(course, assignment, Directory(students(db).values()), {})
+    lines = {
+        s.student.id: GradeRow(
+            s.student,
+            s.state,
+            s.earned,
+            s.penalty,
+            s.score,
+            s.handed_in,
+            s.lateness,
+            _concerns(s),
+            s.is_final,
+            s.notes,
+        )
+        for s in standings(course, db, assignment)
+    }
+    stray = sorted(course.settings.extended(assignment).keys() - {student.lower() for student in lines})
+    return Grades(assignment, max_points(db, assignment), lines, stray, clashes(course, db, assignment))
+
+
+def _concerns(standing: Standing) -> dict[str, str]:
+    result, concerns = standing.result, {}
+    if standing.holds:
+        concerns["held"] = " ".join(hold.reason for hold in standing.holds)
+    if standing.out_of_date:
+        concerns["out of date"] = ""
+    if standing.state != "graded":
+        concerns[str(standing.state)] = result.reason if result else ""
+    elif result:
+        pending = {name: mark for name, mark in standing.marks.items() if mark.pending}
+        found = {
+            "repaired": " ".join(result.repairs),
+            "timed out": ", ".join(e.name for e in result.exercises if e.status == "timeout"),
+            "stopped by the sandbox": " ".join(result.stopped),
+            "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.is_unmarked),
+            "changed since marked": ", ".join(n for n, mark in pending.items() if not mark.is_unmarked),
+        }
+        concerns |= {concern: details for concern, details in found.items() if details}
+    if standing.deadline and standing.state != "missing":
+        if standing.handed_in is None:
+            concerns["time unknown"] = ""
+        elif standing.deadline.delay(standing.handed_in):
+            concerns["late"] = standing.lateness
+    return concerns

@@ -1,1 +1,0 @@
-"""Naming a mistake from what the code does."""

@@ -1,1 +1,0 @@
-"""An assignment's hidden tests: collecting them, drawing their examples once, and replaying those."""

@@ -1,1 +1,0 @@
-"""Grading a plain nbgrader assignment, whose tests are in its cells."""

@@ -1,0 +1,1 @@
+"""Work in: whose each file is, when it came, and keeping it."""

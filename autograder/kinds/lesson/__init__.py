@@ -1,0 +1,1 @@
+"""A lesson: exercises that hidden tests judge outside the sandbox."""

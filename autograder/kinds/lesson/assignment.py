@@ -1,0 +1,49 @@
+"""A lesson as an `Assignment`. Its methods import what they need, as pytest is slow to load."""
+
+from functools import cached_property
+from pathlib import Path
+
+from autograder.course.master import Master
+from autograder.kinds.lesson.examples import Drawn, examples_for
+from autograder.kinds.protocol import Answers, Grader, Trial
+from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
+from autograder.sandbox.client import ForkServer
+
+
+class Lesson(MasteredAssignment):
+    def is_of_this_kind(self) -> bool:
+        return self.course.master_script(self.name).is_file()
+
+    @cached_property
+    def drawn(self) -> Drawn:
+        return examples_for(self.course, self.name)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.drawn  # noqa: B018
+
+    def build(self) -> list[Path]:
+        from autograder.kinds.lesson.exercise import load_exercises
+
+        def prove(master: Master) -> None:
+            for tests in load_exercises(self.course, master, self.drawn).values():
+                tests.prove_model()
+
+        return self._build(prove=prove)
+
+    def grader(self, server: ForkServer) -> Grader:
+        from autograder.kinds.lesson.judge import Judge
+
+        return MasterGrader(self, Judge(self.course, self.master, self.drawn, server).judge)
+
+    def audit(self, seed: int, only: str | None, confined: bool) -> list[Trial]:
+        from autograder.kinds.lesson.trials import run_trials
+
+        self.prepare()
+        with self.sandboxes(confined) as server:
+            return run_trials(self.course, self.master, server, seed, only)
+
+    def sample_answers(self) -> dict[str, Answers]:
+        from autograder.kinds.lesson.trials import catalogued_answers
+
+        return dict(catalogued_answers(self.course, self.master))

@@ -1,0 +1,140 @@
+"""One exercise's tests, and the points that a run of them earns."""
+
+import inspect
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.checks.calls import Call, Callee, CallLog, Reply
+from autograder.checks.diagnose import Diagnostician
+from autograder.checks.nearness import NEAR_SHARE, Corrected
+from autograder.checks.probes import Comparison, Mistake, Place
+from autograder.core import chunks
+from autograder.core.errors import GraderFault, LinlabError
+from autograder.course.layout import Course
+from autograder.course.master import Exercise, Master
+from autograder.kinds.lesson.catalogue import Catalogue, model_namespace, read_catalogue
+from autograder.kinds.lesson.examples import Drawn
+from autograder.kinds.lesson.replay import Failure, replay
+from autograder.kinds.lesson.suite import Property, collect, explain
+from autograder.sandbox.replies import Local
+
+UNCHANGED_SHARE = 0.15  # of an exercise's points, for leaving the arguments as they were
+
+
+@dataclass
+class Attempt:
+    """What one function did on an exercise's tests. A test that was never reached has no entry."""
+
+    failures: dict[str, Failure | None] = field(default_factory=dict)
+    changed: tuple[Call, Reply] | None = None
+    banned: str | None = None
+    near: set[str] = field(default_factory=set)  # the tests that fail only on the last digits
+    samples: CallLog = field(default_factory=list)  # the last call of each test
+    points: float = 0.0
+    cpu_seconds: float = 0.0
+
+    @property
+    def first_failure(self) -> Failure | None:
+        failures = [failure for failure in self.failures.values() if failure]
+        return next((failure for failure in failures if failure.stop), failures[0] if failures else None)
+
+    @property
+    def places(self) -> list[Place]:
+        return [(test, failure.positions) for test, failure in enumerate(self.failures.values()) if failure]
+
+    @property
+    def is_perfect(self) -> bool:
+        return not (self.first_failure or self.changed or self.banned)
+
+
+@dataclass
+class ExerciseTests:
+    exercise: Exercise
+    tests: list[Property]
+    drawn: Drawn
+    model: dict[str, Any]
+    mistakes: Catalogue
+    off_limits: tuple[str, ...]
+    folder: Path
+    lesson_variables: frozenset[str]  # of the cells that the grader does not run
+
+    def attempt(self, callee: Callee) -> Attempt:
+        attempt = Attempt()
+        for test in self.tests:
+            outcome = replay(test, self.drawn[test.id][0], callee)
+            attempt.failures[test.id] = outcome.failure
+            attempt.samples += outcome.history[-1:]
+            corrected = Corrected(callee, Local(self.model))
+            if (
+                (failure := outcome.failure)
+                and not (failure.stop or failure.error)
+                and corrected.may_mend(failure.history)
+            ):
+                outcome = replay(test, self.drawn[test.id][0], corrected)
+                if outcome.failure:
+                    attempt.failures[test.id] = outcome.failure
+                else:
+                    attempt.near.add(test.id)
+            for call, reply in outcome.history:
+                if reply.changed and not attempt.changed:
+                    attempt.changed = call, reply
+                attempt.banned = attempt.banned or next(filter(self._is_banned, reply.banned), None)
+            if attempt.banned or (outcome.failure and outcome.failure.stop):
+                break
+        attempt.points = self._points(attempt)
+        return attempt
+
+    def _is_banned(self, function: str) -> bool:
+        return function in self.exercise.bans or function.partition(".")[0] in self.off_limits
+
+    def _points(self, attempt: Attempt) -> float:
+        if attempt.is_perfect:
+            return self.exercise.points
+        passed = [test for test in self.tests if attempt.failures.get(test.id, True) is None]
+        near = [test for test in self.tests if test.id in attempt.near]
+        if attempt.banned or all(test.side for test in passed + near):
+            return 0.0
+        earned = sum(test.weight for test in passed) + NEAR_SHARE * sum(test.weight for test in near)
+        share = earned / sum(test.weight for test in self.tests)
+        points = self.exercise.points * share * (1 - UNCHANGED_SHARE if attempt.changed else 1)
+        return max(0.0, min(round(points, 2), round(self.exercise.points - 0.01, 4)))
+
+    def prove_model(self) -> list[CallLog]:
+        """Make sure that the model solution passes, so that a failure is the student's own."""
+        histories = []
+        for test in self.tests:
+            outcome = replay(test, self.drawn[test.id][0], Local(self.model))
+            if failure := outcome.failure:
+                cause = explain(failure.raised, self.folder) if failure.raised else failure.message
+                raise GraderFault(f"The model solution fails {test.id}, so one of them is wrong: {cause}")
+            histories.append(outcome.history)
+        return histories
+
+    @cached_property
+    def diagnostician(self) -> Diagnostician:
+        name, catalogue = self.exercise.name, self.mistakes
+        known = [Mistake(v.name, v.hint, Local({name: v.function})) for v in catalogue.of(name)]
+        comparison = Comparison(known, catalogue.compared_by.get(name), catalogue.traits.get(name))
+        signature = inspect.signature(self.model[name])
+        return Diagnostician(name, signature, Local(self.model), comparison, self.prove_model())
+
+
+def load_exercises(course: Course, master: Master, drawn: Drawn) -> dict[str, ExerciseTests]:
+    folder = course.private(master.name)
+    tests, model = collect(folder), model_namespace(master)
+    mistakes = read_catalogue(folder / "mistakes.py", master, model)
+    for test in tests:
+        if test.exercise not in master.exercises:
+            raise LinlabError(f"{test.place}: there is no exercise {test.exercise!r} in the master.")
+    suites = {}
+    variables = frozenset(name for cell in master.having("shown") for name in chunks.variables(cell.text))
+    for name, exercise in master.exercises.items():
+        own = [test for test in tests if test.exercise == name]
+        if all(test.side for test in own):
+            raise LinlabError(f'{name} has no test. Add one marked @exercise("{name}") in {folder}.')
+        suites[name] = ExerciseTests(
+            exercise, own, drawn, model, mistakes, master.off_limits, folder, variables
+        )
+    return suites

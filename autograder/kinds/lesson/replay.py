@@ -1,0 +1,62 @@
+"""Running one test's body on its recorded examples."""
+
+import pickle
+from dataclasses import dataclass, field, replace
+
+import pytest
+from hypothesis.errors import UnsatisfiedAssumption
+
+from autograder.checks.calls import Call, Callee, CallLog, Error, Stopped, StudentError, StudentProxy
+from autograder.core.errors import GraderFault
+from autograder.kinds.lesson.suite import Property
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    history: CallLog  # the calls of the failing example
+    size: int
+    error: Error | None = None
+    stop: Stopped | None = None
+    pending: Call | None = None  # the call that had to be stopped
+    raised: BaseException | None = None
+    positions: range = range(0)  # of its calls, among all that the test made
+
+
+@dataclass
+class Replay:
+    history: CallLog = field(default_factory=list)
+    failure: Failure | None = None
+
+
+def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
+    """Stop at the first failure, which is the smallest as the examples are sorted."""
+    outcome = Replay()
+    for example in examples:
+        student = StudentProxy(callee)
+        arguments = pickle.loads(example)
+        history, size = student._history, len(example)
+        try:
+            test.body(student=student, **test.fixtures, **arguments)
+        except UnsatisfiedAssumption:
+            pass
+        except (GraderFault, OSError):
+            raise
+        except Stopped as stop:
+            outcome.failure = Failure(stop.reason, history, size, stop=stop, pending=student._pending)
+        except StudentError as error:
+            outcome.failure = Failure(str(error), history, size, error=history[-1][1].error, raised=error)
+        except AssertionError as error:
+            outcome.failure = Failure(str(error).strip()[:500], history, size, raised=error)
+        except pytest.fail.Exception as error:
+            message = "it raised no error" if "DID NOT RAISE" in str(error) else str(error)
+            outcome.failure = Failure(message, history, size, raised=error)
+        except Exception as error:
+            # The student's doing only if the model solution passes this test, which the judge makes sure of.
+            outcome.failure = Failure("the result is not in the form asked for", history, size, raised=error)
+        before = len(outcome.history)
+        outcome.history += history
+        if outcome.failure:
+            outcome.failure = replace(outcome.failure, positions=range(before, len(outcome.history)))
+            break
+    return outcome

@@ -1,0 +1,78 @@
+"""Putting the course's own right, lazy and mistaken answers through the real grader, on one seed."""
+
+from collections.abc import Iterator
+
+from autograder.course.layout import Course
+from autograder.course.master import Master, model_answers
+from autograder.intake.graft import Code
+from autograder.kinds.lesson.catalogue import model_namespace, read_catalogue
+from autograder.kinds.lesson.examples import Source, draw, examples_for
+from autograder.kinds.lesson.exercise import ExerciseTests
+from autograder.kinds.lesson.judge import Judge, Judged
+from autograder.kinds.lesson.lazy import lazy_answers
+from autograder.kinds.protocol import AnswerKind, Answers, Trial
+from autograder.kinds.shared.grading import require_exercise
+from autograder.kinds.shared.session import Program
+from autograder.sandbox.client import ForkServer
+
+CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
+
+
+def run_trials(
+    course: Course, master: Master, server: ForkServer, seed: int, only: str | None
+) -> list[Trial]:
+    require_exercise(only, master.exercises)
+    other = Source(course.private(master.name), f"{course.settings.seed} {seed}", spares=0)
+    judge = Judge(course, master, draw(other) if seed else examples_for(course, master.name), server)
+    trials = []
+    for name, suite in judge.suites.items():
+        for kind, label, cells in _answers(master, suite) if only in (None, name) else ():
+            program = Program([Code(label, text) for text in cells])
+            judged = judge.judge_alone(program, name, diagnose=kind == "mistake")
+            breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
+            tests, cpu = tuple(test.id for test in suite.tests), judged.attempt.cpu_seconds
+            caught = tuple(test for test, failure in judged.attempt.failures.items() if failure)
+            trials.append(Trial(master.name, name, seed, kind, label, breach, tests, caught, cpu))
+    return trials
+
+
+def catalogued_answers(course: Course, master: Master) -> Iterator[tuple[str, Answers]]:
+    model, folder = model_namespace(master), course.private(master.name)
+    right, wrong = (
+        read_catalogue(folder / f"{file}.py", master, model) for file in ("alternatives", "mistakes")
+    )
+    for name, solution in model_answers(master).items():
+        endless = f"def {name}(*args, **kwargs):\n    while args:\n        pass"
+        others = [variant.source for variant in right.of(name)]
+        yield name, Answers([solution, *others], [variant.source for variant in wrong.of(name)], endless)
+
+
+def _answers(master: Master, suite: ExerciseTests) -> Iterator[tuple[AnswerKind, str, list[str]]]:
+    name, model = suite.exercise.name, master.model_solution()
+    yield "right", "the model solution", model
+    for variant in read_catalogue(suite.folder / "alternatives.py", master, suite.model).of(name):
+        yield "right", variant.name, [*model, variant.source]
+    cells = master.having("given", "answer")
+    yield "lazy", "the stub", [cell.text if cell.name == name else cell.solution for cell in cells]
+    for label, source in lazy_answers(suite.exercise, suite.model).items():
+        yield "lazy", label, [*model, source]
+    for variant in suite.mistakes.of(name):
+        yield "mistake", variant.name, [*model, variant.source]
+
+
+def _breach(kind: AnswerKind, label: str, judged: Judged, cpu_limit: float) -> str:
+    result = judged.result
+    if kind == "right" and result.status != "passed":
+        return f"is right, but is marked down: {result.message}"
+    if kind == "right" and judged.attempt.cpu_seconds * CPU_HEADROOM > cpu_limit:
+        return (
+            f"is right, but needs {judged.attempt.cpu_seconds:.1f} s of {cpu_limit:g} s. Use smaller inputs."
+        )
+    if kind == "lazy" and result.points:
+        passed = [test for test, failure in judged.attempt.failures.items() if not failure]
+        return f"earns {result.points:g} points, by passing {', '.join(passed)}."
+    if kind == "mistake" and result.status == "passed":
+        return "is wrong, but earns full marks."
+    if kind == "mistake" and result.mistake != label:
+        return f"is not told apart: it is diagnosed as {result.mistake or 'nothing'} ({result.message})"
+    return ""

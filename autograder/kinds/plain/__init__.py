@@ -1,0 +1,1 @@
+"""A plain nbgrader assignment, whose tests are in its cells."""

@@ -1,0 +1,121 @@
+"""What the engine asks of an assignment, whatever its kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from autograder.core.errors import LinlabError
+from autograder.core.result import Result
+from autograder.course.layout import Course
+from autograder.course.questions import Question
+from autograder.intake.handin import HandIn
+from autograder.sandbox.client import ForkServer
+
+AnswerKind = Literal["right", "lazy", "mistake"]
+
+
+class Recognised(Protocol):
+    """The work in a hand-in."""
+
+    def answers_digest(self) -> str:
+        """Equal for two hand-ins with the same answers, whatever their outputs and file names."""
+
+    def proper_names(self) -> dict[str, str]:
+        """What its files should be called in submitted/, by their present names."""
+
+
+class Graded(NamedTuple):
+    result: Result
+    notebooks: dict[str, str]  # for formgrader, by file name
+
+
+class Grader(Protocol):
+    def grade(self, hand_in: HandIn, only: str | None = None) -> Graded: ...
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the pages tell of an assignment itself. It holds none of the solutions' code."""
+
+    course: str
+    name: str
+    title: str
+    sections: dict[str, str] = field(default_factory=dict)  # by exercise, the part of the lesson to revisit
+    prompts: dict[str, str] = field(default_factory=dict)  # by written question
+    questions: dict[str, Question] = field(default_factory=dict)  # of a quiz
+
+
+class Trial(NamedTuple):
+    """One answer that an audit graded."""
+
+    assignment: str
+    exercise: str
+    seed: int
+    kind: AnswerKind
+    name: str
+    breach: str = ""
+    tests: tuple[str, ...] = ()
+    caught_by: tuple[str, ...] = ()
+    cpu_seconds: float = 0.0
+
+
+class Answers(NamedTuple):
+    """To one exercise, as the text of its cell, for simulated students to choose from."""
+
+    right: list[str]  # the model solution first
+    wrong: list[str]
+    endless: str
+
+
+class Assignment(Protocol):
+    """A kind inherits from this, and leaves out the methods with a body that do not apply to it."""
+
+    course: Course
+    name: str
+
+    def __init__(self, course: Course, name: str) -> None:
+        self.course, self.name = course, name
+
+    def is_of_this_kind(self) -> bool: ...
+
+    def build(self) -> list[Path]:
+        """Return the files that changed. On an error nothing has been written."""
+
+    def require_built(self) -> None:
+        """Refuse notebooks that are missing, or older than their source."""
+
+    def recognise(self, hand_in: HandIn) -> Recognised:
+        """For collecting and for grading alike. It raises `Unreadable`, with the cause."""
+
+    def grader(self, server: ForkServer) -> Grader: ...
+
+    def fingerprint(self) -> str:
+        """Of all but the hand-in that a result depends on, the drawn examples too. Deadlines are not."""
+
+    def prepare(self) -> None:
+        """Settle once what every worker needs. The assignment is then pickled for them."""
+        self.require_built()
+
+    def outline(self) -> Outline:
+        return Outline(self.course.settings.course_id, self.name, self.name)
+
+    def model_failures(self, can_confine: Callable[[], bool]) -> list[str]:
+        """Where the built model solution fails in the sandbox, if `build` itself cannot know."""
+        return []
+
+    def audit(self, seed: int, only: str | None, confined: bool) -> list[Trial]:
+        """Seed 0 is the course's own."""
+        return []
+
+    def sample_answers(self) -> dict[str, Answers]:
+        raise LinlabError(f"{self.name} has no catalogue of answers for a simulated class.")
+
+    def moodle_xml(self) -> str:
+        raise LinlabError(f"{self.name} is not a quiz. For grades, use --format moodle.")
+
+    def sandboxes(self, confined: bool) -> ForkServer:
+        course, settings = self.course, self.course.settings
+        return ForkServer(
+            course.root, course.released(self.name), settings.limits, confined, settings.libraries
+        )

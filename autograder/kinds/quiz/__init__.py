@@ -1,0 +1,1 @@
+"""A quiz: questions whose answers are variables of the notebook."""

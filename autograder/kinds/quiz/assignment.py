@@ -1,0 +1,53 @@
+"""A quiz as an `Assignment`."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from autograder.course.questions import Question, load_questions, questions_file
+from autograder.kinds.protocol import Answers, Grader, Outline, Trial
+from autograder.kinds.quiz.cells import quiz_cells
+from autograder.kinds.quiz.judge import QuizJudge
+from autograder.kinds.quiz.trials import quiz_trials, typed_answers
+from autograder.kinds.shared.grading import require_exercise
+from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
+from autograder.sandbox.client import ForkServer
+
+
+class Quiz(MasteredAssignment):
+    def is_of_this_kind(self) -> bool:
+        return (
+            self.course.master_script(self.name).is_file()
+            and questions_file(self.course, self.name).is_file()
+        )
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return load_questions(self.course, self.name)
+
+    def build(self) -> list[Path]:
+        return self._build(
+            list(quiz_cells(self.questions)), ["kinds/quiz/reader.py", "kinds/quiz/visible.py"]
+        )
+
+    def grader(self, server: ForkServer) -> Grader:
+        return MasterGrader(self, QuizJudge(self.master, self.questions, server).judge)
+
+    def outline(self) -> Outline:
+        return replace(super().outline(), questions={question.id: question for question in self.questions})
+
+    def audit(self, seed: int, only: str | None, confined: bool) -> list[Trial]:
+        require_exercise(only, self.master.exercises)
+        if seed:
+            return []  # no seed changes a quiz
+        asked = [question for question in self.questions if only in (None, question.id)]
+        with self.sandboxes(confined) as server:
+            return list(quiz_trials(self.master, asked, self.grader(server)))
+
+    def sample_answers(self) -> dict[str, Answers]:
+        return {question.id: typed_answers(question) for question in self.questions}
+
+    def moodle_xml(self) -> str:
+        from autograder.kinds.quiz.moodle_xml import as_moodle_xml
+
+        return as_moodle_xml(self.name, self.questions)

@@ -1,0 +1,103 @@
+"""What holds for every assignment that is built from a master script."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from autograder.core.files import write_file
+from autograder.core.result import ExerciseResult
+from autograder.course.master import Master, assemble_master, dump_notebook, load_master, master_digest
+from autograder.intake.choose import Intake, siblings_of
+from autograder.intake.graft import Work
+from autograder.intake.handin import HandIn
+from autograder.kinds.protocol import Assignment, Graded, Outline
+from autograder.kinds.shared.annotate import graded_notebook
+from autograder.kinds.shared.fingerprint import fingerprint_of
+from autograder.kinds.shared.generated import check_name, mirror, refuse_links, released_files
+from autograder.kinds.shared.grading import BaseGrader
+from autograder.kinds.shared.notebooks import make_notebooks
+from autograder.kinds.shared.script import ScriptCell, read_script
+from autograder.kinds.shared.session import Program
+from autograder.kinds.shared.solve import solved_notebook
+from autograder.sandbox.libraries import require_installed
+
+# A caption may come before a question, which opens with a bold label that has its points in brackets.
+_LABEL = re.compile(r"(?m)^(?=\*\*[^*\n]*\(\d)")
+
+
+class MasteredAssignment(Assignment):
+    @cached_property
+    def master(self) -> Master:
+        return load_master(self.course, self.name)
+
+    @cached_property
+    def _intake(self) -> Intake:
+        return Intake(self.master, siblings_of(self.course, self.name))
+
+    def require_built(self) -> None:
+        self.master  # noqa: B018
+
+    def prepare(self) -> None:
+        require_installed(self.course.settings.libraries)
+        self._intake  # noqa: B018
+
+    def recognise(self, hand_in: HandIn) -> Work:
+        return self._intake.choose(hand_in)
+
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.course, self.name)
+
+    def outline(self) -> Outline:
+        master = self.master
+        sections = {name: exercise.section for name, exercise in master.exercises.items()}
+        prompts = {
+            cell.name: _LABEL.split(before.text)[-1]
+            for before, cell in pairwise(master.cells)
+            if cell.role == "written" and before.role == "text"
+        }
+        return Outline(self.course.settings.course_id, self.name, master.title, sections, prompts)
+
+    def _build(
+        self,
+        generated: Sequence[ScriptCell] = (),
+        helpers: Sequence[str] = (),
+        prove: Callable[[Master], None] | None = None,
+    ) -> list[Path]:
+        """`generated` cells follow the script's, and `helpers` are files that the notebook's checks need."""
+        course, name = self.course, self.name
+        check_name(name)
+        refuse_links(course, name)
+        script = read_script(course.master_script(name), generated)
+        source, released = make_notebooks(name, script, master_digest(course, name), helpers)
+        if prove:
+            prove(assemble_master(source, released))
+        notebook, files = f"{name}.ipynb", released_files(course, name)
+        solved = solved_notebook(course, name, source, files)
+        changed = [path] if write_file(path := course.source(name) / notebook, dump_notebook(source)) else []
+        changed += mirror(course.released(name), files | {notebook: dump_notebook(released).encode()})
+        return changed + mirror(course.solved(name), files | {notebook: solved})
+
+
+class MasterGrader(BaseGrader[Work]):
+    def __init__(
+        self,
+        assignment: MasteredAssignment,
+        judge: Callable[[Work, str | None], tuple[Program, list[ExerciseResult]]],
+    ) -> None:
+        self._master, self._judge = assignment.master, judge
+        points = {name: exercise.points for name, exercise in self._master.exercises.items()}
+        super().__init__(assignment.name, points, assignment.recognise)
+
+    def _grade(self, work: Work, only: str | None) -> Graded:
+        program, exercises = self._judge(work, only)
+        result = self._result(
+            only,
+            repairs=work.repairs,
+            stopped=program.stopped,
+            exercises=exercises,
+            written=work.written,
+            digests=work.digests_by_cell(list(self._points)),
+        )
+        return Graded(result, {f"{self._name}.ipynb": graded_notebook(self._master, work, result)})

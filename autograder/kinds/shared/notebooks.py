@@ -1,0 +1,89 @@
+"""From a master's cells to nbgrader's source notebook and the released one."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from importlib.resources import files
+
+from autograder.core.files import digest
+from autograder.course.master import Json
+from autograder.kinds.shared.script import ScriptCell
+
+IDENTITY = '# Type your name and student id between the quotes.\nNAME = ""\nSTUDENT_ID = ""'
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def make_notebooks(
+    name: str, script: list[ScriptCell], built_from: str, helper_files: Sequence[str] = ()
+) -> tuple[Json, Json]:
+    """The source and the released notebook, cell for cell."""
+    points = {cell.name: cell.tags.points for cell in script if cell.tags.points}
+    source, released = [], []
+    section = title = script[0].text.partition("\n")[0].lstrip("# ")
+    taken: Counter[str] = Counter()
+    for cell in _with_standard_cells(script, helper_files):
+        if cell.role == "text":
+            section = [section, *re.findall(r"^## +(.+)", cell.text, re.MULTILINE)][-1]
+        label = _label(cell)
+        taken[label] += 1
+        label += f"-{taken[label]}" if taken[label] > 1 else ""
+        tags: Json = {"role": cell.role, "name": cell.name}
+        if cell.role == "answer":
+            tags |= {"section": cell.section or section} | cell.tags.model_dump(
+                include={"points", "helpers", "bans"}
+            )
+        full = _cell(cell, label, cell.text, points.get(cell.name))
+        full["metadata"]["linlab"] = tags
+        source.append(full)
+        released.append(_with_checksum(_cell(cell, label, cell.released, points.get(cell.name))))
+    off_limits = sorted({library for cell in script for library in cell.tags.off_limits})
+    about = {"assignment": name, "title": title, "off_limits": off_limits, "built_from": built_from}
+    return _notebook(source, about), _notebook(released, {"assignment": name})
+
+
+def _with_standard_cells(script: list[ScriptCell], helper_files: Sequence[str]) -> list[ScriptCell]:
+    """Add what every notebook has. The checks' helpers are copied in, as students do not install Linlab."""
+    modules = ["testing/visible.py", *helper_files]
+    helpers = "\n\n".join(files("autograder").joinpath(file).read_text(encoding="utf-8") for file in modules)
+    helpers = re.sub(r"^from autograder\b.*\n", "", helpers, flags=re.MULTILINE).strip()
+    folded = ScriptCell("shown", helpers, helpers, name="check-helpers")
+    return [script[0], ScriptCell("identity", IDENTITY, IDENTITY, name="identity"), folded, *script[1:]]
+
+
+def _label(cell: ScriptCell) -> str:
+    """Made from the name or the content, never the position, so that old hand-ins survive a new cell."""
+    if cell.role == "answer":
+        return f"{cell.name}-answer"
+    return cell.name or f"{cell.role}-{digest([cell.text])[:8]}"
+
+
+def _cell(cell: ScriptCell, label: str, text: str, points: float | None) -> Json:
+    metadata: Json = {}
+    if cell.role in ("given", "answer", "check", "written"):
+        grade, solution = cell.role in ("check", "written"), cell.role in ("answer", "written")
+        tags = {"grade": grade, "solution": solution, "locked": not solution, "task": False}
+        metadata["nbgrader"] = tags | {"grade_id": label, "schema_version": 3}
+        metadata["nbgrader"] |= {"points": points} if grade else {}
+        metadata |= {"deletable": False} | ({} if solution else {"editable": False})
+    if label == "check-helpers":
+        metadata["jupyter"] = {"source_hidden": True}
+    common = {"id": label[:64], "metadata": metadata, "source": text}
+    if cell.role in ("text", "written"):
+        return common | {"cell_type": "markdown"}
+    return common | {"cell_type": "code", "execution_count": None, "outputs": []}
+
+
+def _with_checksum(cell: Json) -> Json:
+    """As nbgrader.utils.compute_checksum has it, which `nbgrader validate` compares against."""
+    if tags := cell["metadata"].get("nbgrader"):
+        parts = [cell["source"], cell["cell_type"], tags["grade"], tags["solution"], tags["locked"]]
+        parts += [tags["grade_id"], float(tags["points"]) if tags["grade"] else ""]
+        checksum = hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
+        tags |= {"checksum": checksum, "cell_type": cell["cell_type"]}
+    return cell
+
+
+def _notebook(cells: list[Json], about: Json) -> Json:
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "linlab": about}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -1,0 +1,270 @@
+"""One program in the sandbox, started again without its runaway statements whenever it has to be stopped."""
+
+import ast
+import contextlib
+import re
+import time
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from autograder.checks.calls import Call, Error, Frame, Reply, Stopped
+from autograder.core import chunks
+from autograder.course.master import Master
+from autograder.intake.graft import Code
+from autograder.sandbox import wire
+from autograder.sandbox.client import ForkServer, Sandbox
+from autograder.sandbox.libraries import offered_modules
+from autograder.sandbox.replies import pack_call, read_error, read_reply
+from autograder.sandbox.watch import Watch
+
+MAX_RESTARTS = 40
+# In allowances, which are one statement's limit of time. Past the first, only definitions are run.
+LOAD_ALLOWANCES, MOST_WASTED = 3, 12
+
+
+@dataclass
+class Program:
+    """A student's code, and what has been learnt from running it."""
+
+    cells: list[Code]
+    modules: dict[str, bytes] = field(default_factory=dict)
+    skip: list[tuple[int, int]] = field(default_factory=list)
+    wasted: float = 0  # allowances spent on loads that had to be stopped
+    stopped: list[str] = field(default_factory=list)
+    problems: list[tuple[list[str], Error]] = field(default_factory=list)  # names left undefined, and why
+
+    def line_at(self, frames: tuple[Frame, ...]) -> str:
+        """The innermost of the student's own lines, as 'cell 7, line 3: x = 1'."""
+        for cell, line, _ in reversed(frames):
+            if 0 <= cell < len(self.cells) and not self.cells[cell].given:
+                code, lines = self.cells[cell], self.cells[cell].text.split("\n")
+                if 0 < line <= len(lines):
+                    return f"{code.label}, line {line}: {lines[line - 1].strip()[:200]}"
+                return code.label
+        return ""
+
+    def loop_at(self, frames: tuple[Frame, ...]) -> str:
+        """The innermost `while`, or else the outermost `for`: the line that was running is mere chance."""
+        loops = [
+            (isinstance(node, ast.While), Frame(cell, chunk.line + node.lineno, ""))
+            for cell, line, _ in frames[-10:]
+            if cell < len(self.cells) and len(self.cells[cell].text) <= chunks.MAX_PARSED
+            for chunk in chunks.split(self.cells[cell].text)
+            for node in ast.walk(chunks.parse(chunk.text) or ast.Pass())
+            if isinstance(node, ast.While | ast.For)
+            and node.lineno <= line - chunk.line <= (node.end_lineno or 0)
+        ]
+        whiles = tuple(frame for is_while, frame in loops if is_while)
+        return self.line_at(whiles or tuple(frame for _, frame in reversed(loops))) or self.line_at(frames)
+
+    def causes_of(self, error: Error) -> list[Error]:
+        """`error`, then the failure that left its name undefined, and so on back."""
+        chain = [error]
+        while name := chain[-1].undefined:
+            named = [why for names, why in self.problems if name in names]
+            starred = [why for names, why in self.problems if "*" in names]
+            if not (earlier := [why for why in named or starred if why not in chain]):
+                break
+            chain.append(earlier[-1])
+        return chain
+
+    def code_behind(self, name: str) -> str:
+        """The statements that define `name`, and those that define whatever these mention."""
+        parts = [chunk.text for cell in self.cells for chunk in chunks.split(cell.text)]
+        wanted, taken = {name}, []
+        while found := [part for part in parts if wanted & chunks.bound_names(part)]:
+            taken += found
+            parts = [part for part in parts if part not in found]
+            wanted = set(re.findall(r"\w+", "\n".join(found)))
+        return "\n".join(taken)
+
+    def note_stop(self, note: str) -> None:
+        if note not in self.stopped and len(self.stopped) < 30:
+            self.stopped.append(note)
+
+
+class Session:
+    def __init__(self, server: ForkServer, master: Master, program: Program) -> None:
+        self._server, self._master, self.program = server, master, program
+        self._sandbox: Sandbox | None = None
+        self._hopeless: Stopped | None = None
+        self._out_of_memory = False
+        self._replaced: list[str] = []
+        self._model: Session | None = None
+        self.forwarded: set[str] = set()
+
+    def replace(self, helpers: list[str]) -> None:
+        """Answer calls of `helpers` with the model solution, which runs in a sandbox of its own.
+
+        It is never readable from the student's, and hostile arguments cannot harm the grader.
+        """
+        cells = [Code("the course", text, given=True) for text in self._master.model_solution()]
+        self._replaced, self._model = helpers, Session(self._server, self._master, Program(cells))
+
+    def begin(self) -> None:
+        """Have the program loaded, and start a new allowance of time."""
+        if self._hopeless:
+            raise self._hopeless
+        if self._sandbox:
+            # What one exercise has used up must not be missed by the next.
+            self._sandbox.watch.check_holdings()
+            if self._sandbox.watch.over_limit or self._out_of_memory or not _is_in_step(self._sandbox):
+                self.close()
+        self._out_of_memory = False
+        self._sandbox = self._sandbox or self._load()
+        self._sandbox.watch.restart()
+        if self._model:
+            self._model.begin()
+
+    @property
+    def cpu_used(self) -> float:
+        return self._sandbox.watch.cpu_used if self._sandbox else 0.0
+
+    def call(self, call: Call) -> Reply:
+        return self._exchange(["call", call.name, pack_call(call), list(call.kwargs)], call.values)
+
+    def lend(self, call: Call, borrower: "Session") -> Reply:
+        """Answer a call from another sandbox, whose limits are the ones that end a loop of such calls."""
+        assert self._sandbox and borrower._sandbox
+        self._sandbox.watch.restart()
+        reply = self.call(call)
+        borrower._sandbox.watch.charge(self.cpu_used)
+        return reply
+
+    def value_of(self, variable: str) -> Reply:
+        return self._exchange(["get", variable], [])
+
+    def _exchange(self, request: list[Any], arguments: list[Any]) -> Reply:
+        assert self._sandbox, "begin() comes first"
+        sandbox = self._sandbox
+        try:
+            sandbox.send(*request)
+            while (message := sandbox.receive())[0] == "ask":
+                started = time.thread_time()
+                sandbox.send(*self._answer(message, arguments))
+                sandbox.watch.charge(time.thread_time() - started)
+            if message[0] != "done":
+                raise Stopped.garbled()
+            reply = read_reply(message[1:])
+            if reply.changed and not set(reply.changed) <= set(range(len(arguments))):
+                raise Stopped.garbled()
+            if reply.error and "MemoryError" in reply.error.kinds:
+                self._out_of_memory = True
+            return reply
+        except BaseException as stop:
+            if isinstance(stop, Stopped) and not stop.is_garbled:
+                frames = tuple(Frame(*place, "") for place in reversed(sandbox.whereabouts()))
+                stop.line = (self.program.loop_at if stop.timeout else self.program.line_at)(frames)
+            self.close()
+            raise
+
+    def _answer(self, message: list[Any], arguments: list[Any]) -> tuple[str, Any]:
+        try:
+            _, target, packed = message
+            args, kwargs = wire.unpack(packed)
+            if type(target) is int:
+                return "answer", wire.pack(arguments[target](*args, **kwargs))
+            if self._model is None or target not in self._replaced:
+                raise Stopped.garbled()
+            call = Call(target, tuple(args), dict(kwargs))
+            pack_call(call)
+        except Exception as error:
+            return (
+                "refuse",
+                f"the function that you were given could not use these arguments ({type(error).__name__})",
+            )
+        self.forwarded.add(target)
+        reply = self._model.lend(call, self)
+        return ("refuse", f"{target}: {reply.error}") if reply.error else ("answer", wire.pack(reply.value))
+
+    def _load(self) -> Sandbox:
+        program = self.program
+        while True:
+            sandbox = Sandbox(self._server, program.modules)
+            step: list[tuple[int, int]] = []
+            try:
+                self._run_cells(sandbox, step)
+                return sandbox
+            except Stopped as stop:
+                sandbox.close()
+                if not self._learn_from(stop, step, sandbox.watch):
+                    self._hopeless = stop
+                    raise
+            except BaseException:
+                sandbox.close()
+                raise
+
+    def _learn_from(self, stop: Stopped, step: list[tuple[int, int]], watch: Watch) -> bool:
+        """Leave out what ran away. False when nothing more can be left out."""
+        program = self.program
+        could_run_less = program.wasted < LOAD_ALLOWANCES
+        program.wasted += watch.allowances_used
+        if could_run_less and (watch.over_limit or not step):
+            program.wasted = max(program.wasted, LOAD_ALLOWANCES)
+            program.note_stop(f"Code outside the functions {stop.reason}, so only definitions were run.")
+            return True
+        if not step or len(program.skip) >= MAX_RESTARTS or program.wasted > MOST_WASTED:
+            return False
+        program.skip += step
+        where = program.line_at((Frame(*step[0], ""),)) or "a given cell"
+        program.note_stop(f"Code outside a function {stop.reason}, and was skipped ({where}).")
+        return True
+
+    def _run_cells(self, sandbox: Sandbox, step: list[tuple[int, int]]) -> None:
+        """Load the program, keeping in `step` the statement that would be to blame."""
+        program, master = self.program, self._master
+        watched = sorted({name for exercise in master.exercises.values() for name in exercise.bans})
+        code = [cell.text for cell in program.cells], program.skip, program.wasted >= LOAD_ALLOWANCES
+        offered = offered_modules(self._server.libraries)
+        sandbox.send("load", *code, list(master.exercises), list(master.off_limits), watched, offered)
+        while True:
+            match sandbox.receive():
+                case ["at", int(cell), int(line)]:
+                    if sandbox.watch.has_used(LOAD_ALLOWANCES):
+                        step.clear()
+                        raise Stopped("took too long in all", timeout=True)
+                    step[:] = [(cell, line)]
+                    sandbox.watch.restart()
+                case ["loaded", list(problems)]:
+                    program.problems = [_read_problem(problem) for problem in problems[:200]]
+                    break
+                case _:
+                    raise Stopped.garbled()
+        sandbox.watch.check_holdings()
+        if sandbox.watch.over_limit:
+            raise sandbox.watch.over_limit
+        if self._replaced:
+            sandbox.send("forward", self._replaced)
+
+    def close(self) -> None:
+        sandbox, self._sandbox = self._sandbox, None
+        try:
+            if sandbox:
+                sandbox.close()
+        finally:
+            if self._model:
+                self._model.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _is_in_step(sandbox: Sandbox) -> bool:
+    """False if it has sent a reply too many, which would be taken for the answer to the next call."""
+    sandbox.watch.restart()
+    with contextlib.suppress(Stopped):
+        sandbox.send("echo", number := time.monotonic_ns())
+        match sandbox.receive():
+            case ["echo", int(echoed)]:
+                return echoed == number
+    return False
+
+
+def _read_problem(raw: Any) -> tuple[list[str], Error]:
+    match raw:
+        case [list(names), error]:
+            return [name for name in names if isinstance(name, str)], read_error(error)
+    raise Stopped.garbled()

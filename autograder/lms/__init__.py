@@ -1,1 +1,0 @@
-"""A term around the grader: students in, work out, work in, grades and feedback out."""

@@ -1,1 +1,0 @@
-"""Spreadsheets as people, Moodle and Canvas save and want them."""

@@ -1,1 +1,0 @@
-"""Quizzes: their file of questions, the reading and scoring of answers, and their export."""

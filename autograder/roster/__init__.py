@@ -1,0 +1,1 @@
+"""Students in: reading spreadsheets, and finding who is meant."""
