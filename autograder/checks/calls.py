@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-_GARBLED = "sent the grader a reply that is malformed or too large"
+from autograder.core.messages import Message
 
 
 class Call(NamedTuple):
@@ -55,17 +55,21 @@ class Reply:
 class Stopped(BaseException):
     """The student's code ran away or ended its process. Not an Exception, so that no test can swallow it."""
 
-    def __init__(self, reason: str, timeout: bool = False) -> None:
-        self.reason, self.timeout = reason, timeout
-        self.line = ""  # the student's own, where it is known
+    def __init__(self, key: str, /, timeout: bool = False, **fields: Any) -> None:
+        """`key` is a clause about a `{subject}`, such as a function or a cell."""
+        self._clause, self.timeout = Message(key, **fields), timeout
+        self.frames: tuple[Frame, ...] = ()  # where it was, if that is known
 
-    @classmethod
-    def garbled(cls) -> "Stopped":
-        return cls(_GARBLED)
+    def of(self, subject: str | Message) -> Message:
+        return self._clause.with_fields(subject=subject)
 
-    @property
-    def is_garbled(self) -> bool:
-        return self.reason == _GARBLED
+    def sentence(self, subject: str | Message) -> Message:
+        return Message("{clause}.", clause=self.of(subject))
+
+
+class Garbled(Stopped):
+    def __init__(self) -> None:
+        super().__init__("{subject} sent the grader a reply that is malformed or too large")
 
 
 class Lambda:

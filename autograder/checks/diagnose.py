@@ -15,6 +15,7 @@ from autograder.checks.compare import NOISE, SAME, distance, leaves
 from autograder.checks.evidence import Evidence, Named, Observed
 from autograder.checks.probes import SAMPLE, Comparison, Mistake, Place, Probe, Probes
 from autograder.core.files import digest
+from autograder.core.messages import NOTHING, Message
 
 QUICK_REPEATS = 8
 # Two writings of one mistake may part ways on a rare edge case, once for so many agreements.
@@ -24,7 +25,7 @@ AGREEMENTS_PER_EXCEPTION = 10
 @dataclass(frozen=True)
 class Diagnosis:
     mistake: str | None = None
-    hint: str = ""
+    hint: Message = NOTHING
     behaviour: str = ""
     lazy: bool = False  # it returns a constant or its own input
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from autograder.checks.calls import Call, Reply
 from autograder.checks.compare import SAME, distance, leaves, normalise
+from autograder.core.messages import Message
 
-Named = tuple[str, str] | None  # the mistake's name and its hint
+Named = tuple[str, Message] | None  # the mistake's name and its hint
 
 
 @dataclass(frozen=True)

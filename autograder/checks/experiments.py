@@ -8,6 +8,7 @@ import numpy as np
 from autograder.checks.calls import Call
 from autograder.checks.compare import SAME, distance
 from autograder.checks.evidence import Evidence, Named, optional_parameters, without
+from autograder.core.messages import Message
 
 
 def not_repeatable(evidence: Evidence, tries: int) -> Named:
@@ -15,9 +16,11 @@ def not_repeatable(evidence: Evidence, tries: int) -> Named:
     for call, first, _ in evidence.wrong[::stride]:
         if distance(evidence.student(call).value, first.value) > SAME:
             return "not_repeatable", (
-                "The same call gives different results when it is made twice. Look for random numbers that "
-                "do not come from the seed, a global variable or default argument that changes, or an "
-                "`np.empty` left unfilled."
+                Message(
+                    "The same call gives different results when it is made twice. Look for random numbers "
+                    "that do not come from the seed, a global variable or default argument that changes, or "
+                    "an `np.empty` left unfilled."
+                )
             )
     return None
 
@@ -32,7 +35,11 @@ def wrong_default(evidence: Evidence) -> Named:
         if _is_cured_by(evidence, spelt_out):
             return (
                 "wrong_default",
-                f"It goes wrong only when `{name}` is left out. Its default is {default!r}.",
+                Message(
+                    "It goes wrong only when `{name}` is left out. Its default is {default}.",
+                    name=name,
+                    default=repr(default),
+                ),
             )
     return None
 
@@ -47,8 +54,10 @@ def integer_input(evidence: Evidence) -> Named:
 
     if _is_cured_by(evidence, with_floats):
         return "integer_input", (
-            "Your function is right for arrays of floats, but not for the same numbers as ints. "
-            "Convert them first, with `np.asarray(..., dtype=float)`."
+            Message(
+                "Your function is right for arrays of floats, but not for the same numbers as ints. Convert "
+                "them first, with `np.asarray(..., dtype=float)`."
+            )
         )
     return None
 
@@ -72,5 +81,5 @@ def unheeded_argument(evidence: Evidence) -> Named:
             and distance(evidence.model(bare).value, right.value) > SAME
         ]
         if telling and all(distance(evidence.student(call).value, seen.value) == 0 for call, seen in telling):
-            return "ignored_argument", f"Your result is the same whatever `{name}` is."
+            return "ignored_argument", Message("Your result is the same whatever `{name}` is.", name=name)
     return None

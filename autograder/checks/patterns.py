@@ -8,6 +8,12 @@ import numpy as np
 from autograder.checks.calls import Call
 from autograder.checks.compare import NOISE, SAME, distance, leaves, normalise
 from autograder.checks.evidence import Evidence, Named, Observed, argument_name, optional_parameters, without
+from autograder.core.messages import Message
+
+_CONSTANT = Message("{subject} is always {times} times the right one. Check your constants.")
+_PER_ROW = Message(
+    "{subject} is always {times} times the right one, where N is the number of rows. Is it a sum or a mean?"
+)
 
 
 def recognise(evidence: Evidence) -> Named:
@@ -44,7 +50,7 @@ def is_lazy(evidence: Evidence) -> bool:
 
 def _no_return(evidence: Evidence) -> Named:
     if evidence.explained_by(lambda call, right: None):
-        return "missing_return", "Your function returns None. End it with `return` and the result."
+        return "missing_return", Message("Your function returns None. End it with `return` and the result.")
     return None
 
 
@@ -56,7 +62,9 @@ def _order(evidence: Evidence) -> Named:
             return normalise([right.raw[i] for i in order])
 
         if order and evidence.explained_by(reordered):
-            return "wrong_order", "The values are right, but in another order. Compare with the docstring."
+            return "wrong_order", Message(
+                "The values are right, but in another order. Compare with the docstring."
+            )
     return None
 
 
@@ -94,19 +102,14 @@ def _factor(evidence: Evidence) -> Named:
             distance(leaves(seen.value), scaled(call, right)) <= SAME for call, seen, right in evidence.cases
         ):
             whole = len(parts) == len(leaves(evidence.wrong[0][2].value))
-            subject = "Your result" if whole else "Part of your result"
+            subject = Message("Your result") if whole else Message("Part of your result")
             if power == 0 and abs(factor + 1) < SAME:
-                return "sign_flipped", f"{subject} has the right size and the wrong sign."
-            times = f"{factor:.6g}" + {0: "", 1: " × N", -1: " / N"}[power]
-            rows = (
-                ", where N is the number of rows. Is it a sum or a mean?"
-                if power
-                else ". Check your constants."
-            )
-            return (
-                "constant_factor",
-                f"{subject} is always {times.removeprefix('1 × ')} times the right one{rows}",
-            )
+                return "sign_flipped", Message(
+                    "{subject} has the right size and the wrong sign.", subject=subject
+                )
+            times = (f"{factor:.6g}" + {0: "", 1: " × N", -1: " / N"}[power]).removeprefix("1 × ")
+            hint = _PER_ROW if power else _CONSTANT
+            return "constant_factor", hint.with_fields(subject=subject, times=times)
     return None
 
 
@@ -135,10 +138,18 @@ def _shape(evidence: Evidence) -> Named:
             )
             for a, b in zip(mine, theirs, strict=False):
                 if np.shape(a) != np.shape(b):
-                    wanted = f"shape {np.shape(b)}" if np.shape(b) else "a single number"
+                    wanted = (
+                        Message("shape {shape}", shape=str(np.shape(b)))
+                        if np.shape(b)
+                        else Message("a single number")
+                    )
                     return (
                         "wrong_shape",
-                        f"The numbers are right, but come in shape {np.shape(a)} instead of {wanted}.",
+                        Message(
+                            "The numbers are right, but come in shape {shape} instead of {wanted}.",
+                            shape=str(np.shape(a)),
+                            wanted=wanted,
+                        ),
                     )
     return None
 
@@ -160,8 +171,10 @@ def _truncation(evidence: Evidence) -> Named:
     # Zeros alone prove nothing: a fit that never moved gives them too.
     if any(distance(x, y) > SAME and x.any() for a, b in pairs for x, y in zip(a, b, strict=True)):
         return "integer_truncation", (
-            "Your result has lost its fractions. An array of ints stays one when you store floats in it, "
-            "and `//` rounds down. Convert with `np.asarray(..., dtype=float)`."
+            Message(
+                "Your result has lost its fractions. An array of ints stays one when you store floats in it, "
+                "and `//` rounds down. Convert with `np.asarray(..., dtype=float)`."
+            )
         )
     return None
 
@@ -182,7 +195,9 @@ def _rounding(evidence: Evidence) -> Named:
         ):
             return (
                 "rounded_result",
-                f"Your result is rounded to {digits} decimals. Return it with every digit.",
+                Message(
+                    "Your result is rounded to {digits} decimals. Return it with every digit.", digits=digits
+                ),
             )
     return None
 
@@ -195,7 +210,11 @@ def _ignored_argument(evidence: Evidence) -> Named:
             return (evidence.model(bare) if bare else right).value
 
         if evidence.explained_by(at_default):
-            return "ignored_argument", f"Your function behaves as if `{name}` were always {default!r}."
+            return "ignored_argument", Message(
+                "Your function behaves as if `{name}` were always {default}.",
+                name=name,
+                default=repr(default),
+            )
     return None
 
 
@@ -207,8 +226,10 @@ def _overflow(evidence: Evidence) -> Named:
         and len(evidence.wrong) < len(evidence.cases)
     ):
         return "overflow", (
-            "Your function is right for moderate inputs, but overflows for large ones. "
-            "Find the step that has to hold a huge number, and keep that number from arising."
+            Message(
+                "Your function is right for moderate inputs, but overflows for large ones. Find the step that"
+                " has to hold a huge number, and keep that number from arising."
+            )
         )
     return None
 
@@ -218,7 +239,10 @@ def _changed_argument(evidence: Evidence) -> Named:
         if seen.changed:
             name = argument_name(evidence.signature, call, seen.changed[0])
             return "changed_argument", (
-                f"Your function changes the caller's `{name}`. "
-                "`a += b`, `a[i] = b` and `a.sort()` write into the argument itself: work on a copy."
+                Message(
+                    "Your function changes the caller's `{name}`. `a += b`, `a[i] = b` and `a.sort()` write "
+                    "into the argument itself: work on a copy.",
+                    name=name,
+                )
             )
     return None

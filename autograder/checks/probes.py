@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.checks.calls import Call, Callee, CallLog, Reply
 from autograder.checks.evidence import Observed
+from autograder.core.messages import Message
 
 SAMPLE = 100
 PER_FAILURE = 4
@@ -15,7 +16,7 @@ Place = tuple[int, range]  # a test's number, and the positions among its calls 
 
 class Mistake(NamedTuple):
     name: str
-    hint: str
+    hint: Message
     callee: Callee
 
 

@@ -6,28 +6,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.core.messages import Message
+
 Array = NDArray[np.float64]
 Shape = tuple[int | None, ...]
+
+
+def _failure(key: str, **fields: Any) -> AssertionError:
+    return AssertionError(Message(key, **fields))
+
+
+def _form(shape: Shape) -> Message:
+    form = Message("an array of shape {shape}", shape=str(shape).replace("None", "n"))
+    return form if shape else Message("a single number")
 
 
 def as_array(value: Any, shape: Shape, what: str = "the result") -> Array:
     """`value` as floats, from any container. None in `shape` stands for any length."""
     if value is None:
-        raise AssertionError(f"{what} is None")
+        raise _failure("{what} is None", what=Message(what))
     try:
         array = np.asarray(value)
     except ValueError:
-        raise AssertionError(f"{what} is not a rectangular array of numbers") from None
+        raise _failure("{what} is not a rectangular array of numbers", what=Message(what)) from None
     # NumPy holds Python's ints as objects once they pass 64 bits.
     if array.dtype.kind not in "biuf" and not all(isinstance(entry, numbers.Real) for entry in array.flat):
-        raise AssertionError(f"{what} is not made of real numbers")
+        raise _failure("{what} is not made of real numbers", what=Message(what))
     if array.shape != shape and (
         array.ndim != len(shape) or any(b not in (None, a) for a, b in zip(array.shape, shape, strict=True))
     ):
-        wanted = f"an array of shape {shape}".replace("None", "n") if shape else "a single number"
-        column = "a column " if array.ndim == 2 and array.shape[1] == 1 and len(shape) == 1 else "an array "
-        found = f"{column}of shape {array.shape}" if array.ndim else "a single number"
-        raise AssertionError(f"{what} is {found}, where {wanted} was asked for")
+        is_column = array.ndim == 2 and array.shape[1] == 1 and len(shape) == 1
+        found = (
+            Message("a column of shape {shape}", shape=str(array.shape)) if is_column else _form(array.shape)
+        )
+        raise _failure(
+            "{what} is {found}, where {wanted} was asked for",
+            what=Message(what),
+            found=found,
+            wanted=_form(shape),
+        )
     return array.astype(float, copy=False)
 
 
@@ -39,7 +56,9 @@ def as_flag(value: Any, what: str = "the result") -> bool:
     """True or False, as a Python or NumPy boolean, or as 1 or 0."""
     number = as_number(value, what)
     if number not in (0, 1):
-        raise AssertionError(f"{what} is {number:g}, where True or False was asked for")
+        raise _failure(
+            "{what} is {number:g}, where True or False was asked for", what=Message(what), number=number
+        )
     return bool(number)
 
 
@@ -47,10 +66,14 @@ def as_parts(value: Any, *names: str) -> tuple[Any, ...]:
     """The parts of a result that should hold one value for each of `names`."""
     is_sequence = isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim > 0)
     if not is_sequence or len(value) != len(names):
-        found = (
-            f"has {len(value)} values" if is_sequence else "is None" if value is None else "is a single value"
-        )
-        raise AssertionError(f"the result {found}, where ({', '.join(names)}) was asked for")
+        if is_sequence:
+            raise _failure(
+                "the result has {count} values, where ({names}) was asked for",
+                count=len(value),
+                names=[*names],
+            )
+        found = "None" if value is None else Message("a single value")
+        raise _failure("the result is {found}, where ({names}) was asked for", found=found, names=[*names])
     return tuple(value)
 
 
@@ -67,7 +90,13 @@ def assert_close(
     close = close | (found == wanted) | (np.isnan(found) & np.isnan(wanted))
     if not close.all():
         index = tuple(int(i) for i in np.argwhere(~close)[0]) if wanted.ndim else ()
-        where = f" at {list(index)}" if index else ""
+        what_at = (
+            Message("{what} at {index}", what=Message(what), index=str(list(index)))
+            if index
+            else Message(what)
+        )
         a, b = float(found[index]), float(wanted[index])
         digits = 6 if f"{a:.6g}" != f"{b:.6g}" else 17
-        raise AssertionError(f"{what}{where} is {a:.{digits}g}, but should be {b:.{digits}g}")
+        raise _failure(
+            "{what} is {a}, but should be {b}", what=what_at, a=f"{a:.{digits}g}", b=f"{b:.{digits}g}"
+        )

@@ -54,4 +54,4 @@ def _findings(result: "Result | None") -> tuple[str, str]:
     if all(exercise.status == "missing" for exercise in result.exercises):
         lost = ["nothing is written yet"]
     lost[NAMED:] = [f"and {len(lost) - NAMED} more"] if len(lost) > NAMED else []
-    return f"{result.points:g} / {result.max_points:g}", "\n".join([*lost, *result.repairs[:1]])
+    return f"{result.points:g} / {result.max_points:g}", "\n".join([*lost, *map(str, result.repairs[:1])])

@@ -79,7 +79,7 @@ def accept(
     accepted = accept(this_term(), assignment, students or None)
     for verdict, holds in (("Accepted", accepted.ended), ("Still held", accepted.left)):
         for student, own in holds.items():
-            say(f"{verdict}: {student}: {' '.join(hold.reason for hold in own)}")
+            say(f"{verdict}: {student}: {' '.join(str(hold.reason) for hold in own)}")
     if not (accepted.ended or accepted.left):
         say("None of that work is held.")
     if any(not hold.blocks for own in accepted.ended.values() for hold in own):
@@ -154,7 +154,7 @@ def score(
 
 def _show_result(file: Path, result: "Result") -> None:
     if result.status == "unreadable":
-        say(f"{file} is unreadable: {result.reason.removeprefix(f'{file.name}: ')}.")
+        say(f"{file} is unreadable: {result.reason}.")
         return
     say(f"{file}: {result.points:g} of {result.max_points:g} automatic points")
     show_table(

@@ -1,27 +1,56 @@
 """What grading one hand-in found. The gradebook stores it as JSON, and every page is drawn from it."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, field_validator
+
+from autograder.core.messages import NOTHING, Message, sentences
 
 MAX_REPAIRS = 50
 MAX_WRITTEN = 20_000  # characters kept in a result; the graded notebook has all of it
 ExerciseStatus = Literal["passed", "failed", "error", "timeout", "missing"]
 
 
+def _load(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Message(value["key"], **{name: _load(field) for name, field in value["fields"].items()})
+    return [*map(_load, value)] if isinstance(value, list) else value
+
+
+def _dump(value: Any) -> Any:
+    if isinstance(value, Message):
+        return {"key": value.key, "fields": {name: _dump(field) for name, field in value.fields.items()}}
+    return [*map(_dump, value)] if isinstance(value, list) else value
+
+
+Stored = Annotated[Message, PlainValidator(_load), PlainSerializer(_dump)]
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class SourceLine(Record):
+    """One of the student's own."""
+
+    place: Stored
+    code: str = ""
+
+    @property
+    def message(self) -> Message:
+        return Message("{place}: {code}", place=self.place, code=self.code) if self.code else self.place
 
 
 class Check(Record):
     """One property of an exercise. The texts are empty when it holds."""
 
-    title: str
+    title: Stored
     passed: bool
-    message: str = ""
+    message: Stored = NOTHING
     call: str = ""  # the smallest failing input, ready to paste
-    got: str = ""
-    expected: str = ""
+    got: Stored = NOTHING
+    expected: Stored = NOTHING
+    raised: bool = False
 
 
 class ExerciseResult(Record):
@@ -30,24 +59,30 @@ class ExerciseResult(Record):
     points: float
     max_points: float
     mistake: str | None = None
-    hint: str = ""
-    message: str = ""
-    line: str = ""  # the student's own line, for an error
+    headline: Stored = NOTHING  # its field `where` quotes the line, which a page shows by itself
+    hint: Stored = NOTHING
+    notes: tuple[Stored, ...] = ()  # on the helpers that it was judged with
+    line: SourceLine | None = None
     checks: tuple[Check, ...] = ()
     replaced: tuple[str, ...] = ()  # helpers that were swapped for right ones
     behaviour: str = ""  # equal for students whose function misbehaves in the same way
     chosen: tuple[str, ...] = ()  # a quiz answer, as it was read
-    held: str = ""  # why the grader could not run it as the student did, so that a person must look
+    held: Stored = NOTHING  # why the grader could not run it as the student did, so that a person must look
+
+    @property
+    def message(self) -> str:
+        """All of it in English, for the command line and for markers."""
+        return str(sentences(self.headline, NOTHING if self.hint in self.notes else self.hint, *self.notes))
 
 
 class Result(Record):
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     assignment: str
     status: Literal["graded", "unreadable"]
     max_points: float
-    reason: str = ""  # why it is unreadable
-    repairs: tuple[str, ...] = ()
-    stopped: tuple[str, ...] = ()  # what the sandbox refused or cut short
+    reason: Stored = NOTHING  # why it is unreadable
+    repairs: tuple[Stored, ...] = ()
+    stopped: tuple[Stored, ...] = ()  # what the sandbox refused or cut short
     exercises: tuple[ExerciseResult, ...] = ()
     written: dict[str, str] = {}  # the text of each cell that a person marks, empty when unanswered
     digests: dict[str, str] = {}  # of the answer behind each scored cell, to notice a change
@@ -55,7 +90,7 @@ class Result(Record):
 
     @field_validator("repairs", "stopped")
     @classmethod
-    def _not_too_many(cls, notes: tuple[str, ...]) -> tuple[str, ...]:
+    def _not_too_many(cls, notes: tuple[Message, ...]) -> tuple[Message, ...]:
         return tuple(dict.fromkeys(notes))[:MAX_REPAIRS]
 
     @field_validator("written")
@@ -68,19 +103,21 @@ class Result(Record):
         return round(sum((exercise.points for exercise in self.exercises), 0.0), 4)
 
     @property
-    def held(self) -> dict[str, str]:
+    def held(self) -> dict[str, Message]:
         return {exercise.name: exercise.held for exercise in self.exercises if exercise.held}
 
     def summary(self, file: str) -> dict[str, Any]:
         """An entry of `linlab score --json`."""
-        fields = {"name", "status", "points", "max_points", "mistake", "message"}
+        fields = ("name", "status", "points", "max_points", "mistake", "message")
         return {
             "file": file,
             "assignment": self.assignment,
             "status": self.status,
             "points": self.points,
             "max_points": self.max_points,
-            "repairs": list(self.repairs),
+            "repairs": [*map(str, self.repairs)],
             "held": [f"{name}: {reason}" for name, reason in self.held.items()],
-            "exercises": [exercise.model_dump(include=fields) for exercise in self.exercises],
-        } | ({"message": self.reason} if self.reason else {})
+            "exercises": [
+                {field: getattr(exercise, field) for field in fields} for exercise in self.exercises
+            ],
+        } | ({"message": str(self.reason)} if self.reason else {})

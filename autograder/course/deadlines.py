@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
+from autograder.core.messages import Message
 from autograder.core.times import DAY, ISO_FORM, MINUTE, spell_time
 
 _ISO = re.compile(
@@ -45,20 +46,29 @@ class Deadline:
             return 100.0
         return min(100.0, math.ceil(delay / DAY) * self.policy.percent_per_day)
 
-    def describe(self, handed_in: datetime | None) -> str:
+    def describe(self, handed_in: datetime | None) -> Message:
         if handed_in is None:
-            return "The time of the hand-in is unknown, so no late penalty was applied."
+            return Message("The time of the hand-in is unknown, so no late penalty was applied.")
         delay, lost = self.delay(handed_in), self.percent_lost(handed_in)
-        deadline = f"the {'extended ' * self.extended}deadline of {spell_time(self.due, self.zone)}"
+        deadline = (
+            Message("the extended deadline of {time}") if self.extended else Message("the deadline of {time}")
+        )
         if not delay:
-            return f"Handed in on time for {deadline}."
-        if not lost:
-            cost = "which is within the grace period" if self.policy.percent_per_day else "at no cost"
-        elif self._is_cut_off(delay):
-            cost = "which is past the cut-off and costs all the points"
+            message = Message("Handed in on time for {deadline}.")
+        elif lost and self._is_cut_off(delay):
+            message = Message(
+                "Handed in {delay} late for {deadline}, which is past the cut-off and costs all the points."
+            )
+        elif lost:
+            message = Message(
+                "Handed in {delay} late for {deadline}, which costs {lost:g}% of the points earned."
+            )
+        elif self.policy.percent_per_day:
+            message = Message("Handed in {delay} late for {deadline}, which is within the grace period.")
         else:
-            cost = f"which costs {lost:g}% of the points earned"
-        return f"Handed in {spell_delay(delay)} late for {deadline}, {cost}."
+            message = Message("Handed in {delay} late for {deadline}, at no cost.")
+        deadline = deadline.with_fields(time=spell_time(self.due, self.zone))
+        return message.with_fields(deadline=deadline, delay=spell_delay(delay), lost=lost)
 
     def _is_cut_off(self, delay: timedelta) -> bool:
         return self.policy.cutoff_days is not None and delay / DAY > self.policy.cutoff_days

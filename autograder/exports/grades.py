@@ -4,6 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 
+from autograder.core.messages import sentences
 from autograder.course.layout import Course
 from autograder.gradebook.due_dates import clashes
 from autograder.gradebook.standing import Standing, State, Student, max_points, standings, students
@@ -105,7 +106,7 @@ def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grad
             s.penalty,
             s.score,
             s.handed_in,
-            s.lateness,
+            str(s.lateness),
             _concerns(s),
             s.is_final,
             s.notes,
@@ -119,17 +120,17 @@ def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grad
 def _concerns(standing: Standing) -> dict[str, str]:
     result, concerns = standing.result, {}
     if standing.holds:
-        concerns["held"] = " ".join(hold.reason for hold in standing.holds)
+        concerns["held"] = " ".join(str(hold.reason) for hold in standing.holds)
     if standing.out_of_date:
         concerns["out of date"] = ""
     if standing.state != "graded":
-        concerns[str(standing.state)] = result.reason if result else ""
+        concerns[str(standing.state)] = str(result.reason) if result else ""
     elif result:
         pending = {name: mark for name, mark in standing.marks.items() if mark.pending}
         found = {
-            "repaired": " ".join(result.repairs),
+            "repaired": str(sentences(*result.repairs)),
             "timed out": ", ".join(e.name for e in result.exercises if e.status == "timeout"),
-            "stopped by the sandbox": " ".join(result.stopped),
+            "stopped by the sandbox": str(sentences(*result.stopped)),
             "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.is_unmarked),
             "changed since marked": ", ".join(n for n, mark in pending.items() if not mark.is_unmarked),
         }
@@ -138,5 +139,5 @@ def _concerns(standing: Standing) -> dict[str, str]:
         if standing.handed_in is None:
             concerns["time unknown"] = ""
         elif standing.deadline.delay(standing.handed_in):
-            concerns["late"] = standing.lateness
+            concerns["late"] = str(standing.lateness)
     return concerns

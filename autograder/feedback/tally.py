@@ -34,7 +34,7 @@ class ExerciseTally:
         self.outcomes[_outcome(exercise)] += 1
         self.tested += bool(exercise.checks)
         for check in exercise.checks:
-            self.failures[check.title] += not check.passed
+            self.failures[str(check.title)] += not check.passed
         if exercise.chosen:
             self.answers[exercise.chosen] += 1
 
@@ -88,7 +88,7 @@ class Tally:
         if exercise.status in ("passed", "missing") or not (exercise.mistake or exercise.behaviour):
             return
         # A general diagnosis has one name for several mistakes, such as the factors 2 and N.
-        way = (exercise.mistake, exercise.hint) if exercise.mistake else (exercise.behaviour,)
+        way = (exercise.mistake, str(exercise.hint)) if exercise.mistake else (exercise.behaviour,)
         group = self.groups.setdefault((exercise.name, *way), Group(exercise))
         group.students.append(student)
         group.lost += exercise.max_points - exercise.points

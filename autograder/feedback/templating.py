@@ -1,9 +1,12 @@
-"""Filling in the templates, which hold every word of the pages."""
+"""Filling in the templates, and wording the messages in them."""
 
 from functools import cache
+from gettext import NullTranslations
+from typing import Any, cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from autograder.core.messages import ENGLISH, Message
 from autograder.core.prose import paragraphs, words
 
 
@@ -22,24 +25,29 @@ def percent(share: float) -> str:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def _environment(language: NullTranslations) -> Environment:
+    def worded(value: Any) -> Any:
+        return value.worded(language) if isinstance(value, Message) else value
+
+    environment: Any = Environment(
         loader=PackageLoader("autograder.feedback"),
+        extensions=["jinja2.ext.i18n"],
+        finalize=worded,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.install_gettext_translations(language, newstyle=True)
+    environment.filters |= {"number": number, "points": points, "percent": percent}
     environment.filters |= {
-        "number": number,
-        "points": points,
-        "percent": percent,
-        "paragraphs": paragraphs,
-        "words": words,
+        "paragraphs": lambda m: paragraphs(worded(m)),
+        "words": lambda m: words(worded(m)),
     }
-    return environment
+    return cast(Environment, environment)
 
 
-def render(template: str, **values: object) -> bytes:
-    return _environment().get_template(template).render(values).encode(errors="replace")
+def render(template: str, language: NullTranslations = ENGLISH, /, **values: object) -> bytes:
+    return _environment(language).get_template(template).render(values).encode(errors="replace")

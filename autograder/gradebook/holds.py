@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
+from autograder.core.messages import Message
 from autograder.core.times import MINUTE, spell_time
 from autograder.course.deadlines import Deadline
 from autograder.gradebook.receipts import History, in_utc
@@ -12,19 +13,29 @@ CLOCK_SKEW = timedelta(minutes=5)
 
 @dataclass(frozen=True)
 class Hold:
-    reason: str
+    reason: Message
     key: str  # what `linlab accept` records to end it; empty if only a correction does
     blocks: bool = True  # False where an earlier grade stands, and is final
     exercise: str = ""  # the one that the grader could not run
 
 
-def code_hold(exercise: str, reason: str, hand_in: str) -> Hold:
-    return Hold(f"{exercise}: {reason}", f"code {exercise} {hand_in}", exercise=exercise)
+def code_hold(exercise: str, reason: Message, hand_in: str) -> Hold:
+    return Hold(
+        Message("{exercise}: {reason}", exercise=exercise, reason=reason),
+        f"code {exercise} {hand_in}",
+        exercise=exercise,
+    )
 
 
 def mark_hold(cell: str, mark: float, most: float) -> Hold:
     return Hold(
-        f"The mark of {mark:g} for {cell} is above its maximum of {most:g}, and must be corrected.", ""
+        Message(
+            "The mark of {mark:g} for {cell} is above its maximum of {most:g}, and must be corrected.",
+            mark=mark,
+            cell=cell,
+            most=most,
+        ),
+        "",
     )
 
 
@@ -35,9 +46,11 @@ def after_feedback_key(hand_in: str) -> str:
 def after_feedback_hold(hand_in: str, closed: datetime, zone: tzinfo, has_earlier: bool) -> Hold:
     when = spell_time(closed, zone)
     reason = (
-        f"New answers came after feedback was released at {when}. The earlier grade stands."
+        Message(
+            "New answers came after feedback was released at {when}. The earlier grade stands.", when=when
+        )
         if has_earlier
-        else f"The hand-in came after feedback was released at {when}."
+        else Message("The hand-in came after feedback was released at {when}.", when=when)
     )
     return Hold(reason, after_feedback_key(hand_in), blocks=not has_earlier)
 
@@ -50,14 +63,24 @@ def time_doubt(history: History, deadline: Deadline | None, zone: str | None) ->
     claimed, first = history.time_that_counts(zone), receipts[0]
     key = f"time {first.received}"
     if claimed is None:
-        reason = "The files changed but their time in Moodle's worksheet did not, so their time is unknown."
+        reason = Message(
+            "The files changed but their time in Moodle's worksheet did not, so their time is unknown."
+        )
         return Hold(reason, key, deadline.percent_lost(first.collected) > 0) if first.origin.stale else None
     seen = min(filter(None, (r.origin.changed or in_utc(r.origin.time, zone) for r in receipts)))
     said, found = spell_time(claimed, deadline.zone), spell_time(seen, deadline.zone)
     if claimed - seen > CLOCK_SKEW:
-        reason = f"The hand-in is dated {said}, which was still in the future when it was sent at {found}."
+        reason = Message(
+            "The hand-in is dated {said}, which was still in the future when it was sent at {found}.",
+            said=said,
+            found=found,
+        )
         return Hold(reason, key, deadline.percent_lost(claimed) > 0)
     if seen - claimed > MINUTE and deadline.delay(seen):
-        reason = f"The hand-in is dated {said}, but its files were changed in the exchange at {found}."
+        reason = Message(
+            "The hand-in is dated {said}, but its files were changed in the exchange at {found}.",
+            said=said,
+            found=found,
+        )
         return Hold(reason, key, deadline.percent_lost(claimed) != deadline.percent_lost(seen))
     return None

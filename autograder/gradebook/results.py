@@ -1,13 +1,15 @@
 """Storing results and their scores. Manual marks and comments are never overwritten."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from autograder.core.errors import LinlabError
+from autograder.core.messages import Message
 from autograder.core.result import Result
 from autograder.gradebook.assignments import add_missing_rows
 from autograder.gradebook.database import row_id
@@ -53,9 +55,25 @@ def load_result(db: sqlite3.Connection, assignment: str, student: str) -> Result
     query = "SELECT result FROM linlab_result WHERE assignment = ? AND student = ?"
     row = db.execute(query, (assignment, student)).fetchone()
     try:
-        return Result.model_validate_json(row[0]) if row else None
+        stored = json.loads(row[0]) if row else None
+        return stored and Result.model_validate(_from_version_1(stored) if stored["version"] == 1 else stored)
     except ValidationError:
         raise LinlabError(f"The result of {student} was stored by a newer Linlab. Upgrade Linlab.") from None
+
+
+def _from_version_1(result: dict[str, Any]) -> dict[str, Any]:
+    """Its texts were finished English. Each becomes a key with no fields, which is worded as it is."""
+    for exercise in result["exercises"]:
+        hint, line = exercise["hint"], exercise["line"]
+        exercise["headline"] = exercise["message"].replace(hint, "").replace(f" ({line})", "").strip()
+        place, _, code = line.partition(": ")
+        exercise["line"] = {"place": Message(place), "code": code} if line else None
+        exercise |= {key: Message(exercise.get(key, "")) for key in ("headline", "hint", "held")}
+        for check in exercise["checks"]:
+            check["raised"] = check["message"].startswith("It raised")
+            check |= {key: Message(check[key]) for key in ("title", "message", "got", "expected")}
+    notes = {key: [*map(Message, result[key])] for key in ("repairs", "stopped")}
+    return result | notes | {"version": 2, "reason": Message(result["reason"])}
 
 
 def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: Stamp) -> None:

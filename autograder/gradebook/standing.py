@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeVar
 
+from autograder.core.messages import NOTHING, Message
 from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
@@ -91,9 +92,11 @@ class Standing:
         return round(max(0.0, self.earned) * self.deadline.percent_lost(self.handed_in) / 100, 4)
 
     @property
-    def lateness(self) -> str:
+    def lateness(self) -> Message:
         """One sentence; empty with no deadline or no hand-in."""
-        return self.deadline.describe(self.handed_in) if self.deadline and self.state != "missing" else ""
+        return (
+            self.deadline.describe(self.handed_in) if self.deadline and self.state != "missing" else NOTHING
+        )
 
     @property
     def score(self) -> float | None:

@@ -42,7 +42,7 @@ def find_submission(course: Course, assignment: str, student: str) -> Submission
     if closed and settings.late.after_feedback == "hold" and folder.is_dir():
         found = _as_at_feedback(course, history_folder(course, assignment, student), found, closed)
     if doubt := time_doubt(found.history, deadline, settings.time_zone):
-        found.holds.append(doubt) if doubt.blocks else found.notes.append(doubt.reason)
+        found.holds.append(doubt) if doubt.blocks else found.notes.append(str(doubt.reason))
     return found
 
 

@@ -40,7 +40,7 @@ class Arrival:
 
 def _read(entry: Entry, room: int) -> tuple[bytes, str]:
     if cause := entry.refused or size_refusal(entry.size, room):
-        return b"", cause
+        return b"", str(cause)
     try:
         return entry.read(), ""
     except READ_ERRORS as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.core.errors import Unreadable
+from autograder.core.messages import Message
 from autograder.intake.script import code_of
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -14,9 +15,9 @@ MAX_CELLS = 50_000
 # Colab keeps a pasted picture in the text itself.
 _INLINE = re.compile(rf"(?<=\]\()data:({'|'.join(PICTURES)});base64,([A-Za-z0-9+/=]+)(?=\))")
 _NOT_NOTEBOOKS = {
-    "%PDF": "it is a PDF, not a notebook",
-    "PK\x03\x04": "it is a zip archive or an office document, not a notebook",
-    "<": "it is a web page, not a notebook",
+    "%PDF": Message("it is a PDF, not a notebook"),
+    "PK\x03\x04": Message("it is a zip archive or an office document, not a notebook"),
+    "<": Message("it is a web page, not a notebook"),
 }
 
 Pictures = dict[str, dict[str, str]]  # by name, then by media type, as a notebook's attachments are
@@ -31,6 +32,10 @@ class Cell:
     grade_id: str = ""
     pictures: Pictures = field(default_factory=dict)
     is_script: bool = False  # a whole notebook, exported
+
+    @property
+    def label(self) -> Message:
+        return Message("cell {number}", number=self.number)
 
 
 def decode(content: bytes) -> str:
@@ -49,20 +54,22 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     start = text[:1000].lstrip()
     for signature, cause in _NOT_NOTEBOOKS.items():
         if start.startswith(signature):
-            raise Unreadable(cause)
+            raise Unreadable(cause.key)
     if is_script(name) and not start.startswith("{"):
         return [Cell(1, True, code_of(_text(text)), is_script=True)]
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
         if start.startswith("{"):
-            raise Unreadable(f"it is cut short or damaged ({error})") from None
+            raise Unreadable("it is cut short or damaged ({error})", error=str(error)) from None
         raise Unreadable("it is not a notebook") from None
     cells = _field(notebook, "cells")
     if not isinstance(cells, list):
         raise Unreadable("it is JSON, but not a notebook of format 4")
     if len(cells) > MAX_CELLS:
-        raise Unreadable(f"it has {len(cells):,} cells, and the limit is {MAX_CELLS:,}")
+        raise Unreadable(
+            "it has {count:,} cells, and the limit is {limit:,}", count=len(cells), limit=MAX_CELLS
+        )
     return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
 
 

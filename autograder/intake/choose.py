@@ -5,11 +5,13 @@ from pathlib import PurePosixPath
 
 from autograder.core.chunks import bound_names
 from autograder.core.errors import LinlabError, Unreadable
+from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.course.master import Master, load_master
 from autograder.intake.cells import Cell, decode, is_script, read_cells
+from autograder.intake.files import damaged_files, found_elsewhere, left_out, read_notebook_files, rival_files
 from autograder.intake.graft import Grafter, Work
-from autograder.intake.handin import HandIn
+from autograder.intake.handin import HandIn, is_notebook
 
 MAX_MODULE_BYTES = 1 << 20
 
@@ -52,39 +54,47 @@ class Intake:
             # Assignments share names, and a later one hands out earlier solutions as given code.
             only_theirs = other.exercises - set(self.master.exercises)
             if 2 * len(defined & only_theirs) > len(only_theirs) and ours <= other.exercises | other.given:
-                raise Unreadable(f"it is the notebook of {other.name}, not of {self.master.name}")
+                raise Unreadable(
+                    "it is the notebook of {other}, not of {name}", other=other.name, name=self.master.name
+                )
         # So may an assignment that this course lacks, whose cells carry labels that are not ours.
         foreign = _defined_in([c for c in cells if c.grade_id and not self._grafter.matcher.by_label(c)])
         by_chance = ours <= foreign and 2 * len(ours) <= len(self.master.exercises)
         if by_chance and not (work.recognised or work.revived or is_script(name)):
-            raise Unreadable(f"it holds none of the exercises of {self.master.name}")
+            raise Unreadable("it holds none of the exercises of {name}", name=self.master.name)
         return work
 
     def choose(self, hand_in: HandIn) -> Work:
         """The work in the file that counts."""
         proper = f"{self.master.name}.ipynb"
-        found, causes = self._read_all(hand_in)
+        found, causes = read_notebook_files(hand_in, self.read)
+        if not any(work.touched for work in found.values()):
+            scripts = [
+                n
+                for n in hand_in.files
+                if is_script(n) and bound_names(decode(hand_in.files[n])) & set(self.master.exercises)
+            ]
+            more, more_causes = read_notebook_files(hand_in, self.read, scripts)
+            found, causes = found | more, causes | more_causes
         started = {name: work for name, work in found.items() if work.touched}
-        damaged = {name: cause for name, cause in causes.items() if name.lower().endswith(".ipynb")}
+        damaged = {name: cause for name, cause in causes.items() if is_notebook(name)}
         # A blank notebook beside a damaged one must not become a plain zero.
         if not started and (damaged or not found):
-            listed = "; ".join(f"{name}: {cause}" for name, cause in list((damaged or causes).items())[:5])
-            others = ", ".join(list(hand_in.files)[:5]) or "no files"
-            raise Unreadable(listed or f"there is no notebook in the hand-in, which holds {others}")
+            if causes:
+                raise damaged_files(damaged or causes)
+            raise Unreadable("there is no notebook in the hand-in, which holds {files}", files=hand_in.listed)
         candidates = started or found
         named = [name for name in candidates if PurePosixPath(name).name.casefold() == proper.casefold()]
         rivals = [proper] if proper in candidates else named or list(candidates)
         if len(rivals) > 1 and len({candidates[name].digest for name in rivals}) > 1:
-            raise Unreadable(
-                f"{' and '.join(rivals[:5])} hold different answers; name the one that counts {proper}"
-            )
+            raise rival_files(rivals, proper)
         name = rivals[0]
         work = candidates[name]
         if name != proper:
-            work.repairs.insert(0, f"The work was found in {name}, not in {proper}.")
-        work.repairs += [f"{other} was left out: {cause}." for other, cause in damaged.items()]
+            work.repairs.insert(0, found_elsewhere(name, proper))
+        work.repairs += left_out(damaged)
         work.repairs += [
-            f"{other} holds different answers, and was left out."
+            Message("{file} holds different answers, and was left out.", file=other)
             for other, its_work in started.items()
             if its_work is not work and its_work.digest != work.digest
         ]
@@ -93,33 +103,9 @@ class Intake:
             work.names = {name: proper} | {str(PurePosixPath(name).with_name(m)): m for m in work.modules}
         return work
 
-    def _read_all(self, hand_in: HandIn) -> tuple[dict[str, Work], dict[str, str]]:
-        """The work in each file that may hold some, and the cause for each that cannot be read."""
-        found: dict[str, Work] = {}
-        causes = dict(hand_in.refused)
-
-        def attempt(name: str) -> None:
-            try:
-                found[name] = self.read(name, hand_in.files[name])
-            except Unreadable as cause:
-                causes[name] = str(cause)
-
-        for name, content in hand_in.files.items():
-            if len(hand_in.files) == 1 or name.lower().endswith(".ipynb") or _opens_as_notebook(content):
-                attempt(name)
-        if not any(work.touched for work in found.values()):
-            for name, content in hand_in.files.items():
-                if is_script(name) and not bound_names(decode(content)).isdisjoint(self.master.exercises):
-                    attempt(name)
-        return found, causes
-
 
 def _defined_in(cells: list[Cell]) -> set[str]:
     return {name for cell in cells if cell.is_code for name in bound_names(cell.text)}
-
-
-def _opens_as_notebook(content: bytes) -> bool:
-    return '"cell_type"' in decode(content[:100_000])
 
 
 def _modules_beside(notebook: str, hand_in: HandIn) -> dict[str, bytes]:

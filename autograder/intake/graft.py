@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.core import chunks
 from autograder.core.files import digest, digest_files
+from autograder.core.messages import Message
 from autograder.course.master import Master, MasterCell
 from autograder.intake.borrow import borrowed, offers_of, statement_keys, without
 from autograder.intake.cells import Cell, Pictures
@@ -14,6 +15,7 @@ from autograder.intake.match import Matcher, lines_of, reads_as_code, squeeze
 from autograder.intake.mend import mend_cells, plain_spaces
 from autograder.intake.script import written_in
 
+GIVEN = Message("a given cell")
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 
 
@@ -31,7 +33,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Code:
-    label: str  # how messages name the cell
+    label: Message  # how messages name the cell
     text: str
     given: bool = False
 
@@ -41,7 +43,7 @@ class Work:
     program: list[Code] = field(default_factory=list)  # in the order that it runs
     pieces: list[Piece] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
+    repairs: list[Message] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)  # the student's own .py files
     names: dict[str, str] = field(
         default_factory=dict
@@ -111,11 +113,13 @@ class Grafter:
             found or self.matcher.by_content(cell) for cell, found in zip(cells, labelled, strict=True)
         ]
         if len(cells) > 1 and not any(labelled):
-            work.repairs.append("The cells had lost their labels, so they were recognised by their content.")
+            work.repairs.append(
+                Message("The cells had lost their labels, so they were recognised by their content.")
+            )
         outdated = {cell.number for role, cell in older if role}
         if outdated:
             work.repairs.append(
-                "This is an earlier version of the notebook. It was laid onto the current one."
+                Message("This is an earlier version of the notebook. It was laid onto the current one.")
             )
         anchor = ""
         for cell, origin in zip(cells, origins, strict=True):
@@ -152,19 +156,21 @@ class Grafter:
         text = cell.text if cell.is_code else plain_spaces(_FENCE.sub("", cell.text))
         work.pieces.append(Piece(origin.released["id"], True, True, text))
         # A script, or cells that were merged, hold the course's figures and checks as well.
-        code = Code(f"cell {cell.number}", without(self._skipped, text) if "@check(" in text else text)
+        code = Code(cell.label, without(self._skipped, text) if "@check(" in text else text)
         (work.program if cell.is_code else work.revived).append(code)
         if origin.role == "answer":
             work.touched |= squeeze(cell.text) != squeeze(origin.text)
             if not cell.is_code:
-                work.repairs.append(f"The answer to {origin.name} was in a text cell, and was run as code.")
+                work.repairs.append(
+                    Message("The answer to {name} was in a text cell, and was run as code.", name=origin.name)
+                )
 
     def _take_free(self, cell: Cell, origin: MasterCell | None, anchor: str, work: Work) -> None:
         """A cell that the student added, or a written answer."""
         if not cell.text.strip():
             return
         if cell.is_code:
-            work.program.append(Code(f"cell {cell.number}", cell.text))
+            work.program.append(Code(cell.label, cell.text))
             work.touched = True
         question = self._question_at.get(anchor)
         if question is None:
@@ -176,7 +182,11 @@ class Grafter:
             text = textwrap.indent(text, "    ") + figures
         if text and origin is None:
             work.repairs.append(
-                f"Cell {cell.number} was taken as part of the written answer {question.name}."
+                Message(
+                    "Cell {number} was taken as part of the written answer {name}.",
+                    number=cell.number,
+                    name=question.name,
+                )
             )
         self._add_written(question, text, cell.pictures, work)
 
@@ -203,12 +213,15 @@ class Grafter:
             return
         added = without(statement_keys(origin.text), cell.text)
         if added.strip():
-            work.program.append(Code(f"cell {cell.number}", added))
+            work.program.append(Code(cell.label, added))
             work.pieces.append(Piece(anchor, False, True, added.strip("\n")))
             work.touched = True
         if origin.role != "shown":
-            kept = ", and the code typed into it was kept" if added.strip() else ""
-            work.repairs.append(f"Cell {cell.number} belongs to the course. It was restored{kept}.")
+            note = Message("Cell {number} belongs to the course. It was restored.")
+            kept = Message(
+                "Cell {number} belongs to the course. It was restored, and the code typed into it was kept."
+            )
+            work.repairs.append((kept if added.strip() else note).with_fields(number=cell.number))
 
     def _take_typed_text(self, cell: Cell, origin: MasterCell, work: Work) -> None:
         anchor, known = origin.released["id"], lines_of(origin.text)
@@ -223,30 +236,40 @@ class Grafter:
         added = "\n".join(line for line in added.split("\n") if squeeze(line) not in known).strip()
         if question := self._question_at.get(anchor):
             if added := self._own_words(added, question):
-                work.repairs.append(f"Text typed into the prompt of {question.name} was taken as its answer.")
+                work.repairs.append(
+                    Message(
+                        "Text typed into the prompt of {name} was taken as its answer.", name=question.name
+                    )
+                )
                 self._add_written(question, added, cell.pictures, work)
         elif added:
             work.pieces.append(Piece(anchor, False, False, added, cell.pictures))
 
-    def _count_cells(self, labelled: list[MasterCell | None], origins: list[MasterCell | None]) -> list[str]:
+    def _count_cells(
+        self, labelled: list[MasterCell | None], origins: list[MasterCell | None]
+    ) -> list[Message]:
         copies = Counter(cell.released["id"] for cell in labelled if cell)
         present = {cell.released["id"] for cell in origins if cell}
         repairs = [
-            f"The answer to {cell.name} was in {count} cells. They ran in order; the last one counts."
+            Message(
+                "The answer to {name} was in {count} cells. They ran in order; the last one counts.",
+                name=cell.name,
+                count=count,
+            )
             for cell in self.master.having("answer")
             if (count := copies[cell.released["id"]]) > 1
         ]
         lost = [cell for cell in self.master.having("given", "check") if cell.released["id"] not in present]
         if lost:
-            names = ", ".join(
-                dict.fromkeys(f"the check of {c.name}" if c.name else "given code" for c in lost)
+            names = (
+                Message("the check of {name}", name=c.name) if c.name else Message("given code") for c in lost
             )
-            repairs.append(f"Missing cells were restored: {names}.")
+            repairs.append(Message("Missing cells were restored: {names}.", names=list(dict.fromkeys(names))))
         return repairs
 
 
 def _given(text: str) -> Code:
-    return Code("a given cell", text, given=True)
+    return Code(GIVEN, text, given=True)
 
 
 def _is_identity(code: str) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.core.files import digest, digest_files, walk_files
+from autograder.core.messages import NOTHING, Message
 from autograder.core.times import read_iso
 
 MAX_NOTEBOOK_MB = 100
@@ -17,11 +18,15 @@ SECRET = "submission_secret.txt"
 @dataclass(frozen=True)
 class HandIn:
     files: dict[str, bytes]
-    refused: dict[str, str]  # files that were not read, with the reason
+    refused: dict[str, Message]  # files that were not read, with the reason
+
+    @property
+    def listed(self) -> list[str] | Message:
+        return list(self.files)[:5] or Message("no files")
 
     @cached_property
     def digest(self) -> str:
-        return digest([digest_files(self.files), *self.refused, *self.refused.values()])
+        return digest([digest_files(self.files), *self.refused, *map(str, self.refused.values())])
 
 
 def read_folder(folder: Path) -> HandIn:
@@ -43,11 +48,19 @@ def read_files(paths: dict[str, Path]) -> HandIn:
     return HandIn(files, refused)
 
 
-def size_refusal(size: int, room: int) -> str:
+def size_refusal(size: int, room: int) -> Message:
     """Why a file is not read, when `room` bytes are left of its hand-in's limit; empty if it fits."""
     if size > MAX_NOTEBOOK_MB << 20:
-        return f"it has {size >> 20} MB, and the limit is {MAX_NOTEBOOK_MB} MB (clear its outputs)"
-    return f"the hand-in passes the limit of {MAX_HAND_IN_MB} MB in all" if size > room else ""
+        return Message(
+            "it has {size} MB, and the limit is {limit} MB (clear its outputs)",
+            size=size >> 20,
+            limit=MAX_NOTEBOOK_MB,
+        )
+    return (
+        Message("the hand-in passes the limit of {limit} MB in all", limit=MAX_HAND_IN_MB)
+        if size > room
+        else NOTHING
+    )
 
 
 def is_notebook(name: str) -> bool:

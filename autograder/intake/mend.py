@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import replace
 
 from autograder.core import chunks
+from autograder.core.messages import Message
 from autograder.intake.cells import Cell
 
 # Each join parses the joined text again.
@@ -16,15 +17,24 @@ _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _OPENING = re.compile(r"^[ \t]*[^\s#].*", re.MULTILINE)
 
 
-def mend_cells(cells: list[Cell], repairs: list[str]) -> list[Cell]:
+def mend_cells(cells: list[Cell], repairs: list[Message]) -> list[Cell]:
     mended: list[Cell] = []
     for cell in cells:
         if cell.is_code and (plain := plain_spaces(cell.text)) != cell.text:
-            repairs.append(f"Tabs or unusual spaces in cell {cell.number} were read as ordinary spaces.")
+            repairs.append(
+                Message(
+                    "Tabs or unusual spaces in cell {number} were read as ordinary spaces.",
+                    number=cell.number,
+                )
+            )
             cell = replace(cell, text=plain)
         if mended and len(repairs) < MAX_REPAIRS and _continues(first := mended[-1], cell):
             repairs.append(
-                f"Cell {cell.number} continues the code of cell {first.number}, so they were joined."
+                Message(
+                    "Cell {number} continues the code of cell {first}, so they were joined.",
+                    number=cell.number,
+                    first=first.number,
+                )
             )
             joined = plain_spaces(f"{first.text}\n{cell.text}")
             mended[-1] = replace(first, text=joined, grade_id=first.grade_id or cell.grade_id)

@@ -13,8 +13,9 @@ import time
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.checks.calls import Stopped
+from autograder.checks.calls import Garbled, Stopped
 from autograder.core.errors import GraderFault, LinlabError
+from autograder.core.messages import Message
 from autograder.core.processes import start_python
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
@@ -143,7 +144,7 @@ class Sandbox:
             self.receive()
         except Stopped as stop:
             self.close()
-            raise GraderFault(f"A sandbox could not start: it {stop.reason}.") from None
+            raise GraderFault(f"A sandbox could not start: {stop.of('it')}.") from None
 
     def send(self, *message: Any) -> None:
         data = memoryview(wire.frame(list(message)))
@@ -158,13 +159,15 @@ class Sandbox:
     def receive(self) -> list[Any]:
         (size,) = wire.HEADER.unpack(self._read(wire.HEADER.size))
         if size > self._server.limits.output_mb << 20:
-            raise Stopped(f"returned more than the limit of {self._server.limits.output_mb} MB")
+            raise Stopped(
+                "{subject} returned more than the limit of {mb} MB", mb=self._server.limits.output_mb
+            )
         try:
             message = wire.unpack(self._read(size))
         except wire.Malformed:
             message = None
         if not (isinstance(message, list) and message and isinstance(message[0], str)):
-            raise Stopped.garbled()
+            raise Garbled()
         self.watch.check()
         return message
 
@@ -194,15 +197,17 @@ class Sandbox:
         if self.watch.over_limit:
             return self.watch.over_limit
         if not self.watch.has_exited():
-            return Stopped.garbled()
+            return Garbled()
         code = self.close()
         # A confined process can send no signal, so these came from the machine, perhaps short of memory.
         if self._server.confined and -code in (signal.SIGKILL, signal.SIGTERM):
             raise GraderFault("A sandbox was killed from outside; the machine may be short of memory.")
         if code == wire.OUT_OF_MEMORY:
-            return Stopped(f"asked for more memory than the limit of {self._server.limits.memory_mb} MB")
-        how = f"exit code {code}" if code >= 0 else signal.strsignal(-code)
-        return Stopped(f"ended the Python process ({how})")
+            return Stopped(
+                "{subject} asked for more memory than the limit of {mb} MB", mb=self._server.limits.memory_mb
+            )
+        how = Message("exit code {code}", code=code) if code >= 0 else signal.strsignal(-code)
+        return Stopped("{subject} ended the Python process ({how})", how=how)
 
     def whereabouts(self) -> list[tuple[int, int]]:
         """End it, and return the (cell, line) of each frame that it was in, innermost first."""

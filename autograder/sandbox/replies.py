@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks.calls import Call, Error, Frame, Reply, Stopped
+from autograder.checks.calls import Call, Error, Frame, Garbled, Reply
 from autograder.sandbox import wire
 from autograder.sandbox.invoke import invoke
 
@@ -24,7 +24,7 @@ def read_error(raw: Any) -> Error:
                 name[:80],
                 (lack[0], lack[1][:80]) if lack else None,
             )
-    raise Stopped.garbled()
+    raise Garbled()
 
 
 def read_reply(raw: list[Any]) -> Reply:
@@ -36,11 +36,11 @@ def read_reply(raw: list[Any]) -> Reply:
             try:
                 result = wire.unpack(value)
             except wire.Malformed:
-                raise Stopped.garbled() from None
+                raise Garbled() from None
             failure = None if error is None else read_error(error)
             warned, called = (tuple(text[:200] for text in texts[:10]) for texts in (warnings, banned))
             return Reply(result, failure, tuple(changed[:20]), warned, called)
-    raise Stopped.garbled()
+    raise Garbled()
 
 
 def _all(items: Any, kind: type) -> bool:

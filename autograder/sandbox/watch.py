@@ -73,19 +73,35 @@ class Watch:
         if self.over_limit:
             raise self.over_limit
         if self.cpu_used > limits.cpu_seconds:
-            raise Stopped(f"was still running after {limits.cpu_seconds:g} s of CPU time", timeout=True)
+            raise Stopped(
+                "{subject} was still running after {seconds:g} s of CPU time",
+                seconds=limits.cpu_seconds,
+                timeout=True,
+            )
         if self._charged > (most := OUTSIDE_ALLOWANCES * limits.cpu_seconds):
-            raise Stopped(f"was still calling the functions that it was given after {most:g} s", timeout=True)
+            raise Stopped(
+                "{subject} was still calling the functions that it was given after {seconds:g} s",
+                seconds=most,
+                timeout=True,
+            )
         if self._idle - self._idle_at_start > limits.wall_seconds:
-            raise Stopped(f"slept or waited for more than {limits.wall_seconds:g} s", timeout=True)
+            raise Stopped(
+                "{subject} slept or waited for more than {seconds:g} s",
+                seconds=limits.wall_seconds,
+                timeout=True,
+            )
 
     def check_holdings(self, thorough: bool = False) -> None:
         """Kill it if it holds too many files or threads. These build up, so no one step is to blame."""
         with contextlib.suppress(psutil.Error):
             if self._scratch_is_full() or (thorough and self._maps_a_deleted_file()):
-                self.over_limit = Stopped(f"wrote more than {self._limits.scratch_mb} MB of files")
+                self.over_limit = Stopped(
+                    "{subject} wrote more than {mb} MB of files", mb=self._limits.scratch_mb
+                )
             elif self._process.num_threads() > MAX_THREADS:
-                self.over_limit = Stopped(f"started more than {MAX_THREADS} threads")
+                self.over_limit = Stopped(
+                    "{subject} started more than {threads} threads", threads=MAX_THREADS
+                )
             if self.over_limit:
                 self._process.send_signal(signal.SIGKILL)
 

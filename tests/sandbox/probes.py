@@ -18,7 +18,8 @@ from autograder.checks.calls import Call
 from autograder.course.master import Master
 from autograder.course.settings import Limits
 from autograder.intake.graft import Code
-from autograder.kinds.shared.session import Program, Session
+from autograder.kinds.shared.program import Program
+from autograder.kinds.shared.session import Session
 from autograder.sandbox.client import ForkServer
 
 SECRET = "swordfish"

@@ -14,7 +14,8 @@ from autograder.core.errors import GraderFault
 from autograder.course.layout import Course
 from autograder.intake.graft import Code
 from autograder.kinds.open import open_assignment
-from autograder.kinds.shared.session import Program, Session
+from autograder.kinds.shared.program import Program
+from autograder.kinds.shared.session import Session
 
 SMALL = {"cpu_seconds": 0.6, "wall_seconds": 0.5, "memory_mb": 100, "output_mb": 1, "scratch_mb": 2}
 RAISED = {"cpu_seconds": 5, "wall_seconds": 5, "memory_mb": 400, "output_mb": 4, "scratch_mb": 8}

@@ -1,5 +1,6 @@
 """One exercise's tests, and the points that a run of them earns."""
 
+import ast
 import inspect
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from autograder.checks.nearness import NEAR_SHARE, Corrected
 from autograder.checks.probes import Comparison, Mistake, Place
 from autograder.core import chunks
 from autograder.core.errors import GraderFault, LinlabError
+from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.course.master import Exercise, Master
 from autograder.kinds.lesson.catalogue import Catalogue, model_namespace, read_catalogue
@@ -101,13 +103,24 @@ class ExerciseTests:
         points = self.exercise.points * share * (1 - UNCHANGED_SHARE if attempt.changed else 1)
         return max(0.0, min(round(points, 2), round(self.exercise.points - 0.01, 4)))
 
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """The names and one-word strings of the tests and the model solution."""
+        paths = [*self.folder.glob("test_*.py"), self.folder / "notebook.py"]
+        nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
+        return {
+            str(getattr(node, "id", getattr(node, "value", "")))
+            for node in nodes
+            if isinstance(node, ast.Name | ast.Constant)
+        }
+
     def prove_model(self) -> list[CallLog]:
         """Make sure that the model solution passes, so that a failure is the student's own."""
         histories = []
         for test in self.tests:
             outcome = replay(test, self.drawn[test.id][0], Local(self.model))
             if failure := outcome.failure:
-                cause = explain(failure.raised, self.folder) if failure.raised else failure.message
+                cause = explain(failure.raised, self.folder) if failure.raised else "it was stopped"
                 raise GraderFault(f"The model solution fails {test.id}, so one of them is wrong: {cause}")
             histories.append(outcome.history)
         return histories
@@ -115,7 +128,7 @@ class ExerciseTests:
     @cached_property
     def diagnostician(self) -> Diagnostician:
         name, catalogue = self.exercise.name, self.mistakes
-        known = [Mistake(v.name, v.hint, Local({name: v.function})) for v in catalogue.of(name)]
+        known = [Mistake(v.name, Message(v.hint), Local({name: v.function})) for v in catalogue.of(name)]
         comparison = Comparison(known, catalogue.compared_by.get(name), catalogue.traits.get(name))
         signature = inspect.signature(self.model[name])
         return Diagnostician(name, signature, Local(self.model), comparison, self.prove_model())

@@ -9,6 +9,7 @@ import numpy as np
 from autograder.checks.calls import Stopped
 from autograder.checks.diagnose import Diagnosis
 from autograder.core import chunks
+from autograder.core.messages import NOTHING, Message
 from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
 from autograder.course.master import Master
@@ -16,10 +17,17 @@ from autograder.intake.graft import Work
 from autograder.kinds.lesson.examples import Drawn
 from autograder.kinds.lesson.exercise import Attempt, ExerciseTests, load_exercises
 from autograder.kinds.lesson.replay import Failure, replay
-from autograder.kinds.lesson.verdict import never_ran, verdict
-from autograder.kinds.shared.session import Program, Session
+from autograder.kinds.lesson.verdict import never_ran, verdict, where
+from autograder.kinds.shared.program import Program
+from autograder.kinds.shared.session import Session
 from autograder.sandbox.client import ForkServer
 from autograder.sandbox.replies import Local
+
+_REPLACED = Message("Judged with a right {helpers:and} in place of yours, so that one mistake costs once.")
+_OTHER_TYPE = Message(
+    "The result of your {helpers:and} is right, but `{name}` cannot use its type: a list or a tuple, "
+    "for example, does not compute as an array does. Convert it first."
+)
 
 
 @dataclass(frozen=True)
@@ -45,9 +53,11 @@ class Judge:
         errors += [f.error for j in judged.values() for f in j.attempt.failures.values() if f and f.error]
         for error in errors:
             if "PermissionError" in error.kinds:
-                program.note_stop(
-                    f"The sandbox refused an action: {error} ({program.line_at(error.frames)})."
+                line = program.line_at(error.frames)
+                note = Message(
+                    "The sandbox refused an action: {error}{where}.", error=str(error), where=where(line)
                 )
+                program.note_stop(note)
         return program, results
 
     def judge_alone(self, program: Program, name: str, diagnose: bool = True) -> Judged:
@@ -60,7 +70,7 @@ class Judge:
             judged[name] = self._with_follow_through(self.suites[name], session, judged)
             failure = judged[name].attempt.first_failure
             if failure and failure.stop:
-                session.program.note_stop(f"{name} {failure.stop.reason}.")
+                session.program.note_stop(failure.stop.sentence(name))
         return judged[name]
 
     def _with_follow_through(
@@ -113,16 +123,11 @@ def _with_note(helped: Judged, helpers: list[ExerciseResult]) -> Judged:
     # A helper that is right, but for one of its own helpers, points to that one.
     groups = ((helper.status == "passed" and helper.replaced) or (helper.name,) for helper in helpers)
     used = tuple(dict.fromkeys(name for group in groups for name in group))
-    update: dict[str, object] = {"replaced": used}
-    note = f"Judged with a right {' and '.join(used)} in place of yours, so that one mistake costs once."
-    if right := [h.name for h in helpers if h.status == "passed" and not h.replaced]:
-        advice = (
-            f"The result of your `{'` and `'.join(right)}` is right, but `{helped.result.name}` cannot use "
-            "its type: a list or a tuple, for example, does not compute as an array does. Convert it first."
-        )
-        note = advice if len(right) == len(used) else f"{note} {advice}"
-        update["hint"] = helped.result.hint or advice
-    result = helped.result.model_copy(update=update | {"message": f"{helped.result.message} {note}".strip()})
+    right = [f"`{h.name}`" for h in helpers if h.status == "passed" and not h.replaced]
+    notes = [_REPLACED.with_fields(helpers=list(used))] * (len(right) < len(used))
+    notes += [_OTHER_TYPE.with_fields(helpers=right, name=helped.result.name)] * bool(right)
+    hint = helped.result.hint or (notes[-1] if right else NOTHING)
+    result = helped.result.model_copy(update={"replaced": used, "notes": tuple(notes), "hint": hint})
     return replace(helped, result=result, replaceable=helped.replaceable or helped.attempt.is_perfect)
 
 
@@ -133,7 +138,7 @@ def _try(suite: ExerciseTests, session: Session) -> Attempt:
             session.begin()
             attempt = suite.attempt(session)
         except Stopped as stop:
-            attempt = Attempt({suite.tests[0].id: Failure(stop.reason, [], 0, stop=stop)})
+            attempt = Attempt({suite.tests[0].id: Failure(NOTHING, [], 0, stop=stop)})
     attempt.cpu_seconds = session.cpu_used
     return attempt
 

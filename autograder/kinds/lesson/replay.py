@@ -1,6 +1,7 @@
 """Running one test's body on its recorded examples."""
 
 import pickle
+import traceback
 from dataclasses import dataclass, field, replace
 
 import pytest
@@ -8,12 +9,13 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.checks.calls import Call, Callee, CallLog, Error, Stopped, StudentError, StudentProxy
 from autograder.core.errors import GraderFault
+from autograder.core.messages import NOTHING, Message
 from autograder.kinds.lesson.suite import Property
 
 
 @dataclass(frozen=True)
 class Failure:
-    message: str
+    message: Message  # what the test found, unless the function raised or was stopped
     history: CallLog  # the calls of the failing example
     size: int
     error: Error | None = None
@@ -43,20 +45,29 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
         except (GraderFault, OSError):
             raise
         except Stopped as stop:
-            outcome.failure = Failure(stop.reason, history, size, stop=stop, pending=student._pending)
+            outcome.failure = Failure(NOTHING, history, size, stop=stop, pending=student._pending)
         except StudentError as error:
-            outcome.failure = Failure(str(error), history, size, error=history[-1][1].error, raised=error)
+            outcome.failure = Failure(NOTHING, history, size, error=history[-1][1].error, raised=error)
         except AssertionError as error:
-            outcome.failure = Failure(str(error).strip()[:500], history, size, raised=error)
+            ours = error.args and isinstance(error.args[0], Message)
+            message = error.args[0] if ours else Message(str(error).strip()[:500])
+            outcome.failure = Failure(message, history, size, raised=error)
         except pytest.fail.Exception as error:
-            message = "it raised no error" if "DID NOT RAISE" in str(error) else str(error)
+            message = Message("it raised no error") if _is_from_raises(error) else Message(str(error))
             outcome.failure = Failure(message, history, size, raised=error)
         except Exception as error:
             # The student's doing only if the model solution passes this test, which the judge makes sure of.
-            outcome.failure = Failure("the result is not in the form asked for", history, size, raised=error)
+            outcome.failure = Failure(
+                Message("the result is not in the form asked for"), history, size, raised=error
+            )
         before = len(outcome.history)
         outcome.history += history
         if outcome.failure:
             outcome.failure = replace(outcome.failure, positions=range(before, len(outcome.history)))
             break
     return outcome
+
+
+def _is_from_raises(error: BaseException) -> bool:
+    """`pytest.raises` fails as its `with` block ends, and `pytest.fail` where the test calls it."""
+    return any(frame.name == "__exit__" for frame in traceback.extract_tb(error.__traceback__))

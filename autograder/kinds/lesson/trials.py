@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from autograder.core.messages import verbatim
 from autograder.course.layout import Course
 from autograder.course.master import Master, model_answers
 from autograder.intake.graft import Code
@@ -12,7 +13,7 @@ from autograder.kinds.lesson.judge import Judge, Judged
 from autograder.kinds.lesson.lazy import lazy_answers
 from autograder.kinds.protocol import AnswerKind, Answers, Trial
 from autograder.kinds.shared.grading import require_exercise
-from autograder.kinds.shared.session import Program
+from autograder.kinds.shared.program import Program
 from autograder.sandbox.client import ForkServer
 
 CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
@@ -27,7 +28,7 @@ def run_trials(
     trials = []
     for name, suite in judge.suites.items():
         for kind, label, cells in _answers(master, suite) if only in (None, name) else ():
-            program = Program([Code(label, text) for text in cells])
+            program = Program([Code(verbatim(label), text) for text in cells])
             judged = judge.judge_alone(program, name, diagnose=kind == "mistake")
             breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
             tests, cpu = tuple(test.id for test in suite.tests), judged.attempt.cpu_seconds

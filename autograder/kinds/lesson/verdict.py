@@ -1,45 +1,53 @@
 """Putting an attempt into the words that the student reads."""
 
+from typing import Any
+
 from autograder.checks.calls import Call, Error, Reply
 from autograder.checks.diagnose import Diagnosis
 from autograder.checks.evidence import Observed, argument_name
 from autograder.checks.render import is_pasteable, render_call, render_value
-from autograder.core.result import Check, ExerciseResult, ExerciseStatus
+from autograder.core.messages import NOTHING, Message, sentences, verbatim
+from autograder.core.result import Check, ExerciseResult, ExerciseStatus, SourceLine
 from autograder.kinds.lesson.exercise import Attempt, ExerciseTests
 from autograder.kinds.lesson.holds import hold_of_attempt
 from autograder.kinds.lesson.replay import Failure
-from autograder.kinds.shared.session import Program
+from autograder.kinds.shared.program import Program
 from autograder.sandbox.replies import Local
 
-_NEAR = (
-    "Your results are right to about five digits, but not beyond. "
-    "Look for a small constant such as `+ 1e-8`, for clipping or for rounding, and take it out."
+Headline = tuple[ExerciseStatus, Message, SourceLine | None]
+_NEAR = Message(
+    "Your results are right to about five digits, but not beyond. Look for a small constant such as `+ "
+    "1e-8`, for clipping or for rounding, and take it out."
 )
 
 
 def verdict(suite: ExerciseTests, attempt: Attempt, program: Program, diagnosis: Diagnosis) -> ExerciseResult:
     exercise = suite.exercise
-    checks = [_check(suite, test.title, attempt, test.id) for test in suite.tests]
+    checks = [_check(suite, Message(test.title), attempt, test.id) for test in suite.tests]
     if attempt.changed:
         call, reply = attempt.changed
         name = argument_name(suite.diagnostician.signature, call, reply.changed[0])
-        title, message = "The arguments are left as they were.", f"The call changed `{name}`."
+        title, message = (
+            Message("The arguments are left as they were."),
+            Message("The call changed `{name}`.", name=name),
+        )
         checks.append(Check(title=title, passed=False, message=message, call=render_call(call)))
     status, message, line = _headline(suite, attempt, program, checks)
     if attempt.banned:
-        diagnosis = Diagnosis("banned_call", "The text above the exercise says what to use instead.")
+        diagnosis = Diagnosis("banned_call", Message("The text above the exercise says what to use instead."))
     elif attempt.near and not diagnosis.mistake and attempt.near == _failed_tests(attempt):
         diagnosis = Diagnosis("last_digits", _NEAR)
     elif variable := _lesson_variable(suite, attempt, program):
-        hint = (
-            f"`{variable}` is a variable of the lesson. It exists in your notebook, but not during grading, "
-            "where the inputs are different. Compute the result from the function's arguments."
+        hint = Message(
+            "`{variable}` is a variable of the lesson. It exists in your notebook, but not during "
+            "grading, where the inputs are different. Compute the result from the function's arguments.",
+            variable=variable,
         )
         diagnosis = Diagnosis("lesson_variable", hint)
     held, place = hold_of_attempt(exercise.name, attempt, program)
     if held:
         status, line, checks, diagnosis = "error", place or line, [], Diagnosis()
-        message = f"The grader could not run {exercise.name} as you did. {held}"
+        message = sentences(Message("The grader could not run {name} as you did.", name=exercise.name), held)
     return ExerciseResult(
         name=exercise.name,
         status=status,
@@ -47,7 +55,7 @@ def verdict(suite: ExerciseTests, attempt: Attempt, program: Program, diagnosis:
         max_points=exercise.points,
         mistake=diagnosis.mistake,
         hint=diagnosis.hint,
-        message=" ".join(filter(None, [message, diagnosis.hint])),
+        headline=message,
         line=line,
         checks=() if attempt.banned or never_ran(exercise.name, attempt) else tuple(checks),
         behaviour=diagnosis.behaviour,
@@ -79,93 +87,90 @@ def _absent(error: Error) -> str | None:
     return error.undefined or None
 
 
-def _headline(
-    suite: ExerciseTests, attempt: Attempt, program: Program, checks: list[Check]
-) -> tuple[ExerciseStatus, str, str]:
+def where(line: SourceLine | None) -> Message:
+    return Message(" ({line})", line=line.message) if line else NOTHING
+
+
+def _headline(suite: ExerciseTests, attempt: Attempt, program: Program, checks: list[Check]) -> Headline:
     name, failure = suite.exercise.name, attempt.first_failure
     if attempt.banned:
-        return "failed", f"{name} calls {attempt.banned}, which this exercise does not allow.", ""
+        message = Message("{name} calls {banned}, which this exercise does not allow.")
+        return "failed", message.with_fields(name=name, banned=attempt.banned), None
     if attempt.is_perfect:
-        return "passed", "", ""
-    if failure and failure.stop:
-        advice = " Look for a loop that never ends." if failure.stop.timeout else ""
-        where = f" ({line})" if (line := failure.stop.line) else ""
-        message = f"{name} {failure.stop.reason}{where}.{advice}"
-        return "timeout" if failure.stop.timeout else "error", message, line
+        return "passed", NOTHING, None
+    if failure and (stop := failure.stop):
+        line = (program.loop_at if stop.timeout else program.line_at)(stop.frames)
+        message = (
+            Message("{stop}{where}. Look for a loop that never ends.")
+            if stop.timeout
+            else Message("{stop}{where}.")
+        )
+        return (
+            "timeout" if stop.timeout else "error",
+            message.with_fields(stop=stop.of(name), where=where(line)),
+            line,
+        )
     if failure and failure.error:
         return _explain_error(name, failure.error, program, never_ran(name, attempt))
     failed = next(check for check in checks if not check.passed)
-    return "failed", f"This does not hold: {failed.title} {failed.message}".strip(), ""
+    return (
+        "failed",
+        Message("This does not hold: {property: }", property=[failed.title, failed.message]),
+        None,
+    )
 
 
-def _explain_error(
-    name: str, error: Error, program: Program, unwritten: bool
-) -> tuple[ExerciseStatus, str, str]:
+def _explain_error(name: str, error: Error, program: Program, unwritten: bool) -> Headline:
     absent = _absent(error)
     cause = next((why for names, why in reversed(program.problems) if absent in names), None)
-    if cause:
-        subject = name if absent == name else f"{name} needs {absent}, which"
-        message, line = f"{subject} could not be defined: {cause}", program.line_at(cause.frames)
+    line = program.line_at((cause or error).frames)
+    if cause and absent == name:
+        message = Message("{name} could not be defined: {error}{where}.")
+    elif cause:
+        message = Message("{name} needs {absent}, which could not be defined: {error}{where}.")
+    elif unwritten and line:
+        message = Message("{name} is not written yet: it still reaches `raise NotImplementedError()`.")
     elif unwritten:
-        leftover = program.line_at(error.frames)
-        state = "still reaches `raise NotImplementedError()`" if leftover else "is not defined"
-        return "missing", f"{name} is not written yet: it {state}.", leftover
+        message = Message("{name} is not written yet: it is not defined.")
     elif absent and "NotImplementedError" in error.kinds:
-        message, line = f"{name} calls {absent}, which is not written yet", program.line_at(error.frames)
+        message = Message("{name} calls {absent}, which is not written yet{where}.")
     elif "MemoryError" in error.kinds:
-        message, line = f"{name} asked for more memory than the limit: {error}", program.line_at(error.frames)
+        message = Message("{name} asked for more memory than the limit: {error}{where}.")
     else:
-        message, line = f"{name} raised {error}", program.line_at(error.frames)
-    return "error", f"{message.rstrip('.')}{f' ({line})' if line else ''}.", line
+        message = Message("{name} raised {error}{where}.")
+    message = message.with_fields(
+        name=name, absent=absent, error=str(cause or error).rstrip("."), where=where(line)
+    )
+    return "missing" if unwritten and not cause else "error", message, line
 
 
-def _check(suite: ExerciseTests, title: str, attempt: Attempt, test: str) -> Check:
+def _check(suite: ExerciseTests, title: Message, attempt: Attempt, test: str) -> Check:
     if test not in attempt.failures:
-        return Check(title=title, passed=False, message="Not tried, as the function had to be stopped.")
+        return Check(
+            title=title, passed=False, message=Message("Not tried, as the function had to be stopped.")
+        )
     if (failure := attempt.failures[test]) is None:
         return Check(title=title, passed=True)
-    call, reply = _telling_call(suite, failure)
-    message = (
-        f"it {failure.message}"
-        if failure.stop
-        else f"it raised {failure.message}"
-        if failure.error
-        else failure.message
-    )
-    message = _sentence(message)
-    if call is None:
-        return Check(title=title, passed=False, message=message)
-    if not is_pasteable(call):
-        message += " The input is too large to print; the call below has the same size."
-        return Check(title=title, passed=False, message=message, call=render_call(call))
-    right = Local(suite.model).call(call)
-    return Check(
-        title=title,
-        passed=False,
-        message=message,
-        call=render_call(call),
-        got=_outcome(reply),
-        expected=_outcome(right, True),
-    )
+    (call, reply), message = _telling_call(suite, failure), _finding(suite, failure)
+    shown: dict[str, Any] = {"call": render_call(call)} if call else {}
+    if call and is_pasteable(call):
+        shown |= {"got": _outcome(reply), "expected": _outcome(Local(suite.model).call(call), True)}
+    elif call:
+        message = sentences(
+            message, Message("The input is too large to print; the call below has the same size.")
+        )
+    return Check(title=title, passed=False, message=message, raised=bool(failure.error), **shown)
 
 
-def _sentence(message: str) -> str:
-    """Capitalised, unless it starts with the name of a variable."""
-    if message.partition(" ")[0] in (
-        "the",
-        "it",
-        "a",
-        "an",
-        "your",
-        "there",
-        "this",
-        "some",
-        "one",
-        "two",
-        "no",
-    ):
-        message = message[0].upper() + message[1:]
-    return message if not message or message.endswith((".", "?", "!")) else f"{message}."
+def _finding(suite: ExerciseTests, failure: Failure) -> Message:
+    """As a sentence, which gets no capital if it starts with a name from the code."""
+    if failure.stop:
+        return failure.stop.sentence(Message("It"))
+    found = Message("It raised {error}", error=str(failure.error)) if failure.error else failure.message
+    text = str(found)
+    is_word = (first := text.partition(" ")[0]).isalpha() and first not in suite.identifiers
+    key = ("{found:capital}" if is_word else "{found}") + "." * (not text.endswith((".", "?", "!")))
+    return Message(key, found=found) if text else NOTHING
 
 
 def _telling_call(suite: ExerciseTests, failure: Failure) -> tuple[Call | None, Reply | None]:
@@ -181,10 +186,10 @@ def _telling_call(suite: ExerciseTests, failure: Failure) -> tuple[Call | None, 
     return failure.history[-1]
 
 
-def _outcome(reply: Reply | None, is_model: bool = False) -> str:
+def _outcome(reply: Reply | None, is_model: bool = False) -> Message:
     if reply is None:
-        return ""
+        return NOTHING
     if reply.error:
-        return f"a {reply.error.kinds[0]}" if is_model else str(reply.error)
-    warned = "" if is_model else "".join(f"\nWarning: {warning}" for warning in reply.warnings[:2])
-    return render_value(reply.value) + warned
+        return Message("a {error}", error=reply.error.kinds[0]) if is_model else verbatim(str(reply.error))
+    warned = [Message("Warning: {text}", text=text) for text in reply.warnings[: 0 if is_model else 2]]
+    return Message("{lines:\n}", lines=[render_value(reply.value), *warned])

@@ -23,7 +23,7 @@ def marked_notebook(
         elif slot.is_code:
             outputs = run.outputs.get(number, [])
             stopped = (
-                [Output("error", f"This cell {stop.reason}.")] if (stop := run.stops.get(number)) else []
+                [Output("error", str(stop.sentence("This cell")))] if (stop := run.stops.get(number)) else []
             )
             cell |= _code(slot.text, [_output(output) for output in (*outputs, *stopped)])
         elif origin and not origin.is_code and slot.text == origin.text:

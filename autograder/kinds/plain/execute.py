@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from autograder.checks.calls import Stopped
+from autograder.checks.calls import Garbled, Stopped
 from autograder.core.errors import GraderFault
 from autograder.sandbox.client import ForkServer, Sandbox
 from autograder.sandbox.gaps import Gap
@@ -68,7 +68,7 @@ def _start(sandbox: Sandbox, folder: Folder) -> None:
         sandbox.send("kernel", folder.copied, folder.files)
         sandbox.receive()
     except Stopped as stop:
-        raise GraderFault(f"IPython could not start in the sandbox: it {stop.reason}.") from None
+        raise GraderFault(f"IPython could not start in the sandbox: {stop.of('it')}.") from None
 
 
 def _files_left(sandbox: Sandbox, room: int) -> dict[str, bytes]:
@@ -90,7 +90,10 @@ def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
     for number, step in steps.items():
         is_new = step.added and number not in run.outputs and number not in run.stops
         if is_new and (out_of_stops or sandbox.watch.has_used(ADDED_ALLOWANCES)):
-            run.cuts[number], run.stops[number] = 0, Stopped("was not run, as added cells took too long")
+            run.cuts[number], run.stops[number] = (
+                0,
+                Stopped("{subject} was not run, as added cells took too long"),
+            )
         if run.cuts.get(number) == 0:
             continue
         statement = 0
@@ -120,11 +123,11 @@ def _read_outputs(message: list[Any], number: int, run: Run) -> list[Output]:
             if asked is True:
                 run.asked.add(number)
             return [_read_output(item) for item in items]
-    raise Stopped.garbled()
+    raise Garbled()
 
 
 def _read_output(item: Any) -> Output:
     match item:
         case [str(kind), str(text)] if kind in KINDS:
             return Output(kind, text[: MAX_PICTURE if kind == "picture" else MAX_TEXT])
-    raise Stopped.garbled()
+    raise Garbled()

@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from autograder.core.files import digest, walk_files
+from autograder.core.messages import NOTHING, Message
 from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
 from autograder.course.settings import Limits
 from autograder.intake.cells import read_cells
+from autograder.intake.files import left_out
 from autograder.intake.handin import HandIn
 from autograder.kinds.plain.annotate import marked_notebook, runnable_notebook
 from autograder.kinds.plain.built import PlainCell, PlainNotebook, load_plain, model_solution
@@ -21,7 +23,7 @@ from autograder.kinds.shared.grading import BaseGrader
 from autograder.sandbox.client import ForkServer
 from autograder.sandbox.watch import BLOCK
 
-MODEL_FAILS = "The model solution does not pass this test in the sandbox either."
+MODEL_FAILS = Message("The model solution does not pass this test in the sandbox either.")
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class PlainGrader(BaseGrader[Copies]):
 
     def _grade(self, work: Copies, only: str | None) -> Graded:
         hand_in, found, repairs = work.hand_in, work.found, work.repairs
-        stopped: list[str] = []
+        stopped: list[Message] = []
         exercises: list[ExerciseResult] = []
         written: dict[str, str] = {}
         digests: dict[str, str] = {}
@@ -69,10 +71,15 @@ class PlainGrader(BaseGrader[Copies]):
             verdicts = {cell.name: self._verdict(ran, number) for number, cell in ran.tests.items()}
             exercises += [verdicts[cell.name] for cell in notebook.cells if cell.role == "test"]
             stopped += [
-                f"{notebook.file}: {slots[n].label} {stop.reason}." for n, stop in shown.stops.items()
+                Message("{file}: {stop}.", file=notebook.file, stop=stop.of(slots[n].label))
+                for n, stop in shown.stops.items()
             ]
             repairs += [
-                f"{notebook.file}: {slots[n].label} asked for input, and went on without it."
+                Message(
+                    "{file}: {cell} asked for input, and went on without it.",
+                    file=notebook.file,
+                    cell=slots[n].label,
+                )
                 for n in sorted(shown.asked)
             ]
             written |= _written(slots, ran.handed_in)
@@ -94,9 +101,9 @@ class PlainGrader(BaseGrader[Copies]):
                     f"It raised {text[:300]}" for kind, text in run.outputs.get(number, []) if kind == "error"
                 ]
                 if stop := run.stops.get(number):
-                    causes = [f"It {stop.reason}."]
+                    causes = [str(stop.sentence("It"))]
                 if cell := ran.tests.get(number):
-                    causes = [self._judge.score(cell, number, run)[2]]
+                    causes = [str(self._judge.score(cell, number, run)[2])]
                 if any(causes):
                     name = slot.origin.grade_id if slot.origin else ""
                     place = f"{ran.notebook.file}, {slot.label}" + f" ({name})" * bool(name)
@@ -127,12 +134,12 @@ class PlainGrader(BaseGrader[Copies]):
             return _not_handed_in(cell, ran.notebook)
         verdict = self._judge.verdict(cell, number, ran.shown, ran.scored)
         if verdict.status == "missing" or not any(slot.is_students for slot in ran.slots):
-            return verdict.model_copy(update={"held": ""})
+            return verdict.model_copy(update={"held": NOTHING})
         if verdict.status != "passed" and not verdict.held and cell.name in self._beyond_the_model:
             return verdict.model_copy(update={"held": MODEL_FAILS})
         return verdict
 
-    def _run_copies(self, found: dict[str, Found], hand_in: HandIn, repairs: list[str]) -> Iterator[Ran]:
+    def _run_copies(self, found: dict[str, Found], hand_in: HandIn, repairs: list[Message]) -> Iterator[Ran]:
         """As in nbgrader, a notebook finds the student's others, and the files that earlier ones wrote."""
         restored = {
             n.file: restore(n, found[n.file].cells, repairs) if n.file in found else restore(n, [], [])
@@ -152,23 +159,33 @@ class PlainGrader(BaseGrader[Copies]):
             yield Ran(notebook, slots, copy is not None, shown, scored)
 
     def _own_files(
-        self, hand_in: HandIn, notebook: str, found: dict[str, Found], repairs: list[str]
+        self, hand_in: HandIn, notebook: str, found: dict[str, Found], repairs: list[Message]
     ) -> dict[str, bytes]:
         """Those beside the notebook or below it. As in nbgrader, released ones win."""
         files, room, parent = {}, self._room, PurePosixPath(notebook).parent
         graded = {*(copy.file for copy in found.values()), *(str(parent / n.file) for n in self._notebooks)}
-        repairs += [f"{file} was left out: {cause}." for file, cause in hand_in.refused.items()]
+        repairs += left_out(hand_in.refused)
         for file, content in sorted(hand_in.files.items(), key=lambda item: len(item[1])):
             path = PurePosixPath(file)
             if file in graded or not path.is_relative_to(parent):
                 continue
             if released := self._fixed.get(name := path.relative_to(parent).as_posix()):
                 if content.replace(b"\r", b"") != released.read_bytes().replace(b"\r", b""):
-                    repairs.append(f"{file} differed from the released file, which was used in its place.")
+                    repairs.append(
+                        Message(
+                            "{file} differed from the released file, which was used in its place.", file=file
+                        )
+                    )
             elif (room := room - len(content) - BLOCK * len(path.parts)) >= 0:
                 files[name] = content
             else:
-                repairs.append(f"{file} was left out: your own files may take {self._room >> 20} MB.")
+                repairs.append(
+                    Message(
+                        "{file} was left out: your own files may take {mb} MB.",
+                        file=file,
+                        mb=self._room >> 20,
+                    )
+                )
         return files
 
     def _run(self, slots: list[Slot], folder: Folder) -> tuple[Run, Run]:
@@ -203,8 +220,10 @@ def _with_nbgraders_time(limits: Limits, seconds: float) -> Limits:
 
 
 def _not_handed_in(cell: PlainCell, notebook: PlainNotebook) -> ExerciseResult:
-    message = f"{notebook.file} was not handed in."
-    return ExerciseResult(name=cell.name, status="missing", points=0, max_points=cell.points, message=message)
+    message = Message("{file} was not handed in.", file=notebook.file)
+    return ExerciseResult(
+        name=cell.name, status="missing", points=0, max_points=cell.points, headline=message
+    )
 
 
 def _written(slots: list[Slot], handed_in: bool) -> dict[str, str]:

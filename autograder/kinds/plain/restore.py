@@ -2,7 +2,6 @@
 
 import ast
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -10,8 +9,10 @@ from autograder.core import chunks
 from autograder.core.chunks import bound_names
 from autograder.core.errors import Unreadable
 from autograder.core.files import digest, digest_files
+from autograder.core.messages import Message, sentences, verbatim
 from autograder.intake.borrow import statement_keys, without
 from autograder.intake.cells import Cell, Pictures, is_script, read_cells
+from autograder.intake.files import damaged_files, found_elsewhere, read_notebook_files, rival_files
 from autograder.intake.handin import HandIn, is_notebook
 from autograder.intake.match import squeeze
 from autograder.intake.mend import mend_cells
@@ -27,7 +28,7 @@ class Slot:
     origin: PlainCell | None  # None for a cell that the student added
     is_code: bool
     text: str
-    label: str
+    label: Message
     pictures: Pictures = field(default_factory=dict)
     runs: bool = True
     copy_of: PlainCell | None = None
@@ -51,7 +52,7 @@ class Copies:
 
     hand_in: HandIn
     found: dict[str, Found]  # by the released notebook's file name
-    repairs: list[str]
+    repairs: list[Message]
 
     def answers_digest(self) -> str:
         texts = [
@@ -72,11 +73,14 @@ class Copies:
 
 def find_notebooks(notebooks: list[PlainNotebook], hand_in: HandIn) -> Copies:
     """The student's copy of each notebook: the file of its name, or else the one that holds its cells."""
-    readable, damaged = _read_notebooks(hand_in)
+    readable, causes = read_notebook_files(hand_in, read_cells)
+    damaged = {file: cause for file, cause in causes.items() if is_notebook(file) or len(hand_in.files) == 1}
+    if not readable and not damaged:
+        readable = read_notebook_files(hand_in, read_cells, list(filter(is_script, hand_in.files)))[0]
     found, repairs = {}, []
     for notebook in notebooks:
         if notebook.file in damaged:
-            raise Unreadable(f"{notebook.file}: {damaged[notebook.file]}")
+            raise damaged_files({notebook.file: damaged[notebook.file]})
         copies = [
             Found(file, cells)
             for file, cells in readable.items()
@@ -85,44 +89,25 @@ def find_notebooks(notebooks: list[PlainNotebook], hand_in: HandIn) -> Copies:
         started = [copy for copy in copies if any(s.is_students for s in restore(notebook, copy.cells, []))]
         choices = [copy for copy in started if copy.file == notebook.file] or started or copies[:1]
         if len({tuple(cell.text for cell in copy.cells) for copy in choices}) > 1:
-            names = " and ".join(copy.file for copy in choices[:5])
-            raise Unreadable(f"{names} hold different answers; name the one that counts {notebook.file}")
+            raise rival_files([copy.file for copy in choices], notebook.file)
         # A damaged file may be the work that is lacking, which must not become a plain zero.
         if not started and damaged:
-            raise Unreadable("; ".join(f"{file}: {cause}" for file, cause in list(damaged.items())[:5]))
+            raise damaged_files(damaged)
         if choices:
             found[notebook.file] = choices[0]
             if choices[0].file != notebook.file:
-                repairs.append(f"The work was found in {choices[0].file}, not in {notebook.file}.")
+                repairs.append(found_elsewhere(choices[0].file, notebook.file))
         elif notebook.file in readable:
-            raise Unreadable(f"{notebook.file}: it holds none of the cells of the released notebook")
+            raise Unreadable(
+                "{file}: it holds none of the cells of the released notebook", file=notebook.file
+            )
         else:
-            repairs.append(f"{notebook.file} was not handed in.")
+            repairs.append(Message("{file} was not handed in.", file=notebook.file))
     if not found:
-        others = ", ".join(list(hand_in.files)[:5]) or "no files"
-        raise Unreadable(f"no notebook of this assignment is in the hand-in, which holds {others}")
+        raise Unreadable(
+            "no notebook of this assignment is in the hand-in, which holds {files}", files=hand_in.listed
+        )
     return Copies(hand_in, found, repairs)
-
-
-def _read_notebooks(hand_in: HandIn) -> tuple[dict[str, list[Cell]], dict[str, str]]:
-    readable = {}
-    damaged = {file: cause for file, cause in hand_in.refused.items() if is_notebook(file)}
-    for file, content in hand_in.files.items():
-        if is_notebook(file) or len(hand_in.files) == 1 or _looks_like_a_notebook(content):
-            try:
-                readable[file] = read_cells(file, content)
-            except Unreadable as cause:
-                if is_notebook(file) or len(hand_in.files) == 1:
-                    damaged[file] = str(cause)
-    if not readable and not damaged:
-        for file in filter(is_script, hand_in.files):
-            with suppress(Unreadable):
-                readable[file] = read_cells(file, hand_in.files[file])
-    return readable, damaged
-
-
-def _looks_like_a_notebook(content: bytes) -> bool:
-    return content[:100].lstrip().startswith(b"{") and b'"cell_type"' in content[:100_000]
 
 
 def _owner(file: str, cells: list[Cell], notebooks: list[PlainNotebook]) -> PlainNotebook | None:
@@ -167,7 +152,7 @@ def _places(notebook: PlainNotebook, cells: list[Cell]) -> list[int | None]:
     return places
 
 
-def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> list[Slot]:
+def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[Message]) -> list[Slot]:
     cells = mend_cells(cells, repairs)
     places = _places(notebook, cells)
     taken = _names_in_use(notebook, cells, places)
@@ -175,7 +160,7 @@ def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> l
     early, late = _missing(notebook, set(last_copy), repairs)
     slots = early.get(-1, [])
     for index, (cell, place) in enumerate(zip(cells, places, strict=True)):
-        label = f"cell {cell.number}"
+        label = cell.label
         origin = None if place is None else notebook.cells[place]
         if place is None or origin is None or last_copy[place] != index:
             # A script holds all the cells of its notebook, so an error must cost only its statement.
@@ -190,14 +175,22 @@ def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[str]) -> l
             slot = Slot(origin, origin.is_code, origin.text, label)
             if squeeze(cell.text) != squeeze(origin.text):
                 typed = _typed_into(origin, cell.text, taken) if origin.is_code and cell.is_code else ""
-                kept = " The code typed into it was kept." if typed else ""
-                repairs.append(f"{origin.name} differed from the course's cell, and was restored.{kept}")
+                note = Message("{name} differed from the course's cell, and was restored.", name=origin.name)
+                repairs.append(
+                    sentences(note, Message("The code typed into it was kept.")) if typed else note
+                )
         own = [Slot(None, True, typed, label)] if typed else []
         pair = [*own, slot] if origin.role == "test" else [slot, *own]
         slots += [*late.get(place, []), *pair, *early.get(place, [])]
     for place, count in Counter(places).items():
         if place is not None and count > 1 and notebook.cells[place].grade_id:
-            repairs.append(f"{notebook.cells[place].name} was in {count} cells. All were kept, in order.")
+            repairs.append(
+                Message(
+                    "{name} was in {count} cells. All were kept, in order.",
+                    name=notebook.cells[place].name,
+                    count=count,
+                )
+            )
     return slots + late.get(len(notebook.cells), [])
 
 
@@ -240,7 +233,7 @@ def _set_by(code: str) -> set[str]:
 
 
 def _missing(
-    notebook: PlainNotebook, present: set[int], repairs: list[str]
+    notebook: PlainNotebook, present: set[int], repairs: list[Message]
 ) -> tuple[dict[int, list[Slot]], dict[int, list[Slot]]]:
     """Lost cells, by the cell that they go after (early) or before (late).
 
@@ -254,7 +247,7 @@ def _missing(
             before, is_late = place, False
         elif cell.role != "free":
             # A stub must not replace the student's definition, wherever that now is.
-            slot = Slot(cell, cell.is_code, cell.text, cell.name, runs=cell.role not in EDITABLE)
+            slot = Slot(cell, cell.is_code, cell.text, verbatim(cell.name), runs=cell.role not in EDITABLE)
             if is_late or cell.role == "test":
                 after = min((other for other in present if other > place), default=len(notebook.cells))
                 late.setdefault(after, []).append(slot)
@@ -262,7 +255,9 @@ def _missing(
                 early.setdefault(before, []).append(slot)
             is_late |= cell.role in ("test", *EDITABLE)
     if lost := [slot.label for slots in (*early.values(), *late.values()) for slot in slots]:
-        repairs.append(f"Cells that were missing or had lost their labels were restored: {', '.join(lost)}.")
+        repairs.append(
+            Message("Cells that were missing or had lost their labels were restored: {names}.", names=lost)
+        )
     return early, late
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from autograder.checks.calls import Reply, Stopped
-from autograder.core.result import Check, ExerciseResult, ExerciseStatus
+from autograder.core.messages import NOTHING, Message, sentences, verbatim
+from autograder.core.result import Check, ExerciseResult, ExerciseStatus, SourceLine
 from autograder.course.master import Master
 from autograder.course.questions import Question
 from autograder.intake.graft import Work
@@ -11,7 +12,8 @@ from autograder.kinds.quiz.reader import Answer, UnreadableAnswer, read_answer, 
 from autograder.kinds.quiz.scoring import credit
 from autograder.kinds.quiz.typed import Retyper
 from autograder.kinds.shared.holds import hold_of_errors
-from autograder.kinds.shared.session import Program, Session
+from autograder.kinds.shared.program import Program
+from autograder.kinds.shared.session import Session
 from autograder.sandbox.client import ForkServer
 
 
@@ -34,13 +36,15 @@ def _judge(question: Question, session: Session, attempted: bool) -> ExerciseRes
         session.begin()
         reply = session.value_of(question.id)
     except Stopped as stop:
-        return _unanswered(question, "timeout" if stop.timeout else "error", f"Your code {stop.reason}.")
+        return _unanswered(
+            question, "timeout" if stop.timeout else "error", stop.sentence(Message("Your code"))
+        )
     result = _read(question, reply, session.program, attempted)
     held, line = hold_of_errors(question.id, [reply.error] if reply.error else [], session.program)
     if not held or result.status == "passed":
         return result
-    message = f"The grader could not work out your answer as you did. {held}"
-    update = {"status": "error", "message": message, "line": line, "checks": (), "held": held}
+    message = sentences(Message("The grader could not work out your answer as you did."), held)
+    update = {"status": "error", "headline": message, "line": line, "checks": (), "held": held}
     return result.model_copy(update=update)
 
 
@@ -51,9 +55,9 @@ def _read(question: Question, reply: Reply, program: Program, attempted: bool) -
         answer = read_answer(reply.value, question.form, question.letters)
     except UnreadableAnswer as cause:
         shown = f" {reply.value[:60]!r}" if isinstance(reply.value, str) else ""
-        return _unanswered(question, "error", f"Your answer{shown} cannot be read: {cause}.")
+        return _unreadable(question, Message(cause.key, **cause.fields), shown)
     return (
-        _unanswered(question, "missing", "No answer was given.")
+        _unanswered(question, "missing", Message("No answer was given."))
         if answer is None
         else _marked(question, answer)
     )
@@ -61,27 +65,40 @@ def _read(question: Question, reply: Reply, program: Program, attempted: bool) -
 
 def _without_value(question: Question, program: Program) -> ExerciseResult:
     errors = [error for names, error in program.problems if question.id in names]
-    cause = str(errors[-1]) if errors else f"nothing gives {question.id} a value"
-    line = program.line_at(errors[-1].frames) if errors else ""
-    return _unanswered(question, "error", f"Your answer cannot be read: {cause.rstrip('.')}.", line)
+    if not errors:
+        return _unreadable(question, Message("nothing gives {name} a value", name=question.id))
+    return _unreadable(
+        question, verbatim(str(errors[-1]).rstrip(".")), line=program.line_at(errors[-1].frames)
+    )
 
 
-def _unanswered(question: Question, status: ExerciseStatus, message: str, line: str = "") -> ExerciseResult:
+def _unreadable(
+    question: Question, cause: Message, shown: str = "", line: SourceLine | None = None
+) -> ExerciseResult:
+    message = Message("Your answer{shown} cannot be read: {cause}.", shown=shown, cause=cause)
+    return _unanswered(question, "error", message, line)
+
+
+def _unanswered(
+    question: Question, status: ExerciseStatus, message: Message, line: SourceLine | None = None
+) -> ExerciseResult:
     return ExerciseResult(
-        name=question.id, status=status, points=0.0, max_points=question.points, message=message, line=line
+        name=question.id, status=status, points=0.0, max_points=question.points, headline=message, line=line
     )
 
 
 def _marked(question: Question, answer: Answer) -> ExerciseResult:
     share = credit(question, answer)
     checks = tuple(_faults(question, answer)) if share < 1 else ()
-    verdict = f"You answered {show_answer(answer)}; the answer is {_key(question)}."
+    given = show_answer(answer) if answer != () else Message("none of the options")
+    verdict = Message("You answered {given}; the answer is {right}.", given=given, right=_key(question))
+    reasons = [Message("{title}: {why}", title=check.title, why=check.message) for check in checks]
     return ExerciseResult(
         name=question.id,
         status="failed" if checks else "passed",
         points=round(share * question.points, 4) if checks else question.points,
         max_points=question.points,
-        message=" ".join([verdict, *(f"{c.title}: {c.message}" for c in checks)]) if checks else "",
+        headline=sentences(verdict, *reasons) if checks else NOTHING,
         checks=checks,
         chosen=(show_answer(answer),) if isinstance(answer, float) else answer,
     )
@@ -94,12 +111,13 @@ def _key(question: Question) -> str:
 def _faults(question: Question, answer: Answer) -> Iterator[Check]:
     """Why each wrong choice is wrong, and then why what was passed over is right."""
     if isinstance(answer, float):
-        for slip in question.slips:
-            if question.is_near(answer, slip.value):
-                yield Check(title=f"Why not {show_answer(answer)}", passed=False, message=slip.explanation)
-        yield Check(title=f"Why {_key(question)}", passed=False, message=question.explanation)
-        return
-    for option in sorted(question.options, key=lambda option: option.right):
-        if option.right != (option.letter in answer):
-            title = f"Why {option.letter}" if option.right else f"Why not {option.letter}"
-            yield Check(title=title, passed=False, message=option.explanation)
+        slips = [slip for slip in question.slips if question.is_near(answer, slip.value)]
+        faults = [(False, show_answer(answer), slip.explanation) for slip in slips]
+        faults.append((True, _key(question), question.explanation))
+    else:
+        faults = [
+            (o.right, o.letter, o.explanation) for o in question.options if o.right != (o.letter in answer)
+        ]
+    for right, what, why in sorted(faults, key=lambda fault: fault[0]):
+        title = Message("Why {what}", what=what) if right else Message("Why not {what}", what=what)
+        yield Check(title=title, passed=False, message=Message(why))

@@ -15,11 +15,24 @@ _QUOTES = "\"'`´“”‘’«»"
 _VERDICTS = dict.fromkeys(["T", "TRUE", "V", "VERDADEIRO", "VERDADEIRA"], True)
 _VERDICTS |= dict.fromkeys(["F", "FALSE", "FALSO", "FALSA"], False)
 _FILLERS = {"AND", "OPTION", "OPTIONS", "LETTER", "OPÇÃO", "LETRA", "ALTERNATIVA"}
+_WANTED = {
+    "one": "it should be one letter from A to {last}",
+    "truth": "it should be True or False",
+    "several": "it should be letters from A to {last}, or True or False for each of the {count}",
+}
+_ONLY_ONE = {
+    "one": "it names {count} options, and should be one letter from A to {last}",
+    "truth": "it names {count} options, and should be True or False",
+}
 _DECIMAL = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
 
 
 class UnreadableAnswer(ValueError):
-    """The message says what to type instead."""
+    """It says what to type instead, by a template and its fields."""
+
+    def __init__(self, key: str, **fields: Any) -> None:
+        super().__init__(key.format(**fields))
+        self.key, self.fields = key, fields
 
 
 def read_answer(value: Any, form: str, letters: str = "") -> Answer | None:
@@ -59,7 +72,7 @@ def _read_number(text: str, form: str) -> float:
         raise UnreadableAnswer('it holds several values. A decimal comma needs quotes, as in "0,25"')
     if form == "whole" and re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,\s]\d{3})+", text):
         if re.fullmatch(r"[+-]?\d+[.,]000", text):
-            raise UnreadableAnswer(f"{text} could mean two things. Write it with digits only")
+            raise UnreadableAnswer("{text} could mean two things. Write it with digits only", text=text)
         text = re.sub(r"[.,\s]", "", text)
     found = re.fullmatch(rf"({_DECIMAL})\s*(?:/\s*({_DECIMAL})|(%))?", re.sub(r"^([+-])\s+", r"\1", text))
     if not found:
@@ -70,16 +83,11 @@ def _read_number(text: str, form: str) -> float:
     if not bottom or not abs(number := top / bottom) < float("inf"):
         raise UnreadableAnswer("it is not a finite number")
     if form == "whole" and abs(number - round(number)) > 1e-9 * max(1, abs(number)):
-        raise UnreadableAnswer(f"it is {number:.10g}, and the question asks for a whole number")
+        raise UnreadableAnswer("it is {number:.10g}, and the question asks for a whole number", number=number)
     return float(round(number)) if form == "whole" else number + 0.0
 
 
 def _read_choice(text: str, form: str, letters: str) -> tuple[str, ...]:
-    wanted = {
-        "one": f"one letter from A to {letters[-1]}",
-        "truth": "True or False",
-        "several": f"letters from A to {letters[-1]}, or True or False for each of the {len(letters)}",
-    }[form]
     words = _words(text, letters, digits=form == "several")
     named = [word for word in words if isinstance(word, str)]
     verdicts = [word for word in words if isinstance(word, bool)]
@@ -95,10 +103,10 @@ def _read_choice(text: str, form: str, letters: str) -> tuple[str, ...]:
     ):
         chosen = itertools.compress(named, verdicts)  # "a) T, b) F"
     else:
-        raise UnreadableAnswer(f"it should be {wanted}")
+        raise UnreadableAnswer(_WANTED[form], last=letters[-1], count=len(letters))
     answer = tuple(sorted(set(chosen)))
     if form != "several" and len(answer) > 1:
-        raise UnreadableAnswer(f"it names {len(answer)} options, and should be {wanted}")
+        raise UnreadableAnswer(_ONLY_ONE[form], last=letters[-1], count=len(answer))
     return answer
 
 

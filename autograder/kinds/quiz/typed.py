@@ -9,6 +9,7 @@ import re
 from dataclasses import replace
 
 from autograder.core import chunks
+from autograder.core.messages import Message
 from autograder.course.master import Master
 from autograder.course.questions import Question
 from autograder.intake.graft import Code, Work
@@ -28,7 +29,7 @@ class Retyper:
         homes = {cell.released["id"]: cell.name for cell in master.having("answer")}
         # These come first, so that any assignment to the variable wins.
         self.program = [
-            Code(f"the cell of {name}", self._without_variable(name, piece.text))
+            Code(Message("the cell of {name}", name=name), self._without_variable(name, piece.text))
             for piece in work.pieces
             if piece.inside and (name := homes.get(piece.anchor))
         ]
@@ -36,11 +37,9 @@ class Retyper:
         self.program += [replace(code, text=self._cell(code.text)) for code in work.program]
 
     @property
-    def repairs(self) -> list[str]:
-        names = ", ".join(dict.fromkeys(self._quoted))
-        return [f"Python could not take these answers as typed, so they were read as text: {names}."] * bool(
-            names
-        )
+    def repairs(self) -> list[Message]:
+        note = Message("Python could not take these answers as typed, so they were read as text: {names}.")
+        return [note.with_fields(names=list(dict.fromkeys(self._quoted)))] * bool(self._quoted)
 
     def _without_variable(self, name: str, text: str) -> str:
         """The assignment that was meant by an answer that stands alone in its question's cell."""

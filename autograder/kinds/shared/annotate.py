@@ -75,6 +75,6 @@ def _verdict(exercise: ExerciseResult) -> str:
     lines = [f"{exercise.name}: {exercise.status}, {points}", textwrap.fill(exercise.message, _WIDTH)]
     lines += [f"{'✓' if check.passed else '✗'} {check.title}" for check in exercise.checks]
     if shown := next((check for check in exercise.checks if check.call), None):
-        for label, text in (("Call", shown.call), ("Got", shown.got), ("Expected", shown.expected)):
+        for label, text in (("Call", shown.call), ("Got", str(shown.got)), ("Expected", str(shown.expected))):
             lines.append(text and f"{label + ':':<10}" + text.replace("\n", "\n" + " " * 10))
     return "".join(f"{line}\n" for line in lines if line)

@@ -25,8 +25,8 @@ class BaseGrader(ABC, Generic[FoundWork]):
         require_exercise(only, self._points)
         try:
             work = self._recognise(hand_in)
-        except Unreadable as cause:
-            return Graded(self._result(only, status="unreadable", reason=str(cause)), {})
+        except Unreadable as error:
+            return Graded(self._result(only, status="unreadable", reason=error.cause), {})
         return self._grade(work, only)
 
     @abstractmethod

@@ -18,8 +18,8 @@ from autograder.kinds.shared.fingerprint import fingerprint_of
 from autograder.kinds.shared.generated import check_name, mirror, refuse_links, released_files
 from autograder.kinds.shared.grading import BaseGrader
 from autograder.kinds.shared.notebooks import make_notebooks
+from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.script import ScriptCell, read_script
-from autograder.kinds.shared.session import Program
 from autograder.kinds.shared.solve import solved_notebook
 from autograder.sandbox.libraries import require_installed
 

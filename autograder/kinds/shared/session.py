@@ -1,16 +1,14 @@
 """One program in the sandbox, started again without its runaway statements whenever it has to be stopped."""
 
-import ast
 import contextlib
-import re
 import time
-from dataclasses import dataclass, field
 from typing import Any, Self
 
-from autograder.checks.calls import Call, Error, Frame, Reply, Stopped
-from autograder.core import chunks
+from autograder.checks.calls import Call, Error, Frame, Garbled, Reply, Stopped
+from autograder.core.messages import Message
 from autograder.course.master import Master
-from autograder.intake.graft import Code
+from autograder.intake.graft import GIVEN, Code
+from autograder.kinds.shared.program import Program
 from autograder.sandbox import wire
 from autograder.sandbox.client import ForkServer, Sandbox
 from autograder.sandbox.libraries import offered_modules
@@ -20,67 +18,6 @@ from autograder.sandbox.watch import Watch
 MAX_RESTARTS = 40
 # In allowances, which are one statement's limit of time. Past the first, only definitions are run.
 LOAD_ALLOWANCES, MOST_WASTED = 3, 12
-
-
-@dataclass
-class Program:
-    """A student's code, and what has been learnt from running it."""
-
-    cells: list[Code]
-    modules: dict[str, bytes] = field(default_factory=dict)
-    skip: list[tuple[int, int]] = field(default_factory=list)
-    wasted: float = 0  # allowances spent on loads that had to be stopped
-    stopped: list[str] = field(default_factory=list)
-    problems: list[tuple[list[str], Error]] = field(default_factory=list)  # names left undefined, and why
-
-    def line_at(self, frames: tuple[Frame, ...]) -> str:
-        """The innermost of the student's own lines, as 'cell 7, line 3: x = 1'."""
-        for cell, line, _ in reversed(frames):
-            if 0 <= cell < len(self.cells) and not self.cells[cell].given:
-                code, lines = self.cells[cell], self.cells[cell].text.split("\n")
-                if 0 < line <= len(lines):
-                    return f"{code.label}, line {line}: {lines[line - 1].strip()[:200]}"
-                return code.label
-        return ""
-
-    def loop_at(self, frames: tuple[Frame, ...]) -> str:
-        """The innermost `while`, or else the outermost `for`: the line that was running is mere chance."""
-        loops = [
-            (isinstance(node, ast.While), Frame(cell, chunk.line + node.lineno, ""))
-            for cell, line, _ in frames[-10:]
-            if cell < len(self.cells) and len(self.cells[cell].text) <= chunks.MAX_PARSED
-            for chunk in chunks.split(self.cells[cell].text)
-            for node in ast.walk(chunks.parse(chunk.text) or ast.Pass())
-            if isinstance(node, ast.While | ast.For)
-            and node.lineno <= line - chunk.line <= (node.end_lineno or 0)
-        ]
-        whiles = tuple(frame for is_while, frame in loops if is_while)
-        return self.line_at(whiles or tuple(frame for _, frame in reversed(loops))) or self.line_at(frames)
-
-    def causes_of(self, error: Error) -> list[Error]:
-        """`error`, then the failure that left its name undefined, and so on back."""
-        chain = [error]
-        while name := chain[-1].undefined:
-            named = [why for names, why in self.problems if name in names]
-            starred = [why for names, why in self.problems if "*" in names]
-            if not (earlier := [why for why in named or starred if why not in chain]):
-                break
-            chain.append(earlier[-1])
-        return chain
-
-    def code_behind(self, name: str) -> str:
-        """The statements that define `name`, and those that define whatever these mention."""
-        parts = [chunk.text for cell in self.cells for chunk in chunks.split(cell.text)]
-        wanted, taken = {name}, []
-        while found := [part for part in parts if wanted & chunks.bound_names(part)]:
-            taken += found
-            parts = [part for part in parts if part not in found]
-            wanted = set(re.findall(r"\w+", "\n".join(found)))
-        return "\n".join(taken)
-
-    def note_stop(self, note: str) -> None:
-        if note not in self.stopped and len(self.stopped) < 30:
-            self.stopped.append(note)
 
 
 class Session:
@@ -98,7 +35,7 @@ class Session:
 
         It is never readable from the student's, and hostile arguments cannot harm the grader.
         """
-        cells = [Code("the course", text, given=True) for text in self._master.model_solution()]
+        cells = [Code(GIVEN, text, given=True) for text in self._master.model_solution()]
         self._replaced, self._model = helpers, Session(self._server, self._master, Program(cells))
 
     def begin(self) -> None:
@@ -144,17 +81,16 @@ class Session:
                 sandbox.send(*self._answer(message, arguments))
                 sandbox.watch.charge(time.thread_time() - started)
             if message[0] != "done":
-                raise Stopped.garbled()
+                raise Garbled()
             reply = read_reply(message[1:])
             if reply.changed and not set(reply.changed) <= set(range(len(arguments))):
-                raise Stopped.garbled()
+                raise Garbled()
             if reply.error and "MemoryError" in reply.error.kinds:
                 self._out_of_memory = True
             return reply
         except BaseException as stop:
-            if isinstance(stop, Stopped) and not stop.is_garbled:
-                frames = tuple(Frame(*place, "") for place in reversed(sandbox.whereabouts()))
-                stop.line = (self.program.loop_at if stop.timeout else self.program.line_at)(frames)
+            if isinstance(stop, Stopped) and not isinstance(stop, Garbled):
+                stop.frames = tuple(Frame(*place, "") for place in reversed(sandbox.whereabouts()))
             self.close()
             raise
 
@@ -165,7 +101,7 @@ class Session:
             if type(target) is int:
                 return "answer", wire.pack(arguments[target](*args, **kwargs))
             if self._model is None or target not in self._replaced:
-                raise Stopped.garbled()
+                raise Garbled()
             call = Call(target, tuple(args), dict(kwargs))
             pack_call(call)
         except Exception as error:
@@ -201,13 +137,19 @@ class Session:
         program.wasted += watch.allowances_used
         if could_run_less and (watch.over_limit or not step):
             program.wasted = max(program.wasted, LOAD_ALLOWANCES)
-            program.note_stop(f"Code outside the functions {stop.reason}, so only definitions were run.")
+            program.note_stop(
+                Message(
+                    "{stop}, so only definitions were run.",
+                    stop=stop.of(Message("Code outside the functions")),
+                )
+            )
             return True
         if not step or len(program.skip) >= MAX_RESTARTS or program.wasted > MOST_WASTED:
             return False
         program.skip += step
-        where = program.line_at((Frame(*step[0], ""),)) or "a given cell"
-        program.note_stop(f"Code outside a function {stop.reason}, and was skipped ({where}).")
+        line, clause = program.line_at((Frame(*step[0], ""),)), stop.of(Message("Code outside a function"))
+        where = line.message if line else GIVEN
+        program.note_stop(Message("{stop}, and was skipped ({where}).", stop=clause, where=where))
         return True
 
     def _run_cells(self, sandbox: Sandbox, step: list[tuple[int, int]]) -> None:
@@ -222,14 +164,14 @@ class Session:
                 case ["at", int(cell), int(line)]:
                     if sandbox.watch.has_used(LOAD_ALLOWANCES):
                         step.clear()
-                        raise Stopped("took too long in all", timeout=True)
+                        raise Stopped("{subject} took too long in all", timeout=True)
                     step[:] = [(cell, line)]
                     sandbox.watch.restart()
                 case ["loaded", list(problems)]:
                     program.problems = [_read_problem(problem) for problem in problems[:200]]
                     break
                 case _:
-                    raise Stopped.garbled()
+                    raise Garbled()
         sandbox.watch.check_holdings()
         if sandbox.watch.over_limit:
             raise sandbox.watch.over_limit
@@ -267,4 +209,4 @@ def _read_problem(raw: Any) -> tuple[list[str], Error]:
     match raw:
         case [list(names), error]:
             return [name for name in names if isinstance(name, str)], read_error(error)
-    raise Stopped.garbled()
+    raise Garbled()

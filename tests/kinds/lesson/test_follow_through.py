@@ -10,7 +10,8 @@ from autograder.batch.plan import make_plan
 from autograder.checks.calls import Call, Stopped
 from autograder.intake.graft import Code
 from autograder.kinds.open import open_assignment
-from autograder.kinds.shared.session import Program, Session
+from autograder.kinds.shared.program import Program
+from autograder.kinds.shared.session import Session
 
 BROKEN = variant("accuracy")
 
