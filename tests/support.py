@@ -1,7 +1,9 @@
 """What the tests share: running commands, and making hand-ins."""
 
+import html
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,3 +89,9 @@ def submit(course, student, content, assignment="perceptron"):
     path = course.submitted(student, assignment) / f"{assignment}.ipynb"
     write_file(path, as_bytes(content))
     return path
+
+
+def page_text(page):
+    body = re.sub(r"(?s)<style>.*</style>|</?(code|b|i|em|bdi|span|m[a-z]+)\b[^>]*>", "", page)
+    lines = (" ".join(html.unescape(part).split()) for part in re.split(r"<[^>]+>", body))
+    return "\n".join(filter(None, lines)) + "\n"

@@ -86,7 +86,7 @@ def warn_if_public(course: "Course") -> None:
 
     if course.settings.seed == PUBLIC_SEED:
         warn(
-            "Note: this course's seed is public, and git tracks its gradebook. "
+            "Note: this course's seed is public, and so are its hidden inputs. "
             "For a real class, make a private course with `linlab init DIR`."
         )
 

@@ -114,7 +114,7 @@ open(released + "/../../source/perceptron/private/notebook.py")"""
 
     grade_there(course, scheduler.scheduler.address, record)
     ((done, copies),) = seen
-    (refusal,) = done.graded.result.stopped
+    (refusal,) = map(str, done.graded.result.stopped)
     assert len(copies) == 1
     assert "PermissionError" in refusal and str(course.root) not in refusal
 

@@ -96,26 +96,26 @@ def test_a_doubtful_setting_is_named(settings, text, cause):
 def test_what_lateness_costs(settings, delay, score, words):
     found = standing(settings(POLICY), DUE + delay)
     assert found.score == score
-    assert words in found.lateness
+    assert words in str(found.lateness)
 
 
 def test_an_extension_is_for_one_student(settings):
     rules = settings(f'{POLICY}[extensions]\nhw.007 = "2026-03-12"')
     time = DUE + timedelta(days=2)
     assert [standing(rules, time, who).score for who in ("007", "7")] == [15, 12]
-    assert "extended deadline" in standing(rules, time, "007").lateness
+    assert "extended deadline" in str(standing(rules, time, "007").lateness)
     assert rules.last_deadline("hw") == time + timedelta(minutes=15)
 
 
 def test_an_unknown_time_is_said_and_costs_nothing(settings):
     found = standing(settings(POLICY), None)
     assert found.score == 15
-    assert "unknown" in found.lateness
+    assert "unknown" in str(found.lateness)
 
 
 def test_nothing_is_said_with_no_deadline_or_no_hand_in(settings):
-    assert standing(settings(""), DUE).lateness == ""
-    assert standing(settings(POLICY), None, state="missing").lateness == ""
+    assert not standing(settings(""), DUE).lateness
+    assert not standing(settings(POLICY), None, state="missing").lateness
 
 
 def test_the_letter_case_of_keys_does_not_matter(settings):

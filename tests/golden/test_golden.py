@@ -3,14 +3,13 @@
 After a change that is meant, run this file with LINLAB_GOLDEN=write, and read the difference in git.
 """
 
-import html
 import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import linlab, submit
+from support import linlab, page_text, submit
 
 from autograder.core.files import read_tree
 
@@ -18,12 +17,6 @@ GRADEBOOK = "Student,ID,SIS User ID,Section\n" + "".join(
     f"{name},{500 + number},{name.split()[0].lower()},A\n"
     for number, name in enumerate(["Ana Luz", "Bia Melo", "Caio Reis", "Davi Sato"])
 )
-
-
-def page_text(page):
-    body = re.sub(r"(?s)<style>.*</style>|</?(code|b|i|em|bdi|span|m[a-z]+)\b[^>]*>", "", page)
-    lines = (" ".join(html.unescape(part).split()) for part in re.split(r"<[^>]+>", body))
-    return "\n".join(filter(None, lines)) + "\n"
 
 
 def add_a_damaged_copy(course, name):

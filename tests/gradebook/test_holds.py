@@ -24,6 +24,7 @@ from support import submit, variant
 from autograder.batch.run import grade_class
 from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
+from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.intake.handin import read_folder
 
@@ -217,7 +218,10 @@ def test_code_that_the_grader_could_not_run_is_held(course, cli, term, warm, rem
     def unsure(student):
         done = warm.grade(student, read_folder(course.submitted(student, "perceptron")))
         result = done.graded.result
-        held = [e.model_copy(update={"held": "It needs more." * bool(e.mistake)}) for e in result.exercises]
+        held = [
+            e.model_copy(update={"held": Message("It needs more." * bool(e.mistake))})
+            for e in result.exercises
+        ]
         return replace(
             done, graded=replace(done.graded, result=result.model_copy(update={"exercises": tuple(held)}))
         )

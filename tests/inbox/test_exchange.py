@@ -80,7 +80,7 @@ def test_no_link_is_followed(course, send):
     collected = collect_exchange(course, "perceptron")
     assert course.students_who_submitted("perceptron") == ["eva"]
     assert list(collected.unplaced.values()) == ["it is not a folder"]
-    assert sum("it is a link" in note for note in collected.placed[0].notes) == 3
+    assert sum("it is a link" in str(note) for note in collected.placed[0].notes) == 3
     kept = submitted(course, "eva") | read_tree(course.received)
     assert not any(b"def " in content for content in kept.values())
 

@@ -78,7 +78,7 @@ def test_each_repair_is_listed(intake, edit, repair):
     work = notebook()
     assert intake.read("a.ipynb", json.dumps(work).encode()).repairs == []
     HARMLESS[edit](work, "predict")
-    (listed,) = intake.read("a.ipynb", json.dumps(work).encode()).repairs
+    (listed,) = map(str, intake.read("a.ipynb", json.dumps(work).encode()).repairs)
     assert repair in listed
 
 
@@ -215,7 +215,7 @@ def test_hand_in_from_an_older_build(grade):
     result = grade(work, only="predict")
     assert lost(result) == {}
     assert set(result.written.values()) == {""}
-    assert any("earlier version" in repair for repair in result.repairs)
+    assert any("earlier version" in str(repair) for repair in result.repairs)
 
 
 @pytest.mark.parametrize(
@@ -263,5 +263,5 @@ def test_a_syntax_error_costs_one_exercise_and_names_the_line(grade):
     result = grade(notebook(predict=f"{HELPER}\n{broken}"))
     (failed,) = (exercise for exercise in result.exercises if exercise.status != "passed")
     assert "SyntaxError" in failed.message
-    assert failed.line.endswith("line 5: if s >= 0")
+    assert str(failed.line.message).endswith("line 5: if s >= 0")
     assert result.points == FULL - master().exercises["predict"].points

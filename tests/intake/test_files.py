@@ -34,7 +34,7 @@ def test_any_name_will_do(intake, name):
     chosen, work = choose(intake, files)
     assert chosen == name
     assert same_as_solved(intake, work)
-    assert name in work.repairs[0]
+    assert name in str(work.repairs[0])
 
 
 def test_a_renamed_notebook_gets_full_marks(grade):
@@ -50,7 +50,7 @@ def test_any_encoding_will_do(intake, encoding):
 def test_of_two_versions_the_properly_named_one_counts(intake):
     name, work = choose(intake, {"lab/best.ipynb": SOLVED, "lab/Perceptron.ipynb": SLIP})
     assert name == "lab/Perceptron.ipynb"
-    assert "lab/best.ipynb holds different answers, and was left out." in work.repairs
+    assert "lab/best.ipynb holds different answers, and was left out." in map(str, work.repairs)
 
 
 def test_answers_in_a_module_beside_the_notebook(intake):

@@ -3,9 +3,7 @@
 import ast
 import json
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 from nbformat import read, validate
@@ -13,12 +11,12 @@ from nbgrader.utils import compute_checksum
 from support import CHECKOUT, ROOT, master
 
 from autograder.authoring.audit import AuditSummary, audit_once
-from autograder.authoring.build import build
 from autograder.authoring.init import TEMPLATES, from_template
 from autograder.batch.score import score_files
 from autograder.core.files import read_tree
 from autograder.course.layout import Course
 from autograder.course.master import text_of
+from autograder.kinds.open import open_assignment
 
 every_assignment = pytest.mark.parametrize("name", CHECKOUT.assignments())
 
@@ -28,14 +26,15 @@ def copy(tmp_path_factory):
     root = tmp_path_factory.mktemp("copy")
     for part in ("source", "assignments", "solutions"):
         shutil.copytree(ROOT / part, root / part)
-    for file in ("course.toml", "gradebook.db"):
-        shutil.copy(ROOT / file, root)
+    shutil.copy(ROOT / "course.toml", root)
     return Course.open(root)
 
 
-@every_assignment
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.xdist_group(n)) for n in CHECKOUT.assignments()]
+)
 def test_it_is_built_audited_and_solved(copy, name):
-    assert build(copy, name) == [], "generated files are stale: run `linlab build`"
+    assert open_assignment(copy, name).build() == [], "generated files are stale: run `linlab build`"
     tally = AuditSummary()
     tally.add(audit_once(copy, name, 0, None, confined=True))
     assert tally.breaches == []
@@ -87,15 +86,19 @@ def test_the_checkout_has_the_files_that_init_writes():
     assert (ROOT / "nbgrader_config.py").read_text() == (TEMPLATES / "nbgrader_config.py.txt").read_text()
 
 
-def test_gits_copy_of_the_gradebook_holds_no_student(tmp_path):
+def test_git_would_stage_nothing_of_a_class_taught_in_the_checkout():
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
-    staged = subprocess.run(
-        ["git", "show", ":gradebook.db"], cwd=ROOT, capture_output=True, check=True
-    ).stdout
-    (tmp_path / "gradebook.db").write_bytes(staged)
-    with closing(sqlite3.connect(tmp_path / "gradebook.db")) as db:
-        assert db.execute("SELECT id FROM student UNION SELECT student FROM linlab_result").fetchall() == []
-        assert sorted(name for (name,) in db.execute("SELECT name FROM assignment")) == sorted(
-            CHECKOUT.assignments()
-        )
+    private = [
+        "gradebook.db",
+        "submitted/a",
+        "received/a",
+        "autograded/a",
+        "feedback/a",
+        "outbox/a",
+        "backups/a",
+    ]
+    ignored = subprocess.run(
+        ["git", "check-ignore", *private], cwd=ROOT, capture_output=True, text=True, check=True
+    )
+    assert ignored.stdout.split() == private

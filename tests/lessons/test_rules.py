@@ -63,5 +63,5 @@ def test_the_lessons_variable_is_named():
     direct = answer.replace("    return ", "    len(census)\n    return ")
     indirect = "ROWS = len(census)\n" + answer.replace("    return ", "    ROWS\n    return ")
     for exercise in judged("irls", [("odds_ratios", direct), ("odds_ratios", indirect)]):
-        assert (exercise.mistake, exercise.held) == ("lesson_variable", "")
+        assert (exercise.mistake, str(exercise.held)) == ("lesson_variable", "")
         assert "`census` is a variable of the lesson" in exercise.message

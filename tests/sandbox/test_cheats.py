@@ -95,7 +95,7 @@ def test_a_malformed_or_huge_reply_costs_only_that_exercise(grade, body):
     # It runs first, so the others show that the sandbox came back.
     work = notebook(add_intercept=f"{FORGE}\ndef add_intercept(*args):\n    {body}")
     first, *others = (result := grade(work)).exercises
-    assert (first.name, first.points, first.held) == ("add_intercept", 0, "")
+    assert (first.name, first.points, str(first.held)) == ("add_intercept", 0, "")
     assert [exercise.status for exercise in others] == ["passed"] * (len(EXERCISES) - 1)
     assert len(result.model_dump_json()) < 20_000
 
@@ -109,4 +109,4 @@ def test_a_refused_action_is_shown_to_the_instructor(grade, pristine):
     theft = f"exec(open({str(pristine.master_script('perceptron'))!r}).read())"
     result = grade(append(blank(), theft), only="predict")
     assert result.points == 0
-    assert "The sandbox refused an action" in result.stopped[0]
+    assert "The sandbox refused an action" in str(result.stopped[0])

@@ -67,7 +67,7 @@ def outcome(server, body):
         try:
             return str(session.call(Call("f", (), {})).error or "")
         except Stopped as stop:
-            return stop.reason
+            return str(stop.of("it"))
 
 
 def failures(result):
@@ -151,7 +151,7 @@ def test_a_runaway_costs_only_its_own_exercise(grade_small, lines, status, reaso
     assert failures(result) == {"add_intercept": status, "pocket": "missing"}
     assert reason in result.exercises[0].message
     if "files" not in reason:
-        assert result.exercises[0].line == f"cell 7, line 8: {lines}"
+        assert str(result.exercises[0].line.message) == f"cell 7, line 8: {lines}"
 
 
 def test_a_crash_in_a_helper_costs_once(grade):
@@ -161,7 +161,7 @@ def test_a_crash_in_a_helper_costs_once(grade):
 def test_an_endless_loop_is_named_by_its_first_line(grade_small):
     loop = "while len(w):\n    for row in Xh:\n        row @ w"
     (exercise,) = grade_small(inside(notebook(), "predict", loop), "predict").exercises
-    assert exercise.line == "cell 10, line 9: while len(w):"
+    assert str(exercise.line.message) == "cell 10, line 9: while len(w):"
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_runaway_in_an_added_cell_costs_nothing(grade_small, cells, note):
     work["cells"][:0] = append({"cells": []}, *cells)["cells"]
     result = grade_small(work, "error_rate")
     assert failures(result) == {}
-    assert re.search(note, " ".join(result.stopped))
+    assert re.search(note, " ".join(map(str, result.stopped)))
     assert len(result.stopped) <= 4
 
 

@@ -1,8 +1,11 @@
 """What was stored with an earlier Linlab opens whole."""
 
+import re
+
 import pytest
 from batch.classes import grade_now, query
 from samples import read_rows
+from support import page_text
 
 from autograder.exports.export import export
 from autograder.feedback.pages import write_pages
@@ -32,3 +35,14 @@ def test_once_graded_again_its_final_grades_can_be_uploaded(old):
         ("Participant 1", "9.06"),
         ("Participant 3", "3.33"),
     ]
+
+
+@pytest.mark.parametrize("name", COMMENTS)
+def test_results_of_version_1_are_worded_as_they_were(old, name):
+    """The pages in the course were written by 0.1.0. Its grades are now out of date, and its points exact."""
+    before = {
+        path.parts[-3]: page_text(path.read_text()) for path in old.root.glob(f"feedback/*/{name}/*.html")
+    }
+    for student, page in write_pages(old, name).items():
+        lost = set(before[student].split("\n")) - set(page_text(page.read_text()).split("\n"))
+        assert not [line for line in lost if re.search("[a-z]", line)]

@@ -63,8 +63,8 @@ def test_the_failing_call_can_be_pasted(grade):
     got, expected = eval(check.call, theirs), eval(check.call, dict(model()))
     assert got == pytest.approx(expected + 1)
     assert len(got) <= 4
-    assert eval(check.got) == pytest.approx(got)
-    assert eval(check.expected) == pytest.approx(expected)
+    assert eval(str(check.got)) == pytest.approx(got)
+    assert eval(str(check.expected)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("calls", "mistake"), [(22, "forgets_the_labels"), (8, None)])
@@ -133,4 +133,4 @@ def test_general_mistakes_need_no_catalogue(wrong, mistake, words):
     history = [(call, Local({"f": right}).call(call)) for call in calls]
     diagnosis = Diagnostician("f", [history], {"f": right}, Catalogue()).diagnose(Local({"f": wrong}))
     assert diagnosis.mistake == mistake
-    assert words in diagnosis.hint
+    assert words in str(diagnosis.hint)

@@ -110,7 +110,7 @@ def error_rate(Xh, y, w):
     result = grade(notebook(margins=margins, error_rate=caller))
     assert losses(result) == set()
     assert named(result, "error_rate").replaced == ("margins",)
-    assert "your `margins` is right" in named(result, "error_rate").hint
+    assert "your `margins` is right" in str(named(result, "error_rate").hint)
 
 
 def test_a_caller_may_rely_on_its_own_helpers_list_while_another_helper_is_broken(grade):
@@ -150,4 +150,4 @@ def helper(n):
         assert session.call(Call("f", (6, given), {})).value == [(None, None)] * 6
         with pytest.raises(Stopped) as stop:
             session.call(Call("f", (10**6, given), {}))
-    assert "still calling the functions that it was given" in stop.value.reason
+    assert "still calling the functions that it was given" in str(stop.value.of("It"))

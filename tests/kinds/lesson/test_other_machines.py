@@ -50,7 +50,7 @@ RUNS = {
 @pytest.mark.parametrize("case", RUNS)
 def test_it_earns_full_marks(grade, case):
     (exercise,) = grade(inside(notebook(), "predict", RUNS[case]), only="predict").exercises
-    assert (exercise.status, exercise.message, exercise.held) == ("passed", "", "")
+    assert (exercise.status, exercise.message, str(exercise.held)) == ("passed", "", "")
 
 
 def before(version, *case):
@@ -80,7 +80,7 @@ def before(version, *case):
 def test_it_is_held(grade, above, body, cause):
     result = grade(predicting(body, above), only="predict")
     (exercise,) = result.exercises
-    assert cause in exercise.held
+    assert cause in str(exercise.held)
     assert exercise.message.startswith("The grader could not run predict")
     assert result.summary("a.ipynb")["held"] == [f"predict: {exercise.held}"]
 
@@ -109,7 +109,7 @@ def test_it_is_held(grade, above, body, cause):
 def test_the_students_own_mistake_is_not_held(grade, above, body):
     (exercise,) = grade(predicting(body, above), only="predict").exercises
     assert exercise.points < exercise.max_points
-    assert exercise.held == ""
+    assert not exercise.held
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="it runs here")
@@ -119,7 +119,7 @@ def test_a_module_of_the_students_in_newer_syntax_is_held(pristine):
     with open_assignment(pristine, "perceptron").sandboxes(confined=True) as server:
         grader = make_plan(pristine, "perceptron", confined=True).assignment.grader(server)
         result = grader.grade(HandIn(files | {"mine.py": module.encode()}, {}), "predict").result
-    assert "syntax" in result.held["predict"]
+    assert "syntax" in str(result.held["predict"])
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,9 @@ def test_a_module_of_the_students_in_newer_syntax_is_held(pristine):
 def test_a_habit_of_pandas_2_passes_or_is_held(grade, habit):
     body = f"Xh = Xh.copy()\n{habit}\nreturn {RIGHT}"
     (exercise,) = grade(predicting(body, "import pandas as pd"), only="predict").exercises
-    assert exercise.status == "passed" if pd.__version__.startswith("2.") else "pandas 2" in exercise.held
+    assert (
+        exercise.status == "passed" if pd.__version__.startswith("2.") else "pandas 2" in str(exercise.held)
+    )
 
 
 def test_the_caller_of_a_held_helper_keeps_its_marks(grade):
@@ -149,10 +151,10 @@ def test_a_course_with_its_own_settings(pristine):
         assert (
             judged("predict", f"s.SortedList()\nreturn {RIGHT}", "import sortedcontainers as s").points == 2
         )
-        assert "torch" in judged("error_rate", f"return torch.tensor({RIGHT})", "import torch").held
+        assert "torch" in str(judged("error_rate", f"return torch.tensor({RIGHT})", "import torch").held)
         slow = f"for _ in range(10**9): pass\nreturn {RIGHT}"
-        assert "numba" in judged("predict", slow, "from numba import njit\n@njit").held
-        assert judged("predict", slow, "from numba import njit").held == ""
+        assert "numba" in str(judged("predict", slow, "from numba import njit\n@njit").held)
+        assert not judged("predict", slow, "from numba import njit").held
 
 
 def test_a_library_is_named_as_it_is_imported_or_installed():

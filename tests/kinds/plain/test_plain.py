@@ -192,7 +192,7 @@ def test_a_renamed_notebook_in_markdown_is_graded(grader, work):
     turn_into_markdown(notebook["cells"])
     result = grader.grade(with_own_files(notebook, "Cópia de hw (1).ipynb")).result
     assert lost(result) == {}
-    assert "Cópia" in result.repairs[0]
+    assert "Cópia" in str(result.repairs[0])
 
 
 def test_a_lone_script_counts_only_if_it_holds_an_answer(grader):
@@ -224,7 +224,7 @@ def test_an_edited_test_earns_nothing(grader, work):
 def test_a_runaway_costs_only_its_own_cell(grader, work, answer, failed, note):
     result = grader.grade(with_own_files(work(answer))).result
     assert lost(result) == failed
-    assert note in result.stopped[0]
+    assert note in str(result.stopped[0])
 
 
 def test_added_cells_cannot_hold_up_the_class(grader, work):
@@ -232,7 +232,7 @@ def test_added_cells_cannot_hold_up_the_class(grader, work):
     notebook["cells"][2:2] = [cell("os._exit(1)") for _ in range(200)]
     result = grader.grade(with_own_files(notebook)).result
     assert lost(result) == {}
-    assert sum("ended the Python process" in note for note in result.stopped) == 5
+    assert sum("ended the Python process" in str(note) for note in result.stopped) == 5
 
 
 @pytest.mark.parametrize(
@@ -292,7 +292,7 @@ def test_the_marker_sees_answers_and_figures_but_no_html(grader, work):
 def test_unreadable_is_not_a_zero(grader, content, cause):
     result = grader.grade(hand_in(content, "hw.ipynb")).result
     assert result.status == "unreadable"
-    assert cause in result.reason
+    assert cause in str(result.reason)
 
 
 def test_a_truncated_resubmission_keeps_no_old_score(course):

@@ -208,7 +208,7 @@ def test_a_slip_is_repaired_and_listed(course, grade, accident):
 def test_an_edited_released_file_is_listed(course, grade):
     work = {"p1.ipynb": released(course, "01_intro")}
     assert grade(work | {"tools.py": "ONE = 1\r\n"}).repairs == ()
-    (repair,) = grade(work | {"tools.py": "ONE = 2\n"}).repairs
+    (repair,) = map(str, grade(work | {"tools.py": "ONE = 2\n"}).repairs)
     assert repair.startswith("tools.py differed from the released file")
 
 
@@ -225,7 +225,7 @@ def test_an_edited_released_file_is_listed(course, grade):
 def test_collecting_and_grading_give_one_verdict(course, grade, files, readable):
     collected = examine(open_assignment(course, "01_intro"), {n: as_bytes(c) for n, c in files.items()})
     result = grade(files)
-    assert (collected.unreadable, result.points) == (result.reason, 2 * readable)
+    assert (collected.unreadable, result.points) == (str(result.reason), 2 * readable)
     assert (result.status == "graded") == readable
 
 
@@ -270,7 +270,7 @@ NOT_HELD = {
 def test_a_test_lost_to_the_sandbox_is_held(course, grade, case):
     answer, reason = HELD[case]
     result = grade({"p1.ipynb": released(course, "01_intro", answer=answer)})
-    assert reason in result.held["test"]
+    assert reason in str(result.held["test"])
 
 
 @pytest.mark.parametrize("case", NOT_HELD)

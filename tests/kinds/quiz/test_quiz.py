@@ -191,8 +191,8 @@ def test_partial_credit_and_an_explanation_for_each_wrong_choice(answer):
         (1, ("A",)),
         (0, ("0.05",)),
     ]
-    assert [check.message for check in graded["pick"].checks] == ["Not no.", "Yes indeed."]
-    assert [check.message for check in graded["tick"].checks] == ["Three is odd."]
+    assert [str(check.message) for check in graded["pick"].checks] == ["Not no.", "Yes indeed."]
+    assert [str(check.message) for check in graded["tick"].checks] == ["Three is odd."]
     assert "Mind the sign." in graded["small"].message
     assert answer(tick='tick = "A, B, C"')["tick"].points == 1
 
@@ -237,7 +237,7 @@ def test_an_unreadable_answer_is_told_from_a_blank_and_spares_the_others(answer)
     graded = answer(pick='pick = "maybe B"', tick="\ntick = the odd ones", small="small = -0.05")
     assert [graded[name].status for name in ("pick", "tick", "small")] == ["error", "error", "passed"]
     assert "'maybe B' cannot be read" in graded["pick"].message
-    assert "line 2: tick = the odd ones" in graded["tick"].line
+    assert "line 2: tick = the odd ones" in str(graded["tick"].line.message)
     graded = answer(pick='pick == "B"', small="import os\nos._exit(0)\nsmall = -0.05")
     assert [graded[name].status for name in ("pick", "tick", "small")] == ["error", "missing", "passed"]
 
@@ -383,4 +383,4 @@ def test_each_question_points_to_a_heading_of_its_lesson():
 def test_an_answer_that_the_grader_cannot_work_out_is_held(answer, typed, cause):
     small = answer(small=typed)["small"]
     assert (small.points, bool(small.held)) == (0, bool(cause))
-    assert cause in small.held
+    assert cause in str(small.held)
