@@ -1,16 +1,18 @@
 # %% [markdown]
 # # Logistic regression and cross-entropy
 #
-# **Someone is 45 and works 50 hours a week. What is the chance that they earn over \$50,000?** In the 1994 US
-# census, people with just that age and those hours fall on both sides, so no yes or no can be right for all of
-# them. The honest answer is a probability. In this notebook you will build a linear model that gives one, a loss
-# that scores it, and the descent that trains it on 32,561 people.
+# **A person is 45 years old and works 50 hours a week. What is the probability that they earn more than 50000
+# dollars a year?** In a survey made in the United States in 1994, some people with exactly this age and these
+# hours earned more, and others did not. Neither "yes" nor "no" is correct for all of them, so a useful answer
+# must be a probability. In this lesson you will build a linear model that predicts a probability, define its
+# loss, and train it by gradient descent on 32561 people.
 #
 # By the end you will be able to
 #
 # - turn a score into a probability, and derive the cross-entropy loss from the likelihood;
 # - compute that loss and its gradient without overflow, and check a gradient numerically;
-# - choose a step size that is sure to go downhill, and explain why the units of the features matter so much.
+# - choose a learning rate for which the loss cannot increase, and explain why the units of the features
+#   matter.
 #
 # **Time:** about three hours. **Points:** 20 for ten functions, and 4 for two written answers.
 #
@@ -37,28 +39,30 @@ import numpy as np
 import figures
 from autograder.testing.visible import check, expect
 
-census, income = figures.load_adult()
-alike = (census[:, 1] == 45) & (census[:, 2] == 50)
-print(f"{len(income):,} people, of whom {income.sum():,} earn over $50,000.")
-print(f"{alike.sum()} are 45 and work 50 hours, and {income[alike].sum()} of those do.")
+survey, income = figures.load_adult()
+alike = (survey[:, 1] == 45) & (survey[:, 2] == 50)
+print(f"{len(income)} people, of whom {income.sum()} have a high income: more than 50000 dollars.")
+print(f"{alike.sum()} are 45 and work 50 hours, and {income[alike].sum()} of those have a high income.")
 
 # %% [markdown]
-# Each row of `census` is (1, age, weekly hours), and `income` holds labels that are now **0 or 1**. The origin of
-# the data is in `data/README.md`.
+# Each row of `survey` is (1, age, weekly hours). The labels in `income` are now **0 or 1**, where 1 means a
+# high income. The origin of the data is in `data/README.md`.
 #
 # ## 1. From a score to a probability
 #
-# A score $z = w \cdot x$ can be any real number, while a probability lies between 0 and 1. The **sigmoid** maps
-# the one range onto the other, and **logistic regression** is the model $P(y = 1 \mid x) = \sigma(w \cdot x)$:
+# A score $z = w \cdot x$ can be any real number, but a probability must be between 0 and 1. The **sigmoid**
+# function converts a score to a probability, and **logistic regression** is the model
+# $P(y = 1 \mid x) = \sigma(w \cdot x)$:
 #
 # $$\sigma(z) = \frac{1}{1 + e^{-z}} = \frac{e^z}{1 + e^z} = \frac{1 + \tanh(z/2)}{2}.$$
 #
-# It never falls, it treats the classes alike, as $\sigma(-z) = 1 - \sigma(z)$, and its slope is
-# $\sigma(z) \, (1 - \sigma(z))$.
+# The sigmoid is increasing. It is symmetric in the two classes, because $\sigma(-z) = 1 - \sigma(z)$. Its
+# derivative is $\sigma(z) \, (1 - \sigma(z))$.
 #
-# The three forms are equal on paper but not in a computer, whose floats end near $e^{709}$. The first overflows
-# for very negative $z$, and the second for very positive $z$. Find a way that never exponentiates a large positive
-# number. Beware that `np.where(condition, a, b)` computes all of `a` *and* all of `b` before it chooses.
+# The three forms are equal in exact arithmetic but not in a computer, where the largest float is about
+# $e^{709}$. The first form overflows when $z$ is very negative, and the second when $z$ is very positive.
+# Find a method that never computes the exponential of a large positive number. Note that
+# `np.where(condition, a, b)` computes all of `a` *and* all of `b` before it chooses.
 
 
 # %% exercise="sigmoid" points=2
@@ -84,19 +88,32 @@ def _():
 
 
 # %%
-figures.line_and_sigmoid(sigmoid, census, income)
+figures.line_and_sigmoid(sigmoid, survey, income)
 
 # %% [markdown]
-# **Figure 1.** Why not just fit the labels by least squares? That **linear probability model** (left) gives 1,838
-# people a negative probability. On the right, your `sigmoid` bends a score into the range from 0 to 1; finding the
-# weights of that score is the work of this notebook. Each dot is a group of people with similar scores.
+# **Figure 1.** On the left, a line is fitted to the labels by least squares. This is the **linear probability
+# model**. On the right, your `sigmoid` converts a score to a probability; in this lesson you will find the
+# weights of that score. Each dot is a group of about 1085 people with similar scores. The last dot is clearly
+# below both curves. On the right, its people are on average 55 years old and work 68 hours a week. Both
+# models assume that the probability continues to increase with age and hours, and the data show that it does
+# not. We return to this in section 7.
+#
+# Least squares has four problems with labels of 0 and 1.
+#
+# - Its predictions can be outside $[0, 1]$. Here it gives 1838 people a negative probability.
+# - It penalises a prediction above 1 for a row labelled 1, although that row is clearly on the correct side.
+# - It is the maximum-likelihood fit when the errors are Gaussian. But at a given $x$ the error has only two
+#   possible values, $1 - w \cdot x$ and $-w \cdot x$, so it is not Gaussian.
+# - It treats all rows as equally noisy. But a label that is 1 with probability $p$ has the variance
+#   $p (1 - p)$, which is largest at $p = 1/2$ and almost zero when $p$ is near 0 or 1.
 #
 # Solving $p = \sigma(z)$ for $z$ shows what the score means:
 #
 # $$z = \operatorname{logit}(p) = \ln \frac{p}{1 - p}.$$
 #
-# The ratio $p / (1 - p)$ is the **odds**: a probability of 0.75 is odds of 3 to 1. So the model says that the log
-# of the odds is linear in the features, and from here on we call a score a **logit**.
+# The ratio $p / (1 - p)$ is called the **odds**. For example, a probability of 0.75 has the odds 3. So the
+# model says that the logarithm of the odds is linear in the features. The score of a logistic model is called
+# a **logit**.
 
 
 # %% exercise="logit" points=1
@@ -120,25 +137,26 @@ def _():
 
 
 # %% [markdown]
-# ## 2. Scoring a probability
+# ## 2. The cross-entropy loss
 #
-# Good weights make the labels that we saw probable. Row $i$ gets its own label with probability $p_i$ if
-# $y_i = 1$, and $1 - p_i$ if $y_i = 0$. For independent rows, the product of these is the **likelihood**. Take its
-# logarithm, change the sign and divide by $N$, and maximising it becomes minimising the **cross-entropy**:
+# Good weights give a high probability to the labels that we observed. The model gives the label of row $i$
+# the probability $p_i$ if $y_i = 1$, and $1 - p_i$ if $y_i = 0$. For independent rows, the product of these
+# probabilities is the **likelihood**. Take its logarithm, change the sign and divide by $N$. Maximising the
+# likelihood is then the same as minimising the result, which is the **cross-entropy** loss:
 #
 # $$\frac{1}{N} \sum_i \ell_i, \qquad \ell_i = -y_i \ln p_i - (1 - y_i) \ln (1 - p_i).$$
 #
-# Saying "one half" costs $\ln 2$ whatever the label. Being sure and right costs nearly nothing, and being sure and
-# wrong costs without limit.
+# The prediction $p = 1/2$ has the loss $\ln 2$ for both labels. A confident, correct prediction has a loss
+# near zero. The loss of a confident, wrong prediction has no upper limit.
 #
-# Do not compute it that way. From about $z = 37$ the sigmoid rounds to exactly 1, and $\ln(1 - p)$ becomes
-# $\ln 0$. Instead put $\ln p = z - \ln(1 + e^z)$ and $\ln(1 - p) = -\ln(1 + e^z)$ into the formula, and the
-# probability disappears:
+# Do not compute the loss from this formula. Above about $z = 37$ the sigmoid is rounded to exactly 1, and
+# $\ln(1 - p)$ becomes $\ln 0$. Instead, substitute $\ln p = z - \ln(1 + e^z)$ and
+# $\ln(1 - p) = -\ln(1 + e^z)$. The result does not contain $p$:
 #
 # $$\ell = \ln(1 + e^z) - y z .$$
 #
-# One danger is left, in $e^z$. You can factor out the larger term, $\ln(1 + e^z) = \max(z, 0) + \ln(1 + e^{-|z|})$,
-# or let `np.logaddexp(a, b)`, which is $\ln(e^a + e^b)$, do so for you.
+# The term $e^z$ can still overflow. To avoid that, use $\ln(1 + e^z) = \max(z, 0) + \ln(1 + e^{-|z|})$, or
+# use `np.logaddexp(a, b)`, which computes $\ln(e^a + e^b)$ safely.
 
 
 # %% exercise="cross_entropy" points=2 helpers=["sigmoid"]
@@ -149,7 +167,7 @@ def cross_entropy(z: np.ndarray, y: np.ndarray) -> float:
     y: (N,) labels, 0 or 1.
 
     Returns the mean loss, within 1e-10 * (1 + the true value), with no overflow warning.
-    A row's loss has no cap: a logit of 1000 on a row labelled 0 costs 1000.
+    A row's loss has no upper limit: a row labelled 0 with a logit of 1000 has the loss 1000.
     """
     ### BEGIN SOLUTION
     return float(np.mean(np.logaddexp(0, z) - y * z))
@@ -171,32 +189,36 @@ def _():
 figures.naive_and_stable(sigmoid, cross_entropy)
 
 # %% [markdown]
-# **Figure 2.** The loss of one row labelled 0, as the model grows surer that it is a 1. Computed from your
-# `sigmoid`, it turns infinite near $z = 37$. Clipping $p$ just short of 1, a popular patch, keeps it finite but
-# makes it flat. Your `cross_entropy` follows the true loss all the way.
+# **Figure 2.** The loss of one row labelled 0, as its logit increases. When it is computed from your
+# `sigmoid`, the loss becomes infinite near $z = 37$. A common repair is **clipping**, which limits $p$ to a
+# value just below 1. The clipped loss is finite, but it becomes constant. Your `cross_entropy` is correct for
+# every logit.
 #
-# **Question 1 (2 points).** A classmate keeps the clipped version: "A loss of 34.5 is terrible anyway, so the cap
-# does no harm." Two models each get one row wrong, at logits of 40 and of 400. What do the clipped and the true loss
-# say about them? And what would the cap do to a method that follows the slope of the loss?
+# **Question 1 (2 points).** A classmate keeps the clipped loss, and says: "A loss of 34.5 is already very
+# bad, so the limit does no harm." Two models each misclassify one row labelled 0, with logits of 40 and
+# of 400. What do the clipped loss and the true loss say about them? How would the limit affect a method that
+# uses the gradient of the loss?
 
 # %% [markdown] question="what_clipping_hides" points=2
-# The clipped loss charges both about 34.5, so it cannot tell them apart; the true losses are 40 and 400, so the
-# second error is ten times as costly. The clipped number is no longer the negative log-likelihood, and it flatters
-# the most overconfident model. Beyond the cap its slope is 0, where the true slope is almost 1, its largest value.
-# So the rows that are most wrong would exert no pull on the weights, and a test of whether a step lowered the loss
-# would not notice them getting worse. (With the exact gradient and a clipped loss, the two simply disagree.)
+# The clipped loss is about 34.5 for both, so it cannot distinguish them. The true losses are 40 and 400, so
+# the second is ten times as large. The clipped number is no longer the negative log-likelihood, and it makes
+# the most overconfident model look better than it is. Above the limit its derivative is 0, while the true
+# derivative is almost 1, its largest value. So the rows that are most wrong would not change the weights, and
+# a test of whether a step reduced the loss would not detect that these rows became worse. (If the exact
+# gradient is used with the clipped loss, the two do not agree.)
 #
 # *Marking: 1 point for "equal when clipped, 40 against 400 in truth"; 1 point for "no slope, so the worst rows are
 # not corrected".*
 
 # %% [markdown]
-# The perceptron used the labels $t = \pm 1$, which are $t = 2y - 1$. By the sigmoid's symmetry, a row gets its own
-# label with probability $\sigma(t z)$ in both cases, so the very same loss is
+# The perceptron used the labels $\pm 1$. Here we write them as $t = 2y - 1$. By the symmetry of the sigmoid,
+# the model gives a row's label the probability $\sigma(t z)$ in both classes. So the same loss can be written
+# as
 #
 # $$\ell = \ln(1 + e^{-t z}).$$
 #
-# It depends only on the **margin** $t z$. The perceptron ignored a row once its margin was positive; this loss
-# keeps rewarding a larger margin, ever more faintly.
+# It depends only on the **margin** $t z$. The perceptron ignores a row when its margin is positive. This loss
+# continues to decrease as the margin grows, but more and more slowly.
 
 
 # %% exercise="margin_loss" points=1 helpers=["sigmoid", "cross_entropy"]
@@ -206,7 +228,7 @@ def margin_loss(z: np.ndarray, t: np.ndarray) -> float:
     z: (N,) logits, with |z| up to 1e4.
     t: (N,) labels, -1 or +1.
 
-    Returns the mean loss, as accurate as cross_entropy, with no overflow warning and no cap.
+    Returns the mean loss, as accurate as cross_entropy, with no overflow warning and no upper limit.
     """
     ### BEGIN SOLUTION
     return float(np.mean(np.logaddexp(0, -t * z)))
@@ -225,14 +247,15 @@ def _():
 # %% [markdown]
 # ## 3. The gradient
 #
-# Write $X$ for the design matrix `Xh`, so that $z = Xw$. To discourage extreme weights we may add a **penalty** of
-# strength $\lambda$ (`l2` in code). It is added after the mean is taken, and it spares the intercept, which only
-# says how common the label 1 is:
+# Write $X$ for the design matrix `Xh`, so that $z = Xw$. To keep the weights small, we may add a **penalty**
+# with a **strength** $\lambda$ (`l2` in code). The penalty is added after the mean is taken. The intercept is
+# not penalised, because it only sets how common the label 1 is:
 #
 # $$f(w) = \frac{1}{N} \sum_i \left[ \ln(1 + e^{z_i}) - y_i z_i \right] + \frac{\lambda}{2} \sum_{j \ge 1} w_j^2 .$$
 #
-# The derivative of $\ln(1 + e^z)$ is $\sigma(z)$, so that of a row's loss is just $p_i - y_i$: prediction minus
-# label. The gradient of $z_i$ is $x_i$, and the chain rule gives
+# The derivative of $\ln(1 + e^z)$ is $\sigma(z)$. So the derivative of a row's loss with respect to its logit
+# is $p_i - y_i$, the prediction minus the label. The gradient of $z_i$ with respect to $w$ is $x_i$, and the
+# chain rule gives
 #
 # $$\nabla f(w) = \frac{1}{N} X^\top (p - y) + \lambda \, (0, w_1, \dots, w_d).$$
 #
@@ -275,15 +298,17 @@ def _():
 
 
 # %% [markdown]
-# A wrong gradient raises no error; it just trains badly. So check it against the loss itself. Move one weight at a
-# time by $\varepsilon$ in each direction, and take the **central difference**:
+# A wrong gradient causes no error message, but the training gives bad weights. So check the gradient against
+# the loss itself. Change one weight at a time by $\varepsilon$ in each direction, and compute the **central
+# difference**:
 #
 # $$\frac{\partial f}{\partial w_j} \approx \frac{f(w + \varepsilon e_j) - f(w - \varepsilon e_j)}{2 \varepsilon},$$
 #
-# where $e_j$ is 1 in place $j$ and 0 elsewhere. The second-order terms of the two sides cancel, so the error shrinks
-# like $\varepsilon^2$, against $\varepsilon$ for a one-sided difference. It takes two evaluations for each weight: too
-# slow for training, but fine for a test. Mind the types: an array of ints cannot hold $3 + 10^{-6}$, and NumPy drops
-# the fraction without a word.
+# where $e_j$ is the vector with 1 in position $j$ and 0 elsewhere. The second-order terms of the two sides
+# cancel, so the error is proportional to $\varepsilon^2$. For a one-sided difference it is proportional to
+# $\varepsilon$. The method evaluates the loss twice for each weight, which is too slow for training but
+# acceptable for a test. Be careful with types: an array of ints cannot store $3 + 10^{-6}$, and NumPy removes
+# the fraction without a warning.
 
 
 # %% exercise="numerical_gradient" points=2
@@ -314,45 +339,50 @@ def _():
 
 
 # %%
-figures.gradient_check(loss_and_gradient, numerical_gradient, census[:500], income[:500])
+figures.gradient_check(loss_and_gradient, numerical_gradient, survey[:500], income[:500])
 
 # %% [markdown]
-# **Figure 3.** The gap between your two gradients, on 500 people. On the right the formula's own error rules, and
-# falls a hundredfold for each tenfold cut in $\varepsilon$. On the left rounding rules, as we subtract two nearly
-# equal losses. A wrong gradient would show a high, flat floor in place of this V.
+# **Figure 3.** The difference between your two gradients, on 500 people. On the right, most of it is the
+# error of the formula, which is divided by 100 when $\varepsilon$ is divided by 10. On the left, most of it
+# is rounding error, because we subtract two losses that are almost equal. With a wrong gradient, the
+# difference would stay large for every $\varepsilon$.
 #
-# ## 4. How far to step
+# ## 4. Choosing the learning rate
 #
-# Gradient descent moves from $w$ to $w - \eta g$, where $g = \nabla f(w)$. For a small **step size** $\eta$ the loss
-# falls by about $\eta \lVert g \rVert^2$; for a large one it may rise. One remedy is to try and see.
-# **Backtracking** tries $\eta$ = `step`, then `step * shrink`, then `step * shrink**2` and so on, and takes the first
-# that delivers a share $c$ of the promised fall. This is the **Armijo condition**:
+# Gradient descent moves from $w$ to $w - \eta g$, where $g = \nabla f(w)$ and $\eta$ is the **learning
+# rate**. (Books on optimisation call $\eta$ the step size, which explains the names `step`, `armijo_step` and
+# `safe_step` below.) For a small $\eta$, the gradient predicts that the loss decreases by
+# $\eta \lVert g \rVert^2$. For a large $\eta$, the loss may increase.
+#
+# A **backtracking line search** tries $\eta$ = `step`, then `step * shrink`, then `step * shrink**2`, and so
+# on. It takes the first $\eta$ that achieves at least a fraction $c$ of the predicted decrease. This is the
+# **Armijo condition**:
 #
 # $$f(w - \eta g) \le f(w) - c \, \eta \, \lVert g \rVert^2 .$$
 #
-# Asking only for a lower loss would be too weak, since it admits steps that leap across the valley and gain next
-# to nothing.
+# It would not be enough to require only a smaller loss. That would accept a step that goes far past the
+# minimum along the line, and reduces the loss by almost nothing.
 
 
 # %% exercise="armijo_step" points=2
 def armijo_step(
     f, w: np.ndarray, gradient: np.ndarray, step: float = 1.0, shrink: float = 0.5, c: float = 1e-4
 ) -> float:
-    """Choose a step size by backtracking.
+    """Choose a learning rate by backtracking.
 
     f:        a function from a vector to a number.
     w:        (n,) current point.
     gradient: (n,) gradient of f at w.
-    step:     the first size to try, > 0.
+    step:     the first learning rate to try, > 0.
     shrink:   the factor from one try to the next, between 0 and 1.
-    c:        the share of the promised fall to insist on, with 0 <= c < 1.
+    c:        the fraction of the predicted decrease that is required, with 0 <= c < 1.
 
-    Returns the first size eta that meets the Armijo condition; equality meets it. There is always one
+    Returns the first learning rate eta that meets the Armijo condition; equality meets it. There is always one
     above 1e-12, but it may take any number of tries.
     """
     ### BEGIN SOLUTION
-    loss, promised = f(w), gradient @ gradient
-    while f(w - step * gradient) > loss - c * step * promised:
+    loss, predicted = f(w), gradient @ gradient
+    while f(w - step * gradient) > loss - c * step * predicted:
         step = step * shrink
     return step
     ### END SOLUTION
@@ -364,7 +394,7 @@ def _():
     def f(w):
         return w[0] ** 2
 
-    # From w = 1, the sizes 1, 0.5 and 0.25 reach the losses 1, 0 and 0.25.
+    # From w = 1, the learning rates 1, 0.5 and 0.25 give the losses 1, 0 and 0.25.
     w, gradient = np.array([1.0]), np.array([2.0])
     expect(armijo_step(f, w, gradient), 0.5, "eta")
     expect(armijo_step(f, w, gradient, c=0.5), 0.5, "eta, when c = 0.5 is met with equality,")
@@ -374,22 +404,36 @@ def _():
 
 
 # %% [markdown]
-# Backtracking works for any smooth loss, at the price of extra evaluations. For ours we can also name a good step
-# in advance. Along a unit vector $v$, the second derivative of the mean loss is
-# $\frac{1}{N} \sum_i p_i (1 - p_i) (x_i \cdot v)^2$. Now $p (1 - p) \le \frac{1}{4}$, and $\lVert X v \rVert$ is at
-# most $\sigma_{\max}$, the largest singular value of $X$ (the letter has nothing to do with the sigmoid). The
-# penalty adds at most $\lambda$, so the curvature never exceeds
+# Backtracking works for any smooth loss, but it needs extra evaluations. For our loss we can also calculate a
+# safe learning rate in advance, in three steps.
+#
+# **First, find the curvature.** Move from $w$ by a distance $a$ in the direction of a unit vector $v$, and
+# write $q(a) = f(w + a v)$. Logit $i$ changes by $a \, (x_i \cdot v)$. The second derivative of a row's loss
+# with respect to its logit is the derivative of $p_i - y_i$, which is $p_i (1 - p_i)$. By the chain rule,
+#
+# $$q''(a) = \frac{1}{N} \sum_i p_i (1 - p_i) \, (x_i \cdot v)^2 + \lambda \sum_{j \ge 1} v_j^2 .$$
+#
+# **Second, bound the curvature.** We always have $p (1 - p) \le \frac{1}{4}$. Also
+# $\sum_i (x_i \cdot v)^2 = \lVert X v \rVert^2 \le \sigma_{\max}^2$, where $\sigma_{\max}$ is the largest
+# singular value of $X$ (this $\sigma$ is not the sigmoid). The last sum is at most 1. So at every point and
+# in every direction, $q''$ is at most
 #
 # $$L = \frac{\sigma_{\max}^2}{4N} + \lambda .$$
 #
-# The loss therefore stays under a parabola,
-# $f(w - \eta g) \le f(w) - \eta \lVert g \rVert^2 + \frac{L}{2} \eta^2 \lVert g \rVert^2$, whose lowest point is at
-# $\eta = 1/L$. That step lowers the loss by at least $\lVert g \rVert^2 / (2L)$, from any $w$.
+# **Third, bound the loss.** By Taylor's theorem, $q(a) = q(0) + a \, q'(0) + \frac{1}{2} a^2 \, q''(b)$ for
+# some $b$ between 0 and $a$. A step of gradient descent has $v = -g / \lVert g \rVert$ and
+# $a = \eta \lVert g \rVert$, so $q'(0) = g \cdot v = -\lVert g \rVert$. Substitute these values, and use
+# $q'' \le L$:
+#
+# $$f(w - \eta g) \le f(w) - \eta \lVert g \rVert^2 + \frac{L}{2} \, \eta^2 \lVert g \rVert^2 .$$
+#
+# The right side is a parabola in $\eta$. Its derivative, $(L \eta - 1) \lVert g \rVert^2$, is zero at
+# $\eta = 1/L$. This learning rate reduces the loss by at least $\lVert g \rVert^2 / (2L)$, from any $w$.
 
 
 # %% exercise="safe_step" points=1
 def safe_step(Xh: np.ndarray, l2: float = 0.0) -> float:
-    """Find a step size with which the loss cannot rise.
+    """Find a learning rate with which the loss cannot increase.
 
     Xh: (N, d + 1) design matrix, of any shape and rank. Its column of ones counts too.
     l2: the strength of the penalty, >= 0.
@@ -412,21 +456,23 @@ def _():
 
 
 # %%
-figures.step_sizes(loss_and_gradient, armijo_step, safe_step, census, income)
+figures.step_sizes(loss_and_gradient, armijo_step, safe_step, survey, income)
 
 # %% [markdown]
-# **Figure 4.** The census loss after one step from zero, for each step size. Your `armijo_step` has to halve its
-# first try nine times before the loss falls; your `safe_step` lands near the bottom without any search. Notice how
-# small both are. With years and hours in the tens, a tiny change in a weight is a large change in the logits.
+# **Figure 4.** The loss on the survey after one step from zero, for each learning rate. Your `armijo_step`
+# halves its first value nine times before the loss decreases. Your `safe_step` is close to the best value
+# without any search. Both are very small. Ages and hours are numbers such as 40, so a small change in a
+# weight causes a large change in the logits.
 #
 # ## 5. Gradient descent
 #
 # 1. Start at $w = 0$, and record the penalised loss.
 # 2. If the gradient's 2-norm is at most `tol`, or `max_iter` steps have been taken, stop. This may happen at the start.
-# 3. Step against the gradient with the size `safe_step(Xh, l2)`, record the new loss, and go back to step 2.
+# 3. Move to $w - \eta g$ with $\eta$ = `safe_step(Xh, l2)`, record the new loss, and go back to step 2.
 #
-# The loss is convex, so a zero gradient marks the best weights, and a small one is our sign of being close. It is
-# tempting to stop when the loss barely changes instead, but that also happens when the steps are merely tiny.
+# The loss is convex, so weights with a zero gradient are a global minimum, and we take a small gradient as
+# the sign that we are close to it. A small change in the loss is not a good reason to stop, because it also
+# happens when the learning rate is very small.
 
 
 # %% exercise="fit_gradient_descent" points=4 helpers=["sigmoid", "cross_entropy", "margin_loss", "loss_and_gradient", "safe_step"]
@@ -438,7 +484,7 @@ def fit_gradient_descent(
     Xh:       (N, d + 1) design matrix.
     y:        (N,) labels, 0 or 1.
     l2:       the strength of the penalty, >= 0.
-    max_iter: the most steps to take, >= 0.
+    max_iter: the maximum number of steps, >= 0.
     tol:      stop once the gradient's 2-norm is <= tol, which is >= 0.
 
     Returns (w, losses, converged):
@@ -477,36 +523,39 @@ def _():
 
 
 # %% [markdown]
-# Now train on the census twice: once in years and hours, and once **standardised**, with each feature's mean
-# subtracted and the result divided by its standard deviation. The two designs can express exactly the same models.
+# Now train on the survey twice. The first run uses the raw features, in years and hours. The second uses
+# **standardised** features: we subtract each feature's mean, and divide by its standard deviation. The two
+# design matrices can represent exactly the same models.
 
 # %%
-mean, deviation = census[:, 1:].mean(axis=0), census[:, 1:].std(axis=0)
-standardised = np.column_stack([census[:, 0], (census[:, 1:] - mean) / deviation])
+mean, deviation = survey[:, 1:].mean(axis=0), survey[:, 1:].std(axis=0)
+standardised = np.column_stack([survey[:, 0], (survey[:, 1:] - mean) / deviation])
 runs = {}
-for name, design in [("raw", census), ("standardised", standardised)]:
+for name, design in [("raw", survey), ("standardised", standardised)]:
     runs[name] = w, losses, converged = fit_gradient_descent(design, income, max_iter=300)
     print(
-        f"{name:>12}: step size {safe_step(design):.4f}, {len(losses) - 1:3} steps, loss {losses[-1]:.4f},",
+        f"{name:>12}: learning rate {safe_step(design):.4f}, {len(losses) - 1:3} steps, loss {losses[-1]:.4f},",
         f"converged: {converged}; singular values {np.round(np.linalg.svd(design, compute_uv=False))}",
     )
 figures.descents({name: losses for name, (_, losses, _) in runs.items()})
 
 # %% [markdown]
-# **Figure 5.** One algorithm, one set of people, two sets of units. The raw run looks as if it had settled, but it
-# is far above the loss that the standardised run reaches in a few steps. Its `converged` rightly says `False`.
+# **Figure 5.** The same algorithm on the same people, in two sets of units. The run on raw features seems to
+# have converged, but its loss is far above the loss that the standardised run reaches in a few steps. Its
+# `converged` is correctly `False`.
 #
-# **Question 2 (2 points).** Use the printed singular values to explain why the raw run is so slow. Would a step 100
-# times as large cure it? What would a rule of "stop when a step changes the loss by less than $10^{-5}$" have
-# reported?
+# **Question 2 (2 points).** Use the printed singular values to explain why the run on raw features is so
+# slow. Would a learning rate 100 times as large solve the problem? What would the rule "stop when a step
+# changes the loss by less than $10^{-5}$" have reported?
 
 # %% [markdown] question="why_raw_features_crawl" points=2
-# The curvature in a direction grows with the square of its singular value. On raw features the largest is about 250
-# times the smallest, so the loss is a narrow valley, some 60,000 times as curved across as along. The step must be
-# small enough for the steep direction, and then makes almost no progress along the flat one. Standardised, the three
-# values are nearly equal, so one step size suits every direction. A step 100 times as large would overshoot across
-# the valley and raise the loss, as Figure 4 shows. The rule on the change in the loss would have stopped on the
-# plateau, at about 0.59, and called it converged, although the minimum is 0.498.
+# The curvature in a direction grows with the square of its singular value. On raw features, the largest
+# singular value is about 250 times the smallest, so the largest curvature is about 60000 times the smallest.
+# The learning rate must be small enough for the direction of largest curvature, and then there is almost no
+# progress in the direction of smallest curvature. On standardised features the three singular values are
+# almost equal, so one learning rate suits every direction. A learning rate 100 times as large would overshoot
+# and increase the loss, as Figure 4 shows. The rule on the change in the loss would have stopped at a loss of
+# about 0.59 and reported convergence, although the minimum is 0.498.
 #
 # *Marking: 1 point for "the steepest direction limits the step, and the flattest needs a large one"; half a point
 # each for "a larger step overshoots" and "a false report of convergence".*
@@ -514,15 +563,17 @@ figures.descents({name: losses for name, (_, losses, _) in runs.items()})
 # %% [markdown]
 # ## 6. Minibatches
 #
-# Each step above reads all 32,561 rows. But the gradient is a mean, and a mean can be estimated from a sample.
-# **Minibatch descent** cuts a list of row indices, `order`, into consecutive batches of `batch_size`, and takes
-# one step for each, from the weights that the previous batch left:
+# Each step above reads all 32561 rows. But the gradient is a mean, and we can estimate a mean from a sample.
+# **Minibatch gradient descent** cuts a list of row indices, `order`, into consecutive batches of `batch_size`
+# indices. It takes one step for each batch, starting from the weights after the previous batch, with the
+# learning rate $\eta$ = `rate`:
 #
-# $$w \leftarrow w - \text{rate} \cdot \nabla f_{\text{batch}}(w).$$
+# $$w \leftarrow w - \eta \, \nabla f_{\text{batch}}(w).$$
 #
-# Here $f_{\text{batch}}$ is `loss_and_gradient`'s loss on the batch's rows alone: their mean, plus the *whole*
-# penalty, so that it estimates $f$. A shorter last batch gets its step too, with a mean over its own rows. One pass
-# through `order` is an **epoch**. The caller does any shuffling, so your function uses no randomness.
+# Here $f_{\text{batch}}$ is the loss that `loss_and_gradient` computes on the rows of the batch. It is their
+# mean loss plus the *whole* penalty, so it is an estimate of $f$. If the last batch is shorter, it also gets
+# a step, with the mean over its own rows. One pass through `order` is an **epoch**. The caller shuffles the
+# indices if that is wanted, so your function uses no random numbers.
 
 
 # %% exercise="minibatch_epoch" points=2 helpers=["sigmoid", "cross_entropy", "margin_loss", "loss_and_gradient"]
@@ -542,7 +593,7 @@ def minibatch_epoch(
     w:          (d + 1,) starting weights.
     order:      row indices, at least one. It may omit rows or repeat them, so its length need not be N.
     batch_size: the indices in a batch, >= 1. The last batch, which may also be the first, can be shorter.
-    rate:       the step size, >= 0.
+    rate:       the learning rate, >= 0.
     l2:         the strength of the penalty, >= 0.
 
     Returns the (d + 1,) weights after the last batch.
@@ -570,38 +621,45 @@ def _():
 figures.minibatches(minibatch_epoch, loss_and_gradient, standardised, income, runs["standardised"][1])
 
 # %% [markdown]
-# **Figure 6.** How far the loss is above its minimum, against the amount of data read. Your minibatches get close
-# before full descent has finished its first step. Then they stop improving, because the noise of each batch keeps
-# shaking the weights; a smaller rate starts more slowly and ends lower. Full descent has no such floor.
+# **Figure 6.** How far the loss is above its minimum, against the amount of data that was read. Your
+# minibatches come close to the minimum before gradient descent on all the rows has finished its first step.
+# Then they stop improving, because each batch gives a noisy estimate of the gradient. With a smaller learning
+# rate the start is slower, but the final loss is lower. Gradient descent on all the rows has no such noise,
+# and continues to improve.
 #
 # ## 7. The answer
 #
-# A standardised weight is per standard deviation. Dividing it by that deviation, and moving the means into the
-# intercept, gives the same model in years and hours.
+# The weight of a standardised feature is the change in the logit per standard deviation. To get the same
+# model in years and hours, divide each weight by its feature's standard deviation, and correct the intercept
+# for the means.
 
 # %%
 w = np.array(runs["standardised"][0])
 w = np.append(w[0] - w[1:] @ (mean / deviation), w[1:] / deviation)
 print(f"logit = {w[0]:.3f} + {w[1]:.4f} * age + {w[2]:.4f} * hours")
-print(f"Loss: {cross_entropy(census @ w, income):.4f}")
+print(f"Loss: {cross_entropy(survey @ w, income):.4f}")
 print(
     f"Loss of one probability for all: {cross_entropy(np.full(len(income), logit(income.mean())), income):.4f}"
 )
 for age, hours in [(25, 20), (35, 40), (45, 50), (70, 40)]:
-    near = (np.abs(census[:, 1] - age) <= 2) & (np.abs(census[:, 2] - hours) <= 2)
+    near = (np.abs(survey[:, 1] - age) <= 2) & (np.abs(survey[:, 2] - hours) <= 2)
     print(
         f"Age {age}, {hours} hours: the model says {sigmoid(w @ [1, age, hours]):.0%};",
-        f"of the {near.sum():,} people within 2 years and 2 hours, it is {income[near].mean():.0%}",
+        f"of the {near.sum()} people within 2 years and 2 hours, it is {income[near].mean():.0%}",
     )
 
 # %% [markdown]
 # ## What you found
 #
-# For someone of 45 who works 50 hours, the model's answer is 36%, against 24% for a person about whom we know
-# nothing. It beats that single probability on the loss, but the comparisons show its limits: it is too low for our
-# 45-year-old and far too high at 70, because a logit that is linear in age cannot rise and then fall. You also have
-# a loss that is right at any logit, a way to test a gradient, and a step that never goes uphill. The weak point is
-# speed, which hung on the choice of units. The next assignment uses curvature to remove that, and mends the model
-# of age as well.
+# For a person of 45 who works 50 hours, the model predicts 36%, against 24% for a person about whom we know
+# nothing. Its loss is smaller than the loss of that constant prediction. But the comparisons above show that
+# the model is too simple. Among people of similar age and hours, 57% have a high income, and at age 70 the
+# prediction is much too high. One reason is that a logit that is linear in age cannot first increase and then
+# decrease. This is only part of the explanation: with age squared as an extra feature, the prediction for our
+# person would be 45%, which is still too low.
+#
+# You now have a loss that is accurate for every logit, a test for a gradient, and a learning rate with which
+# the loss never increases. The remaining problem is speed, which depends on the units of the features. The
+# next lesson uses the curvature of the loss to remove this dependence, and adds age squared to the model.
 #
 # Before you hand in, restart the kernel and run all cells.

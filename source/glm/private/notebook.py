@@ -1,18 +1,18 @@
 # %% [markdown]
 # # Generalised linear models
 #
-# **Do people see the doctor less often when they have to pay?** In the 1970s the RAND Corporation assigned
-# thousands of Americans to health insurance plans at random, some free and some not, and counted their visits.
-# A count is neither a measurement, as least squares expects, nor a yes or no, as logistic regression does. You
-# could derive a third method from scratch. Instead you will find that the two you know are one method, and that
-# changing a single function makes it fit counts too.
+# **Do people visit the doctor less often when they have to pay?** In the 1970s, the RAND Corporation assigned
+# thousands of people in the United States to health insurance plans at random, and counted their visits. Some
+# plans gave free care and others did not. Least squares is designed for continuous targets, and logistic
+# regression for labels of 0 and 1, but a count is neither. In this lesson you will see that these two methods
+# are cases of one general method. By changing a single function, you can use it for counts too.
 #
 # By the end you will be able to
 #
-# - get a model's mean, variance, loss and gradient from one function, its cumulant;
+# - derive a model's mean, variance, loss and gradient from one function, its cumulant function;
 # - fit Gaussian, Bernoulli and Poisson regression with the same damped Newton loop;
 # - say what is special about the canonical link, and what changes without it;
-# - read Poisson weights as factors on a rate, and check whether the model deserves your trust.
+# - interpret Poisson weights as rate ratios, and check the model's assumption about the variance.
 #
 # **Time:** about two and a half hours. **Points:** 20 for six functions, and 4 for two written answers.
 #
@@ -48,7 +48,7 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
 
 
 def normal_cdf(z: np.ndarray) -> np.ndarray:
-    """The chance that a standard normal variable is at most z, elementwise."""
+    """The probability that a standard normal variable is at most z, elementwise."""
     return np.vectorize(math.erfc)(np.negative(z) / math.sqrt(2)) / 2
 
 
@@ -58,17 +58,19 @@ from autograder.testing.visible import check, expect
 
 rand = figures.load_rand()
 visits = rand["mdvis"]
-print(f"{len(visits):,} rows; visits have mean {visits.mean():.2f} and reach {visits.max():.0f}")
+print(f"{len(visits)} rows; visits have mean {visits.mean():.2f} and maximum {visits.max():.0f}")
 figures.visit_counts(visits)
 
 # %% [markdown]
-# **Figure 1.** Visits to a doctor, with one row for each person in each year. The counts pile up at zero and
-# trail far to the right. A bell curve around their mean would spill into negative numbers. The origin of the
-# data and the meaning of each column are in `data/README.md`.
+# **Figure 1.** Visits to a doctor, with one row for each person in each year. The most common count is zero,
+# and a few counts are very large. A Gaussian distribution with the same mean and variance would give a large
+# probability to negative counts. The origin of the data and the meaning of each column are in
+# `data/README.md`.
 #
 # ## 1. Three distributions, one form
 #
-# Write a normal density of variance 1, a coin's probabilities and the Poisson probabilities as exponentials:
+# Write the Gaussian density with variance 1, the Bernoulli probabilities and the Poisson probabilities as
+# exponentials. In each line, $\mu$ is the mean:
 #
 # $$\begin{aligned}
 # \tfrac{1}{\sqrt{2\pi}} \, e^{-(y - \mu)^2 / 2} &= \tfrac{1}{\sqrt{2\pi}} \, e^{-y^2/2} \, \exp\!\big(y \mu - \mu^2 / 2\big), \\
@@ -76,33 +78,38 @@ figures.visit_counts(visits)
 # \tfrac{1}{y!} \, \mu^y e^{-\mu} &= \tfrac{1}{y!} \, \exp\!\big(y \ln \mu - \mu\big).
 # \end{aligned}$$
 #
-# In each, the outcome $y$ meets the mean $\mu$ in just one place, where it multiplies some function of $\mu$.
-# Call that function's value $\eta$. All three lines then read
+# In each line, only one term contains both the target $y$ and the mean $\mu$. In that term, $y$ multiplies a
+# function of $\mu$. The value of this function is called the **natural parameter**, $\eta$. (In this lesson,
+# $\eta$ is not a learning rate.) All three lines then have the form
 #
 # $$p(y \mid \eta) = h(y) \, \exp\!\big(y \eta - b(\eta)\big),$$
 #
-# the form of an **exponential family**. The function $b$ is the **cumulant**, and the map from $\mu$ to $\eta$
-# is the **canonical link**.
+# which defines an **exponential family**. The function $b$ is the **cumulant function**. A **link** is any
+# function that converts the mean to a score. The **canonical link** is the one that converts the mean to the
+# natural parameter, so each family has exactly one.
 #
-# | `family` | outcome $y$ | link | cumulant $b(\eta)$ | range of $\eta$ here |
+# | `family` | target $y$ | canonical link | cumulant function $b(\eta)$ | range of $\eta$ here |
 # |---|---|---|---|---|
 # | `"gaussian"` | any number | $\eta = \mu$ | $\eta^2 / 2$ | $-500$ to $500$ |
 # | `"bernoulli"` | 0 or 1 | $\eta = \ln \frac{\mu}{1 - \mu}$ | $\ln(1 + e^\eta)$ | $-500$ to $500$ |
 # | `"poisson"` | 0, 1, 2, … | $\eta = \ln \mu$ | $e^\eta$ | $-30$ to $30$ |
 #
-# A mean may be confined, but $\eta$ can be any number, so it is the natural thing to predict with a linear
-# score. A **generalised linear model** (GLM) with the canonical link does just that: $\eta = w \cdot x$, or
-# `Xh @ w` for all rows at once, where the first column of `Xh` is ones and `w[0]` is the intercept.
+# The mean may be limited to an interval, but in these families $\eta$ can be any real number, like a linear
+# score. A **generalised linear model** (GLM) with the canonical link makes the natural parameter equal to the
+# score: $\eta = w \cdot x$. For all rows together this is `Xh @ w`, where the first column of `Xh` is ones
+# and `w[0]` is the intercept.
 #
-# To get back from $\eta$ to the mean, use the fact that probabilities add up to 1:
-# $\sum_y h(y) \, e^{y \eta - b(\eta)} = 1$, with an integral for the Gaussian. Differentiating in $\eta$ gives
+# To compute the mean from $\eta$, use the fact that probabilities sum to 1:
+# $\sum_y h(y) \, e^{y \eta - b(\eta)} = 1$. (For the Gaussian, the sum is an integral.) Differentiating with
+# respect to $\eta$ gives
 # $\sum_y \big(y - b'(\eta)\big) \, p(y \mid \eta) = 0$, that is,
 #
 # $$\mu = \mathrm{E}[y] = b'(\eta).$$
 #
-# **Accuracy.** Your mean, variance, loss and gradient must be right over the whole range in the table, to
-# about nine digits. A tiny Bernoulli mean or variance need only be within $10^{-14}$, so it may round to 0. Do
-# not clip $\eta$ or the result, and add no small constant "for safety": that gives a wrong number in silence.
+# **Accuracy.** Your mean, variance, loss and gradient must be correct to about nine digits, over the whole
+# range in the table. A very small Bernoulli mean or variance only has to be within $10^{-14}$ of the true
+# value, so it may be rounded to 0. Do not clip $\eta$ or the result, and do not add a small constant to avoid
+# zeros. Both give a wrong number without any warning.
 
 
 # %% exercise="glm_mean" points=3
@@ -146,8 +153,8 @@ def _():
 #
 # $$\mathrm{Var}[y] = b''(\eta).$$
 #
-# Choosing a family therefore fixes how the noise changes with the mean. It also shows that $b'' > 0$, which will
-# make every loss in this notebook convex.
+# So the choice of a family determines how the variance depends on the mean. A variance is positive, so
+# $b'' > 0$, and this makes the loss of every model with a canonical link convex.
 
 
 # %% exercise="glm_variance" points=2 helpers=["glm_mean"]
@@ -181,23 +188,36 @@ def _():
 figures.links(glm_mean, glm_variance)
 
 # %% [markdown]
-# **Figure 2.** The three links, read from score to mean by your functions. Each keeps the mean where it
-# belongs: anywhere, between 0 and 1, or above 0. Notice the variance. It is constant for the Gaussian, largest
-# for a fair coin, and equal to the mean for Poisson counts, where the two curves coincide.
+# **Figure 2.** The mean and the variance as functions of the score, from your functions. Each mean stays in
+# its valid range: all real numbers, between 0 and 1, or above 0. The Gaussian variance is constant. The
+# Bernoulli variance is largest where the mean is $1/2$. The Poisson variance is equal to the mean, so the two
+# curves are the same.
+#
+# **The dispersion parameter.** We fixed the Gaussian variance at 1. To allow other variances, the general
+# form of the family has a **dispersion parameter** $s > 0$:
+#
+# $$p(y \mid \eta, s) = h(y, s) \, \exp\!\left(\frac{y \eta - b(\eta)}{s}\right).$$
+#
+# The same two differentiations now give $\mathrm{E}[y] = b'(\eta)$ and $\mathrm{Var}[y] = s \, b''(\eta)$. So
+# $s$ multiplies the variance, and does not change the mean. For the Gaussian, $s$ is the variance itself. For
+# the Bernoulli and the Poisson distributions, $s$ is always 1. The part of the log-likelihood that depends on
+# $w$ is only divided by $s$, so the best weights are the same for every $s$. **All your functions use
+# $s = 1$.** In section 5 we check this value against the data.
 #
 # ## 2. One loss and one gradient
 #
-# The best weights make the observed outcomes most likely. Minus the log of a row's probability is
-# $b(\eta) - y \eta - \ln h(y)$. The last term does not involve $w$, so we drop it, and average over the $N$ rows:
+# The best weights give the highest probability to the observed targets. The negative logarithm of a row's
+# probability is $b(\eta) - y \eta - \ln h(y)$. The last term does not depend on $w$, so we omit it, and take
+# the mean over the $N$ rows:
 #
 # $$L(w) = \frac{1}{N} \sum_i \big( b(\eta_i) - y_i \eta_i \big), \qquad \eta_i = w \cdot x_i .$$
 #
-# For Bernoulli this is the cross-entropy. For the Gaussian it is $\tfrac12 (y - \eta)^2 - \tfrac12 y^2$ in each
-# row: half the squared error, less a constant. Because a constant has been dropped, **this loss can be
-# negative**, and its values cannot be compared between families.
+# For the Bernoulli family, this is the cross-entropy. For the Gaussian family, each row gives
+# $\tfrac12 (y - \eta)^2 - \tfrac12 y^2$, which is half the squared error minus a constant. Because we omitted
+# a constant, **this loss can be negative**, and you cannot compare its values between families.
 #
-# Work from $\eta$, not from the mean: at $\eta = 40$ a Bernoulli mean has already rounded to 1, and
-# $\ln(1 - \mu)$ is lost. `np.logaddexp(0, eta)` computes $\ln(1 + e^\eta)$ safely.
+# Compute the loss from $\eta$, and not from the mean. At $\eta = 40$ a Bernoulli mean is already rounded to
+# 1, so $\ln(1 - \mu)$ cannot be computed. `np.logaddexp(0, eta)` computes $\ln(1 + e^\eta)$ safely.
 
 
 # %% exercise="glm_loss" points=3 helpers=["glm_mean", "glm_variance"]
@@ -205,7 +225,7 @@ def glm_loss(Xh: np.ndarray, y: np.ndarray, w: np.ndarray, family: str) -> float
     """Compute the loss L(w).
 
     Xh:     (N, d + 1) design matrix.
-    y:      (N,) outcomes of the family's kind.
+    y:      (N,) targets that are valid for the family.
     w:      (d + 1,) weights, whose scores are within the family's range.
     family: "gaussian", "bernoulli" or "poisson".
 
@@ -238,13 +258,13 @@ def _():
 
 
 # %% [markdown]
-# A row's loss has the derivative $b'(\eta_i) - y_i = \mu_i - y_i$ in its score, and the score has the gradient
-# $x_i$ in $w$. By the chain rule,
+# The derivative of a row's loss with respect to its score is $b'(\eta_i) - y_i = \mu_i - y_i$. The gradient
+# of the score with respect to $w$ is $x_i$. By the chain rule,
 #
 # $$\nabla L(w) = \frac{1}{N} \sum_i (\mu_i - y_i) \, x_i .$$
 #
-# You have met "prediction minus outcome, times the features" twice, in least squares and in logistic regression.
-# That was no coincidence: it holds in every family, as long as the link is the canonical one.
+# You have already seen "prediction minus target, times the features" in least squares and in logistic
+# regression. The gradient has this form in every family, if the link is the canonical one.
 
 
 # %% exercise="glm_gradient" points=3 helpers=["glm_mean", "glm_variance"]
@@ -252,7 +272,7 @@ def glm_gradient(Xh: np.ndarray, y: np.ndarray, w: np.ndarray, family: str) -> n
     """Compute the gradient of `glm_loss` in w.
 
     Xh:     (N, d + 1) design matrix.
-    y:      (N,) outcomes of the family's kind.
+    y:      (N,) targets that are valid for the family.
     w:      (d + 1,) weights, whose scores are within the family's range.
     family: "gaussian", "bernoulli" or "poisson".
 
@@ -279,25 +299,27 @@ def _():
 # %% [markdown]
 # ## 3. One fitting loop
 #
-# Differentiating again turns each mean into a variance, so the Hessian is
+# The derivative of the mean $b'$ is the variance $b''$, so the Hessian is
 #
 # $$H = \frac{1}{N} \sum_i b''(\eta_i) \, x_i x_i^\top .$$
 #
-# Newton's method replaces the loss by the parabola with this curvature and jumps to its lowest point: with $g$
-# the gradient, it solves $H d = g$ and moves to $w - d$. For the Gaussian the loss *is* that parabola, and one
-# step is exact. But an exponential bends upward far faster than any parabola. Here is the first step for the
-# simplest model of the visits, with an intercept and nothing else.
+# Newton's method approximates the loss by a quadratic function with this Hessian, and moves to its minimum.
+# With the gradient $g$, it solves $H d = g$ and moves to $w - d$. The Gaussian loss *is* a quadratic
+# function, so one step gives the exact solution. But the Poisson loss contains an exponential, which grows
+# much faster than any quadratic function. The next figure shows the first step for the simplest model of the
+# visits, which has only an intercept.
 
 # %%
 figures.overshoot(glm_loss, glm_gradient, visits)
 
 # %% [markdown]
-# **Figure 3.** Your Poisson loss, and the parabola that Newton's method trusts. The full step ends *higher*
-# than it began, while half of it lands near the minimum. And these counts are small. The first step sets
-# $w_0 = \bar y - 1$ when the answer is $\ln \bar y$, so for counts near 1,000 it asks for $e^{999}$, which no
-# float can hold.
+# **Figure 3.** Your Poisson loss, and the parabola that Newton's method uses. The full step *increases* the
+# loss, while half of that step ends near the minimum. With larger counts the problem is worse. The first step
+# sets $w_0 = \bar y - 1$, but the solution is $\ln \bar y$. For counts near 1000, the mean after that step
+# would be $e^{999}$, which is too large for a float.
 #
-# The cure is **damping**: keep the direction, and shorten the step. Start from $w = 0$, and then:
+# The solution is **damping**: keep the direction, and multiply it by a **damping factor** $t \le 1$. Start
+# from $w = 0$, and then:
 #
 # 1. If the gradient's 2-norm is at most `tol`, stop. This may happen before any step. Stop also once
 #    `max_iter` steps have been taken.
@@ -305,16 +327,18 @@ figures.overshoot(glm_loss, glm_gradient, visits)
 # 3. Try $w - t d$ for $t = 1, \tfrac12, \tfrac14, \dots$ Move to the first one whose loss is at most
 #    $L(w) + 10^{-12} \, \big(1 + |L(w)|\big)$, and go back to 1.
 #
-# Any other damping that converges within the default `max_iter` will do, too. Three details matter:
+# You may also use any other damping that converges within the default `max_iter`. Three details are
+# important:
 #
-# - **Keep the small allowance in step 3.** Near the minimum the true gain is smaller than the rounding error
-#   of the loss, and a strict test can refuse good steps for ever. The tests include counts on which it does.
-#   Mind the absolute value.
-# - **A trial step may leave the family's range and overflow.** Reject it like any other bad step. NumPy returns
-#   `inf` with a warning, which is allowed, and which `with np.errstate(over="ignore"):` silences; `math.exp`
-#   raises `OverflowError`, which you would have to catch. Counts in the thousands must converge.
-# - **`converged` describes the weights that you return.** If the last step allowed brings the gradient within
-#   `tol`, it is `True`.
+# - **Keep the small extra term in step 3.** Near the minimum, the true decrease is smaller than the rounding
+#   error of the loss, and a strict comparison can reject every good step. The tests include counts for which
+#   this happens. Note the absolute value in that term.
+# - **A trial step may leave the family's range and overflow.** Reject it like any other bad step. NumPy
+#   returns `inf` with a warning. The warning is allowed, and `with np.errstate(over="ignore"):` hides it.
+#   `math.exp` raises `OverflowError`, which you would have to catch. The fit must converge for counts of
+#   several thousand.
+# - **`converged` describes the weights that you return.** It is `True` if the gradient meets `tol` after the
+#   last allowed step.
 
 
 # %% exercise="fit_glm" points=6 helpers=["glm_mean", "glm_variance", "glm_loss", "glm_gradient"]
@@ -324,9 +348,9 @@ def fit_glm(
     """Minimise `glm_loss` by damped Newton steps from w = 0.
 
     Xh:       (N, d + 1) design matrix of full column rank.
-    y:        (N,) outcomes of the family's kind, for which a finite minimiser exists.
+    y:        (N,) targets that are valid for the family, for which a finite minimiser exists.
     family:   "gaussian", "bernoulli" or "poisson".
-    max_iter: the most steps to take, >= 0.
+    max_iter: the maximum number of steps, >= 0.
     tol:      stop as soon as the 2-norm of `glm_gradient` is <= tol; tol >= 0.
 
     Returns (w, converged):
@@ -383,27 +407,28 @@ curves = {
 figures.disease_curves(disease, visits, curves, "mean visits in a year")
 
 # %% [markdown]
-# **Figure 4.** Two fits by your one loop. In the Gaussian model a feature *adds* to the mean. In the Poisson
-# model $\mu = e^{w_0} e^{w_1 x}$, so it *multiplies* the mean, which can never turn negative. The two agree
-# where most rows lie, and part on the right, where there are few rows to decide between them.
+# **Figure 4.** Two models, fitted by the same function. In the Gaussian model, a feature *adds* to the mean.
+# In the Poisson model $\mu = e^{w_0} e^{w_1 x}$, so a feature *multiplies* the mean, which can never become
+# negative. The two curves agree where most of the rows are. They differ on the right, where there are too few
+# rows to show which is better.
 #
 # ## 4. A link that is not canonical
 #
-# Nothing forces us to use the canonical link. Suppose that a person sees the doctor when the score $\eta$, plus
-# standard normal noise, is positive. The chance of that is $\mu = \Phi(\eta)$, where $\Phi$ is the normal
-# distribution function, given above as `normal_cdf`. This is the **probit** model. Its loss is still the mean
-# cross-entropy,
+# We do not have to use the canonical link. Suppose that a person visits the doctor when the score $\eta$ plus
+# standard Gaussian noise is positive. The probability of this is $\mu = \Phi(\eta)$, where $\Phi$ is the
+# standard Gaussian (or normal) distribution function, given above as `normal_cdf`. This is the **probit**
+# model. Its score $\eta$ is no longer the natural parameter. Its loss is still the mean cross-entropy,
 #
 # $$L(w) = -\frac{1}{N} \sum_i \big( y_i \ln \mu_i + (1 - y_i) \ln(1 - \mu_i) \big), \qquad \mu_i = \Phi(w \cdot x_i),$$
 #
-# and its gradient is a chain of three factors for each row:
+# and by the chain rule, the gradient for each row is the product of three factors:
 #
 # $$\frac{\partial \, \text{loss}_i}{\partial \mu_i} = \frac{\mu_i - y_i}{\mu_i (1 - \mu_i)}, \qquad
 # \frac{d \mu_i}{d \eta_i} = \varphi(\eta_i) = \frac{e^{-\eta_i^2 / 2}}{\sqrt{2 \pi}}, \qquad \nabla_w \, \eta_i = x_i .$$
 #
-# With the sigmoid, the second factor would be $\mu_i (1 - \mu_i)$ and would cancel the denominator of the first.
-# Here nothing cancels. Your result must be right to five digits for scores up to $\pm 5$. There
-# $\mu (1 - \mu)$ is only $3 \times 10^{-7}$, so once again do not clip or pad it.
+# With the sigmoid, the second factor would be $\mu_i (1 - \mu_i)$, and it would cancel the denominator of the
+# first. Here nothing cancels. Your result must be correct to five digits for scores between $-5$ and $5$. At
+# these limits $\mu (1 - \mu)$ is only $3 \times 10^{-7}$, so do not clip it or add a constant to it.
 
 
 # %% exercise="probit_gradient" points=3
@@ -441,30 +466,32 @@ def _():
 any_visit = (visits > 0).astype(int)
 centre, spread = disease.mean(), disease.std()
 scaled, v = add_intercept((disease - centre) / spread), np.zeros(2)
-for _ in range(30):  # plain descent is quick on a standardised feature
+for _ in range(30):  # gradient descent is fast on a standardised feature
     v = v - np.array(probit_gradient(scaled, any_visit, v))
 w_probit = np.array([v[0] - v[1] * centre / spread, v[1] / spread])
 w_logit = np.array(fit_glm(Xh, any_visit, "bernoulli")[0])
 print(f"Logit:  w = {np.round(w_logit, 4)}, mean of the fit {sigmoid(Xh @ w_logit).mean():.6f}")
 print(f"Probit: w = {np.round(w_probit, 4)}, mean of the fit {normal_cdf(Xh @ w_probit).mean():.6f}")
-print(f"Share of the rows with a visit: {any_visit.mean():.6f}")
+print(f"Fraction of the rows with a visit: {any_visit.mean():.6f}")
 curves = {
     "logit fit": lambda rows: glm_mean(rows @ w_logit, "bernoulli"),
     "probit fit": lambda rows: normal_cdf(rows @ w_probit),
 }
-figures.disease_curves(disease, any_visit, curves, "chance of at least one visit")
+figures.disease_curves(disease, any_visit, curves, "probability of at least one visit")
 
 # %% [markdown]
-# **Figure 5.** Who sees a doctor at all? The logit slope is about 1.7 times the probit one, yet the
-# curves can hardly be told apart. A weight means something only together with its link.
+# **Figure 5.** The probability of at least one visit. The slope of the logit model is about 1.7 times the
+# slope of the probit model, but the two curves are almost the same. To interpret a weight, you must know the
+# link.
 #
-# **Question 1 (2 points).** Look at the means printed above Figures 4 and 5. The Gaussian, Poisson and logit
-# fits each average to the mean of their outcome, to every digit shown. Prove that they must, and name what the
-# model needs for your proof to work. Why does the probit fit only come close?
+# **Question 1 (2 points).** Look at the means printed above Figures 4 and 5. For the Gaussian, Poisson and
+# logit fits, the average of the fitted means equals the average of the targets, in every digit shown. Prove
+# that this must be so, and say which properties of the model your proof needs. Why are the two averages only
+# approximately equal for the probit fit?
 
 # %% [markdown] question="why_the_means_agree" points=2
 # At the minimum the gradient is zero. With a canonical link, its entry for the intercept is
-# $\frac1N \sum_i (\mu_i - y_i) \cdot 1$, so the fitted means and the outcomes have the same average. The proof
+# $\frac1N \sum_i (\mu_i - y_i) \cdot 1$, so the fitted means and the targets have the same average. The proof
 # needs the canonical link and an (unpenalised) intercept; it does not need the model to be true. Under the probit
 # link that entry is $\frac1N \sum_i c_i (\mu_i - y_i)$ with $c_i = \varphi(\eta_i) / (\mu_i (1 - \mu_i))$. Only
 # this *weighted* sum of residuals is zero. The $c_i$ are nearly equal on these data, so the plain sum is small,
@@ -474,26 +501,27 @@ figures.disease_curves(disease, any_visit, curves, "chance of at least one visit
 # residuals unequally, as nothing cancels".*
 
 # %% [markdown]
-# ## 5. Does paying keep people away?
+# ## 5. Rate ratios and dispersion
 #
-# In a Poisson model, raising feature $j$ by 1 while the others stay fixed multiplies the expected count by
-# $e^{w_j}$, its **rate ratio**. Here is the fit on all nine covariates: four describe the plan, and five the
-# person's health.
+# In a Poisson model, increasing feature $j$ by 1 while the other features stay fixed multiplies the expected
+# count by $e^{w_j}$. This factor is the **rate ratio**. The next cell fits all nine features. Four describe
+# the insurance plan, and five describe the person's health.
 
 # %%
-Xh = add_intercept(figures.columns(rand, figures.COVARIATES))
+Xh = add_intercept(figures.columns(rand, figures.FEATURES))
 w, converged = fit_glm(Xh, visits, "poisson")
-print(f"Converged: {converged}; intercept {w[0]:.6f}\n\ncovariate     weight   rate ratio")
-for name, weight in zip(figures.COVARIATES, w[1:], strict=True):
+print(f"Converged: {converged}; intercept {w[0]:.6f}\n\nfeature       weight   rate ratio")
+for name, weight in zip(figures.FEATURES, w[1:], strict=True):
     print(f"{name:9} {weight:10.6f} {np.exp(weight):12.3f}")
 eta = Xh @ np.array(w)
 
 # %% [markdown]
-# A physical limitation (`physlm`) goes with 31% more visits. The weight of `lncoins`, which measures the
-# patient's share of the bill, is negative. But "while the others stay fixed" makes little sense for it, since a
-# change of plan moves several of the first four columns at once. For a plain answer, leave out the plan with an
-# individual deductible, and give each remaining share of the bill a 0/1 feature of its own, with free care as
-# the baseline.
+# A physical limitation (`physlm`) is associated with 31% more visits. The feature `lncoins` measures the
+# percentage of the bill that the patient pays, and its weight is negative. But we cannot really change it
+# "while the other features stay fixed", because a change of plan changes several of the first four features
+# together. To get a clearer answer, we omit the one plan with an individual deductible (an amount that each
+# person pays before the insurance starts to pay). Each remaining percentage gets its own 0/1 feature, and is
+# compared with free care.
 
 # %%
 family_plans = rand[rand["idp"] == 0]
@@ -504,34 +532,38 @@ for paid, weight in zip(shares, w_plans[1:4], strict=True):
     print(f"Paying {paid}% of the bill: {1 - np.exp(weight):.0%} fewer visits than with free care")
 
 # %% [markdown]
-# The more people pay, the less they go. The plans were assigned at random, so this is evidence of a cause, which
-# the weight of `physlm` is not. It does not tell us whether the visits given up were needed.
+# People who pay more make fewer visits. The plans were assigned at random, so this is evidence of a cause.
+# The weight of `physlm` is not such evidence. The result does not tell us whether people needed the visits
+# that they did not make.
 #
-# One check remains. The Poisson family makes a second claim, that the variance equals the mean. If that is so,
-# the **dispersion**, the average of $(y_i - \mu_i)^2 / b''(\eta_i)$, should be near 1.
+# One check remains. The Poisson family also assumes that the variance equals the mean, that is, that the
+# dispersion parameter $s$ is 1. Since $\mathrm{Var}[y] = s \, b''(\eta)$, we can estimate $s$ by the average
+# of $(y_i - \mu_i)^2 / b''(\eta_i)$. An estimate that is much larger than 1 shows **overdispersion**.
 
 # %%
 means = np.array(glm_mean(eta, "poisson"))
 dispersion = np.mean((visits - means) ** 2 / glm_variance(eta, "poisson"))
-print(f"Dispersion of the nine-covariate fit: {dispersion:.1f}")
+print(f"Dispersion of the fit with nine features: {dispersion:.1f}")
 print(f"Rows with no visit: {np.mean(visits == 0):.0%} observed, {np.mean(np.exp(-means)):.0%} expected")
 figures.visit_counts(visits, means)
 
 # %% [markdown]
-# **Figure 6.** The observed counts, and those that your fitted model expects. The two have the same mean, but
-# the real ones are far more spread out: many more zeros, and many more years with 15 visits or more.
+# **Figure 6.** The observed counts, and the counts that your fitted model expects. They have the same mean,
+# but the observed counts vary much more. There are many more zeros, and many more rows with 15 visits or
+# more.
 #
-# **Question 2 (2 points).** A clinic wants to use the fit for two things: (a) the expected total of visits by
-# 10,000 people like these, and (b) the chance that one given person makes no visit. Which would you trust, and
-# why? Then suggest one reason why real counts vary more than this model allows.
+# **Question 2 (2 points).** A clinic wants to use the fit for two things: (a) the expected total number of
+# visits by 10000 people like these, and (b) the probability that one given person makes no visit. Which would
+# you trust, and why? Then suggest one reason why real counts vary more than this model allows.
 
 # %% [markdown] question="what_overdispersion_spoils" points=2
-# I would trust (a). It uses only the fitted means, and the equations that the fit solves,
-# $\sum_i (\mu_i - y_i) x_i = 0$, involve only means: they remain sensible when the variance is wrong, though a
-# Poisson error bar on the total would be too narrow. (b) uses the shape of the distribution, which is plainly
-# wrong: the dispersion is about 6, and the model expects 8% zeros where there are 31%. People with the same nine
-# covariates still differ in ways that are not recorded, such as age or habit, and visits come in runs, as one
-# illness brings several. Either adds variance to that of a Poisson count.
+# I would trust (a), because it uses only the fitted means. The equations that the fit solves,
+# $\sum_i (\mu_i - y_i) x_i = 0$, also contain only means, so they remain valid when the variance is wrong.
+# (But a Poisson confidence interval for the total would be too narrow.) The answer to (b) depends on the
+# shape of the distribution, which is clearly wrong: the dispersion is about 6, and the model expects 8% zeros
+# where the data have 31%. People with the same nine features still differ in ways that are not recorded, such
+# as age or habits. Also, visits are not independent, because one illness often causes several. Both effects
+# make the variance larger than that of a Poisson count.
 #
 # *Marking: 1 point for "the mean, but not the probability", backed by the dispersion or the zeros; 1 point for
 # a source of extra variance, such as unrecorded differences or visits that are not independent.*
@@ -539,10 +571,10 @@ figures.visit_counts(visits, means)
 # %% [markdown]
 # ## What you found
 #
-# Least squares, logistic regression and Poisson regression are one method with three cumulants: $b$ gives the
-# loss, $b'$ the gradient and $b''$ the Hessian. With it you found that people who pay nearly the whole bill see
-# the doctor about 40% less often than people who pay nothing. You also found that a model can converge, match
-# the mean exactly, and still be badly wrong about the rest. Judging a fitted model is a skill of its own, and
-# the subject of the next assignment.
+# Least squares, logistic regression and Poisson regression are one method with three cumulant functions: $b$
+# gives the loss, $b'$ the gradient and $b''$ the Hessian. With this method you found that people who pay
+# almost the whole bill visit the doctor about 40% less often than people who pay nothing. You also found that
+# a model can converge and match the mean exactly, but still be very wrong about the variance. The next lesson
+# is about how to evaluate a fitted model.
 #
 # Before you hand in, restart the kernel and run all cells.

@@ -1,16 +1,17 @@
 # %% [markdown]
 # # Newton's method and IRLS
 #
-# **How do the odds of a high income change with ten more years of age?** The answer is one weight of a logistic
-# regression. But on census data in its own units, years and hours, gradient descent needs millions of steps to
-# pin that weight down. Statistics packages need about five. In this notebook you will build the method that
-# they use, see it fail, make it safe, and learn when its "converged" should not be believed.
+# **How do the odds of a high income change with ten more years of age?** The answer comes from one weight of
+# a logistic regression. But when the features are in their original units, years and hours, gradient descent
+# needs millions of steps to compute that weight accurately. Statistical software needs about five. In this
+# lesson you will build the method that such software uses, see how it can fail, and make it reliable. You
+# will also learn when a report of convergence is misleading.
 #
 # By the end you will be able to
 #
 # - compute the curvature of the logistic loss, and turn it into a Newton step;
-# - show that this step is a weighted least-squares fit, and damp it so that the loss never rises;
-# - read weights as odds ratios, and recognise data on which no best weights exist.
+# - show that this step is a weighted least-squares fit, and shorten it so that the loss never increases;
+# - interpret weights as odds ratios, and recognise data for which the loss has no minimum.
 #
 # **Time:** about three hours. **Points:** 20 for seven functions, and 4 for two written answers.
 #
@@ -30,9 +31,10 @@
 # - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
 # - You may call the two given functions and your earlier ones, and add helpers of your own.
 #
-# **Where we left off.** The design matrix `Xh`, written $X$ in formulas, has $N$ rows $x_i$ and a first column of
-# ones. Labels are 0 or 1. Row $i$ has the logit $z_i = w \cdot x_i$ and the probability $p_i = \sigma(z_i)$. The
-# loss is a mean over the rows, plus a penalty of strength $\lambda$ (`l2` in code) that spares the intercept:
+# **From the previous lesson.** The design matrix `Xh`, written $X$ in formulas, has $N$ rows $x_i$, and its
+# first column is ones. Labels are 0 or 1. Row $i$ has the logit $z_i = w \cdot x_i$ and the probability
+# $p_i = \sigma(z_i)$. The loss is a mean over the rows, plus a penalty of strength $\lambda$ (`l2` in code).
+# The intercept is not penalised:
 #
 # $$f(w) = \frac{1}{N} \sum_i \left[ \ln(1 + e^{z_i}) - y_i z_i \right] + \frac{\lambda}{2} \sum_{j \ge 1} w_j^2,
 # \qquad g = \nabla f = \frac{1}{N} X^\top (p - y) + \lambda \, (0, w_1, \dots, w_d).$$
@@ -58,32 +60,31 @@ def loss_and_gradient(Xh, y, w, l2=0.0):
 import figures
 from autograder.testing.visible import check, expect
 
-census, income = figures.load_adult()
-print(
-    f"{len(income):,} people, of whom {income.sum():,} earn over $50,000. The first rows of (1, age, hours):"
-)
-print(census[:3])
+survey, income = figures.load_adult()
+print(f"{len(income)} people, of whom {income.sum()} have a high income: more than 50000 dollars.")
+print("The first rows of (1, age, hours):")
+print(survey[:3])
 
 # %% [markdown]
-# The origin of the data is in `data/README.md`.
+# The data come from a survey made in the United States in 1994. Their origin is in `data/README.md`.
 #
 # ## 1. Curvature
 #
-# The gradient says which way is down, but not how far to go. For that we need to know how fast the gradient
-# itself changes: the **Hessian** $H$, whose entry $(j, k)$ is $\partial g_j / \partial w_k$. In $X^\top (p - y)$
-# only $p$ depends on $w$, and since $\sigma' = \sigma (1 - \sigma)$, the gradient of $p_i$ is $s_i x_i$ with
-# $s_i = p_i (1 - p_i)$. So
+# The gradient tells us in which direction the loss decreases, but not how far to move. For that we need to
+# know how fast the gradient itself changes. This is the **Hessian** $H$, whose entry $(j, k)$ is
+# $\partial g_j / \partial w_k$. In $X^\top (p - y)$, only $p$ depends on $w$. Since
+# $\sigma' = \sigma (1 - \sigma)$, the gradient of $p_i$ is $s_i x_i$, where $s_i = p_i (1 - p_i)$. So
 #
 # $$H = \frac{1}{N} \sum_i s_i \, x_i x_i^\top + \lambda \operatorname{diag}(0, 1, \dots, 1)
 # = \frac{1}{N} X^\top S X + \lambda \operatorname{diag}(0, 1, \dots, 1), \qquad S = \operatorname{diag}(s).$$
 #
-# The labels have dropped out. $H$ is symmetric, and it is positive semidefinite, because
-# $v^\top X^\top S X v = \sum_i s_i (x_i \cdot v)^2 \ge 0$ for every $v$. The loss curves upwards or is flat in
-# every direction: it is **convex**, and any point with $g = 0$ is a global minimum.
+# The Hessian does not depend on the labels. It is symmetric, and it is positive semidefinite, because
+# $v^\top X^\top S X v = \sum_i s_i (x_i \cdot v)^2 \ge 0$ for every $v$. So the curvature is never negative
+# in any direction. The loss is **convex**, and any point with $g = 0$ is a global minimum.
 #
-# $S$ is fine on paper and ruinous in memory: for the census it would take 8.5 GB, nearly all of it zeros.
-# Multiplying by $S$ only scales row $i$ by $s_i$, which broadcasting can do. **Form no $N \times N$ matrix:**
-# your function is also tested on 100,000 rows.
+# The matrix $S$ is useful in formulas, but too large to store. For our data it would need 8.5 GB, almost all
+# of it for zeros. Multiplying by $S$ only multiplies row $i$ by $s_i$, which you can do by broadcasting. **Do
+# not create any $N \times N$ matrix.** Your function is also tested on 100000 rows.
 
 
 # %% exercise="hessian" points=4
@@ -114,21 +115,23 @@ def _():
 
 
 # %% [markdown]
-# With slope and curvature we can replace the loss near $w$ by a quadratic bowl,
+# With the gradient and the Hessian, we can approximate the loss near $w$ by a quadratic function,
 #
 # $$f(w - v) \approx f(w) - g \cdot v + \tfrac{1}{2} \, v^\top H v,$$
 #
-# and jump straight to its bottom. The derivative in $v$ vanishes where $H v = g$. Call that solution the
-# **Newton direction** $d$ (a vector; in shapes such as `(d + 1,)` the letter still counts features). The **full
-# Newton step** takes $w$ to $w - d$. There is no rate to tune.
+# and move directly to the minimum of that function. Its gradient with respect to $v$ is zero where $H v = g$.
+# The solution is the **Newton direction** $d$. (This $d$ is a vector. In shapes such as `(d + 1,)`, the
+# letter still means the number of features.) The **full Newton step** moves from $w$ to $w - d$. There is no
+# learning rate to choose.
 
 # %%
-figures.parabolas(loss_and_gradient, hessian, census, income, starts=(0.0, 3.0))
+figures.parabolas(loss_and_gradient, hessian, survey, income, starts=(0.0, 3.0))
 
 # %% [markdown]
-# **Figure 1.** The census loss as the intercept varies, with the other weights held at 0, and the parabola from
-# your `hessian`. From a start near the minimum, the parabola's bottom is almost the true one. Further out the loss
-# is nearly straight, so the parabola is too wide, and the step lands *higher* than it began. Section 4 mends that.
+# **Figure 1.** The loss as a function of the intercept, with the other weights fixed at 0, and the parabola
+# from your `hessian`. If we start near the minimum of the loss, the minimum of the parabola is close to it.
+# Farther away, the loss is almost a straight line, so the parabola is too wide. The step then **overshoots**:
+# it goes far past the minimum, and the loss *increases*. Section 4 solves this problem.
 #
 # ## 2. A Newton step is a least-squares fit
 #
@@ -137,10 +140,14 @@ figures.parabolas(loss_and_gradient, hessian, census, income, starts=(0.0, 3.0))
 # $$X^\top S X \, w' = X^\top S X w + X^\top (y - p) = X^\top S \, r,
 # \qquad r_i = z_i + \frac{y_i - p_i}{s_i}.$$
 #
-# These are normal equations, for a target $r$ called the **working response**. We would like to regress the
-# logit of each label on $x$, but the logits of 0 and 1 are infinite. $r_i$ is the next best thing: the logit at
-# which the sigmoid's *tangent* at $z_i$ reaches $y_i$. Where the tangent is almost flat, that point can be absurdly
-# far away, and the **weight** $s_i$, which is the tangent's slope, discounts the row to match.
+# These are normal equations for a target $r$, which is called the **working response**. We would like to fit
+# the logit of each label by least squares, but the logits of 0 and 1 are infinite. So we use an
+# approximation: $r_i$ is the logit at which the *tangent* to the sigmoid at $z_i$ reaches $y_i$.
+#
+# Where the tangent is almost horizontal, that point can be very far away. The slope of the tangent, $s_i$, is
+# then small, and the row has little influence on the fit. We call $s_i$ the **row weight**. There is one row
+# weight for each row. Do not confuse them with the model's weights $w$, of which there is one for each
+# column.
 
 
 # %% exercise="working_response" points=2
@@ -151,7 +158,7 @@ def working_response(Xh: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.n
     y:  (N,) labels, 0 or 1.
     w:  (d + 1,) weights. Every logit is between -15 and 15.
 
-    Returns (r, s), each of shape (N,) and right to 6 digits: the working response, and the weights p (1 - p).
+    Returns (r, s), each of shape (N,) and right to 6 digits: the working response, and the row weights p (1 - p).
     """
     ### BEGIN SOLUTION
     z = Xh @ w
@@ -175,10 +182,11 @@ def _():
 #
 # $$\sum_i s_i \, (r_i - w \cdot x_i)^2 = \sum_i \left( \sqrt{s_i} \, r_i - w \cdot \sqrt{s_i} \, x_i \right)^2 .$$
 #
-# A row of weight 2 counts like two copies of it. Setting the gradient to zero gives $X^\top S X w = X^\top S r$,
-# the equations above. The right-hand form shows a second route: it is an *ordinary* least-squares problem in
-# rescaled rows. Take either, but scale the rows and do not build $S$: the whole census goes through this function
-# below, and `np.diag(s)` could exhaust your computer's memory.
+# A row with the row weight 2 has the same effect as two copies of that row. Setting the gradient to zero
+# gives $X^\top S X w = X^\top S r$, which are the equations above. The right side of the formula shows a
+# second method: multiply each row and its target by $\sqrt{s_i}$, and solve an *ordinary* least-squares
+# problem. You may use either method, but do not create $S$. This function will be called on all the data
+# below, and `np.diag(s)` could use all of your computer's memory.
 #
 # **Do not call `np.linalg.inv`**, here or in the next two exercises, directly or through a helper. Inverting a
 # matrix to solve one system is more work and less accurate than `np.linalg.solve` or `np.linalg.lstsq`.
@@ -190,7 +198,7 @@ def weighted_least_squares(Xh: np.ndarray, r: np.ndarray, s: np.ndarray) -> np.n
 
     Xh: (N, d + 1) design matrix. With each row times sqrt(s), its condition number is at most 1e4.
     r:  (N,) targets.
-    s:  (N,) positive weights, of any size.
+    s:  (N,) positive row weights, of any size.
 
     Returns the (d + 1,) minimiser w.
     """
@@ -205,16 +213,17 @@ def weighted_least_squares(Xh: np.ndarray, r: np.ndarray, s: np.ndarray) -> np.n
 def _():
     # The line passes through the weighted mean of the two targets at x = 0, and the only target at x = 1.
     Xh, r = np.array([[1, 0], [1, 0], [1, 1]]), np.array([0, 4, 5])
-    expect(weighted_least_squares(Xh, r, np.array([1, 1, 1])), [2, 3], "w, for equal weights,")
-    expect(weighted_least_squares(Xh, r, np.array([1, 3, 2])), [3, 2], "w, for the weights 1, 3 and 2,")
+    expect(weighted_least_squares(Xh, r, np.array([1, 1, 1])), [2, 3], "w, for equal row weights,")
+    expect(weighted_least_squares(Xh, r, np.array([1, 3, 2])), [3, 2], "w, for the row weights 1, 3 and 2,")
 
 
 # %% [markdown]
-# ## 3. Reweight, refit, repeat
+# ## 3. Iteratively reweighted least squares
 #
-# Put the two together: from $w$ get $r$ and $s$, and fit. The result *is* the next $w$, not a change to add to
-# it. New weights give new probabilities, and so a new $r$ and $s$; hence the name **iteratively reweighted least
-# squares**, or IRLS. It is Newton's method step for step, and needs nothing but a least-squares solver.
+# Now combine the two functions: compute $r$ and $s$ from $w$, and then fit. The result *is* the next $w$, so
+# do not add it to the old one. The new $w$ gives new probabilities, and therefore a new $r$ and new row
+# weights $s$. This explains the name **iteratively reweighted least squares** (IRLS). It takes exactly the
+# same steps as Newton's method, and needs only a least-squares solver.
 
 
 # %% exercise="irls_step" points=2 helpers=["hessian", "working_response", "weighted_least_squares"] bans=["numpy.linalg.inv"]
@@ -235,7 +244,7 @@ def irls_step(Xh: np.ndarray, y: np.ndarray, w: np.ndarray) -> np.ndarray:
 # %% check="irls_step"
 @check("irls_step")
 def _():
-    # At w = 0, r is -2 or 2 and all weights are equal. The mean of r is 0 at x = 0, and 1 at x = 1.
+    # At w = 0, r is -2 or 2 and all row weights are equal. The mean of r is 0 at x = 0, and 1 at x = 1.
     Xh, y = np.array([[1, 0], [1, 0], [1, 1], [1, 1], [1, 1], [1, 1]]), np.array([0, 1, 0, 1, 1, 1])
     expect(irls_step(Xh, y, np.zeros(2)), [0, 1], "the step from zero")
     # The best fit has the odds 1 at x = 0 and 3 at x = 1.
@@ -244,20 +253,23 @@ def _():
 
 # %%
 print("From zero:")
-figures.print_steps(irls_step, loss_and_gradient, census, income, start=[0, 0, 0], steps=5)
-print("\nFrom a start that gives age about twice its proper weight, and ignores the rest:")
-figures.print_steps(irls_step, loss_and_gradient, census, income, start=[0, 0.1, 0], steps=1)
+figures.print_steps(irls_step, loss_and_gradient, survey, income, start=[0, 0, 0], steps=5)
+print("\nFrom a start where the weight of age is too large, and the other weights are 0:")
+figures.print_steps(irls_step, loss_and_gradient, survey, income, start=[0, 0.1, 0], steps=1)
 
 # %% [markdown]
-# From zero, watch the exponent of the gradient's norm: towards the end it doubles at every step. This is
-# **quadratic convergence**. But the promise is only local. From the second start, one step multiplies the loss by
-# more than five and throws logits out past 200, where $s$ all but vanishes. There is no way back from there.
+# In the first table, look at the exponent of the gradient's norm. In the last steps it approximately doubles
+# each time. This is **quadratic convergence**, and it is guaranteed only near the optimum. From the second
+# start, one full step multiplies the loss by more than five. Some logits are then above 200 in absolute
+# value, and their row weights are almost zero. More full steps make the loss even larger: the method
+# **diverges**. With shorter steps it converges from the same start, as you will see next.
 #
 # ## 4. Damping
 #
-# The direction was not at fault. When $H$ is positive definite, $g \cdot d = d^\top H d > 0$, so a short enough
-# move along $-d$ always goes down, at first by about $\eta \, g \cdot d$. **Damped Newton** tries the full step,
-# and halves it until a small share of that promised fall is delivered:
+# The direction was good, but the step was too long. When $H$ is positive definite,
+# $g \cdot d = d^\top H d > 0$. So for a small enough **damping factor** $\eta$, moving to $w - \eta d$ always
+# reduces the loss, by about $\eta \, g \cdot d$. The **damped Newton method** first tries the full step, and
+# halves $\eta$ until it achieves a small fraction of this predicted decrease:
 #
 # 1. Start at `w0`, or at zero if it is `None`. Record the loss.
 # 2. If the 2-norm of $g$ is at most `tol`, or `max_iter` steps have been taken, stop. This may happen at the start.
@@ -266,14 +278,18 @@ figures.print_steps(irls_step, loss_and_gradient, census, income, start=[0, 0.1,
 #    $$f(w - \eta d) \le f(w) - 10^{-4} \, \eta \; g \cdot d + 10^{-14} f(w).$$
 # 5. Move to $w - \eta d$, record the loss, and go back to step 2.
 #
-# The last term in step 4 absorbs rounding. Next to the optimum the true fall is smaller than the error in
-# computing $f$, and without that term a perfect step could be refused. Far from it, a step may need 25 halvings or
-# more, and a trial point may have enormous logits; the given `loss_and_gradient` copes with those.
+# The last term in step 4 allows for rounding error. Very near the optimum, the true decrease is smaller than
+# the error in computing $f$, so without this term a correct step could be rejected. Far from the optimum,
+# $\eta$ may have to be halved 25 times or more, and a trial point may have very large logits. The given
+# `loss_and_gradient` is accurate for those.
 #
-# If you follow these steps, the rest of what is tested comes by itself. The loss never rises. From zero, the test
-# problems that have an optimum take at most 15 steps. With $\lambda = 0$, multiplying columns by anything from
-# $10^{-3}$ to $10^3$ gives the same fitted logits. With $\lambda > 0$, the weights stay finite even when a line
-# splits the classes perfectly.
+# If you follow these steps, your function has all the other properties that are tested:
+#
+# - The loss never increases.
+# - From zero, the test problems that have an optimum need at most 15 steps.
+# - With $\lambda = 0$, multiplying columns by factors between $10^{-3}$ and $10^3$ gives the same fitted
+#   logits.
+# - With $\lambda > 0$, the weights stay finite even when the classes are linearly separable.
 
 
 # %% exercise="fit_newton" points=6 helpers=["hessian", "working_response", "weighted_least_squares", "irls_step"] bans=["numpy.linalg.inv"]
@@ -290,7 +306,7 @@ def fit_newton(
     Xh:       (N, d + 1) design matrix, of full column rank.
     y:        (N,) labels, 0 or 1.
     l2:       the strength of the penalty, >= 0.
-    max_iter: the most steps to take, >= 0.
+    max_iter: the maximum number of steps, >= 0.
     tol:      stop once the gradient's 2-norm is <= tol, which is >= 0.
     w0:       (d + 1,) starting weights, with logits between -20 and 20; None means zero.
 
@@ -336,41 +352,45 @@ def _():
 
 
 # %%
-w, losses, converged = fit_newton(census, income, w0=np.array([0, 0.1, 0]))
+w, losses, converged = fit_newton(survey, income, w0=np.array([0, 0.1, 0]))
 print(f"From the bad start: {len(losses) - 1} steps, converged: {converged}, w = {np.round(w, 6)}")
 print("Losses:", np.round(losses, 4))
-figures.race(fit_newton, loss_and_gradient, census, income)
+figures.race(fit_newton, loss_and_gradient, survey, income)
 
 # %% [markdown]
-# **Figure 2.** Your `fit_newton` against gradient descent at its safe step, all from zero. On standardised
-# features descent gains a fixed number of digits per step, which is a straight line here; on raw features it
-# stalls. Newton's curves bend downwards, and it takes five steps in either set of units.
+# **Figure 2.** Your `fit_newton`, and gradient descent with the safe learning rate $1/L$, all from zero. On
+# standardised features, gradient descent gains a fixed number of digits per step, which is a straight line on
+# this scale. On raw features it makes almost no progress. Newton's method gains more digits with each step,
+# and needs five steps in both sets of units.
 #
-# **Question 1 (2 points).** Suppose that age is recorded in days instead of years. With $\lambda = 0$, say what
-# happens to $g$, to $H$ and to $d$, and why Newton's fitted logits after each step stay the same. Then give a
-# situation in which you would still choose gradient descent, with the costs that decide it.
+# **Question 1 (2 points).** Suppose that age is recorded in days instead of years. With $\lambda = 0$, say
+# what happens to $g$, to $H$ and to $d$, and why the fitted logits after each Newton step stay the same. Then
+# describe a situation in which you would still choose gradient descent, and compare the computational costs
+# of the two methods in it.
 
 # %% [markdown] question="why_units_do_not_matter" points=2
-# The new design is $XD$, where $D$ is diagonal with 365 in the place of age, and the same model has the weights
-# $D^{-1} w$. The gradient becomes $Dg$ and the Hessian $DHD$, so the direction becomes
-# $(DHD)^{-1} D g = D^{-1} d$. It changes exactly as the weights do, and the logits $XD \, D^{-1} (w - \eta d)$ are
-# as before. The gradient alone scales the wrong way, which is why descent suffers. But a Newton step costs about
-# $N k^2 + k^3$ operations and $k^2$ numbers of memory for $k$ features, against $N k$ operations for a gradient.
-# With a million features, as in text, the Hessian cannot even be stored.
+# The new design matrix is $XD$, where $D$ is diagonal, with 365 for age and 1 elsewhere. The same model now
+# has the weights $D^{-1} w$. The gradient becomes $Dg$ and the Hessian becomes $DHD$, so the direction
+# becomes $(DHD)^{-1} D g = D^{-1} d$. It changes exactly as the weights do, and the logits
+# $XD \, D^{-1} (w - \eta d)$ are the same as before. The gradient is multiplied by $D$ and not by $D^{-1}$,
+# which is why gradient descent depends on the units. But for $k$ features, a Newton step needs about
+# $N k^2 + k^3$ operations and memory for $k^2$ numbers, while a gradient needs about $N k$ operations. With a
+# million features, as in models of text, the Hessian cannot even be stored.
 #
 # *Marking: 1 point for "the scale in $H$ cancels that in $g$, so the direction rescales like $w$"; 1 point for
 # many features, with a cost that is quadratic or cubic in their number.*
 
 # %% [markdown]
-# ## 5. Reading the weights
+# ## 5. Odds ratios
 #
-# The model says that the **odds** of a 1 are $p / (1 - p) = e^{w \cdot x}$. Raise feature $j$ by $\delta$ while the
-# others stay fixed, and the new odds divided by the old are
+# The model says that the **odds** of the label 1 are $p / (1 - p) = e^{w \cdot x}$. Increase feature $j$ by
+# $\delta$, and keep the other features fixed. The new odds divided by the old odds are
 #
 # $$\frac{e^{w \cdot x + \delta w_j}}{e^{w \cdot x}} = e^{\delta w_j},$$
 #
-# whatever $x$ was. This **odds ratio** is a factor on the odds, not on the probability: doubling the odds takes
-# $p$ from 0.1 to 0.18, but from 0.9 only to 0.95. The intercept belongs to no feature, so it has no odds ratio.
+# for every $x$. This **odds ratio** multiplies the odds, and not the probability. Doubling the odds changes
+# $p$ from 0.1 to 0.18, but from 0.9 only to 0.95. The intercept belongs to no feature, so it has no odds
+# ratio.
 
 
 # %% exercise="odds_ratios" points=1
@@ -396,24 +416,27 @@ def _():
 
 
 # %%
-w, losses, converged = fit_newton(census, income)
+w, losses, converged = fit_newton(survey, income)
 for delta in (1, 10):
     by_age, by_hours = odds_ratios(np.array(w), delta)
     print(f"Age + {delta}: odds x {by_age:.3f}.   Weekly hours + {delta}: odds x {by_hours:.3f}.")
 
 # %% [markdown]
-# So among people who work the same hours, the model gives those ten years older about 1.5 times the odds. That
-# compares different people in one survey; it does not say what ageing does to any one of them. Before we trust the
-# number, there are two things to check.
+# So among people who work the same hours, the model gives those who are ten years older about 1.5 times the
+# odds. This compares different people in one survey. It does not say what happens to one person who grows
+# older. Before we trust the number, we must check two things: that an optimum exists, and that the model fits
+# the data.
 #
 # ## 6. When there is no best fit
 #
 # Suppose that some $w$ **separates** the data: $z_i > 0$ on every row labelled 1, and $z_i < 0$ on every row
-# labelled 0. Then $2w$ has the same boundary and a lower loss on every row, and $4w$ a lower one still. The loss
-# sinks towards 0 and never gets there, so without a penalty **no finite optimum exists**. One such $w$ is a proof.
-# A $w$ that fails proves nothing, since another may succeed.
+# labelled 0. This is called **complete separation**. Then $2w$ has the same boundary and a smaller loss on
+# every row, and $4w$ has an even smaller loss. The loss approaches 0 but never reaches it, so without a
+# penalty **no finite optimum exists**. One separating $w$ is enough to prove this. A $w$ that does not
+# separate the data proves nothing, because another $w$ may do so.
 #
-# The inequalities are strict. A row on the boundary costs $\ln 2$ at every scale, so it is on neither side.
+# The inequalities are strict. A row on the boundary has the loss $\ln 2$ for every multiple of $w$, and it is
+# on neither side.
 
 
 # %% exercise="separates" points=2
@@ -442,10 +465,10 @@ def _():
 
 
 # %% [markdown]
-# Separation is common in small samples. Imagine that the survey had reached only these ten people.
+# Separation is common in small samples. Suppose that the survey had included only these ten people.
 
 # %%
-few, few_incomes = census[figures.PILOT], income[figures.PILOT]
+few, few_incomes = survey[figures.PILOT], income[figures.PILOT]
 for l2, tol in [(0, 1e-4), (0, 1e-8), (1, 1e-4), (1, 1e-8)]:
     w, losses, converged = fit_newton(few, few_incomes, l2=l2, tol=tol)
     print(
@@ -456,58 +479,88 @@ for l2, tol in [(0, 1e-4), (0, 1e-8), (1, 1e-4), (1, 1e-8)]:
 figures.separation(fit_newton, few, few_incomes)
 
 # %% [markdown]
-# **Figure 3.** Left: ten people whom a line splits perfectly. Right: without a penalty the weights grow by about
-# the same amount at every step, until `tol` happens to end the run. With a penalty they settle.
+# **Figure 3.** Left: ten people whose classes a line separates completely. Right: without a penalty, the norm
+# of the weights grows by about the same amount at every step, until the gradient is below `tol`. With a
+# penalty, the weights converge.
 #
-# **Question 2 (2 points).** A colleague fits these ten people with `l2=0`, sees `converged: True`, and wants to
-# publish the odds ratio for age. Explain how the run can meet `tol` although no optimum exists, and what the
-# printed lines show about that odds ratio. Why does a penalty change the situation?
+# **Question 2 (2 points).** A colleague fits these ten people with `l2=0`, sees `converged: True`, and wants
+# to publish the odds ratio for age. Explain how the run can meet `tol` although no optimum exists, and what
+# the printed lines show about that odds ratio. Why does a penalty change the situation?
 
 # %% [markdown] question="converged_to_nothing" points=2
-# As separating weights grow, every $p_i$ approaches its label, so the gradient $X^\top (p - y) / N$ shrinks towards
-# zero without reaching it, and it falls below any positive `tol`. The flag reports a flat place, not a minimum. The
-# odds ratio is set by when we stop: it grows when `tol` is tightened, and would grow without limit, so it estimates
-# nothing. A penalty rises with the square of the weights while the loss can fall no lower than 0, so with both
-# classes present there is a finite minimum, and the result no longer depends on `tol`. It does depend on `l2`, which
-# should be reported with it.
+# As the separating weights grow, every $p_i$ approaches its label. So the gradient $X^\top (p - y) / N$
+# approaches zero without reaching it, and becomes smaller than any positive `tol`. `converged` reports a
+# small gradient, and not a minimum. The odds ratio depends on when we stop. It grows without limit as `tol`
+# is reduced, so it is not an estimate of anything. A penalty grows with the square of the weights, while the
+# loss cannot go below 0. So if both classes are present, there is a finite minimum, and the result no longer
+# depends on `tol`. It does depend on `l2`, which should be reported with it.
 #
 # *Marking: 1 point for "the gradient vanishes as the weights diverge, so the ratio is an artefact of `tol`"; 1 point
 # for "the penalty outgrows the gain, so a finite optimum exists".*
 
 # %% [markdown]
-# ## 7. Back to the census
-#
-# The full data are safe from separation: they hold people of the same age and hours with different labels. The
-# second check is of the model itself, which *assumes* that every year of age multiplies the odds by the same
-# factor. We can let the data object by adding a column for age squared. Its values run up to 8,100, which would
-# slow gradient descent much further and does not trouble Newton.
+# The optimum can also fail to exist when no $w$ separates the data completely. Take four rows with
+# $x = (-1, 0, 0, 1)$ and $y = (0, 0, 1, 1)$. The two rows at $x = 0$ have different labels, so no $w$
+# separates them. But with the intercept 0, a larger slope reduces the loss of the two outer rows, and does
+# not change the loss of the two middle rows.
 
 # %%
-curved = np.column_stack([census, census[:, 1] ** 2])
-w, losses, _ = fit_newton(census, income)
+four, four_labels = np.array([[1, -1], [1, 0], [1, 0], [1, 1]]), np.array([0, 0, 1, 1])
+for tol in (1e-4, 1e-8, 1e-12):
+    w, _, converged = fit_newton(four, four_labels, tol=tol)
+    print(f"tol = {tol:.0e}: converged: {converged}, slope {w[1]:.1f}")
+
+# %% [markdown]
+# The slope is 9.2, 18.2 and 27.2, so again it depends only on `tol`. This is **quasi-complete separation**:
+# some $w \ne 0$ puts every row on its correct side *or on the boundary*, and at least one row is on the
+# boundary. It is common in practice, for example when a rare category has only one label. For a design matrix
+# of full column rank, the unpenalised loss has a finite optimum exactly when there is neither complete nor
+# quasi-complete separation.
+#
+# ## 7. Checking the model of income
+#
+# The first check is for separation. If two people have the same age and hours but different labels, a
+# separating boundary of either kind must pass through their point. The next cell finds 924 such points. They
+# are not all on one line, because their rows of the design matrix have rank 3. So no boundary passes through
+# all of them, and a finite optimum exists.
+
+# %%
+mixed = set(map(tuple, survey[income == 0])) & set(map(tuple, survey[income == 1]))
+print(f"{len(mixed)} points have both labels. Their rank is {np.linalg.matrix_rank(np.array(list(mixed)))}.")
+
+# %% [markdown]
+# The second check is of the model itself, which *assumes* that every year of age multiplies the odds by the
+# same factor. To test this assumption, we add a column for age squared. Its values go up to 8100. That would
+# make gradient descent much slower, but it is no problem for Newton's method.
+
+# %%
+curved = np.column_stack([survey, survey[:, 1] ** 2])
+w, losses, _ = fit_newton(survey, income)
 v, curved_losses, _ = fit_newton(curved, income)
 print(f"Age, hours:        loss {losses[-1]:.4f} in {len(losses) - 1} steps")
 print(f"Age, hours, age^2: loss {curved_losses[-1]:.4f} in {len(curved_losses) - 1} steps")
-print(f"The odds peak at age {-v[1] / (2 * v[3]):.0f}.")
+print(f"The odds are highest at age {-v[1] / (2 * v[3]):.0f}.")
 for age in (25, 45, 65):
     change = 10 * v[1] + ((age + 10) ** 2 - age**2) * v[3]
     print(f"From {age} to {age + 10}, at the same hours: odds x {np.exp(change):.2f}")
 figures.by_age(
-    census[:, 1], income, {"age, hours": sigmoid(census @ w), "age, hours, age²": sigmoid(curved @ v)}
+    survey[:, 1], income, {"age, hours": sigmoid(survey @ w), "age, hours, age²": sigmoid(curved @ v)}
 )
 
 # %% [markdown]
-# **Figure 4.** The share of high earners at each age, and each model's mean probability for the people of that
-# age. The first model levels off only because older people work fewer hours, and is ragged past 80, where they are
-# few. Both fits converged, but only the second follows the rise and fall. An optimiser finds the best weights for
-# the model that you gave it; whether that model suits the data is for you to check.
+# **Figure 4.** The fraction of people with a high income at each age, and each model's mean probability for
+# the people of that age. The curve of the first model stops increasing only because older people work fewer
+# hours. It is irregular above age 80, where there are few people. Both fits converged, but only the second
+# follows the increase and the decrease in the data. An optimiser finds the best weights for the model that
+# you give it. You must check whether that model suits the data.
 #
 # ## What you found
 #
-# Curvature turns millions of steps into five, in any units, and each of the five is a weighted least-squares fit.
-# Damping makes that safe from a poor start, and a penalty makes it meaningful under separation. As for our question:
-# a single factor for ten years of age comes out at 1.54, but it blends a steep rise among the young with a fall
-# after the early fifties. The same algorithm, with other formulas for $r$ and $s$, fits a whole family of models,
-# which is the subject of the next assignment.
+# With the curvature, five steps are enough instead of millions, in any units, and each step is a weighted
+# least-squares fit. Damping makes the method converge from a bad start, and a penalty gives it a finite
+# optimum under separation. The simple model answers our question with an odds ratio of 1.54 for ten years of
+# age. But this one number hides a fast increase among young people and a decrease after the age of 52. With
+# other formulas for $r$ and $s$, the same algorithm fits a whole family of models, which is the subject of
+# the next lesson.
 #
 # Before you hand in, restart the kernel and run all cells.

@@ -1,15 +1,16 @@
 # %% [markdown]
 # # Least squares
 #
-# **From one visit to the clinic, how well can we predict a patient's diabetes a year later?** The standard tool
-# is two centuries old and fits in one formula. Yet typed into a computer as it is written, that formula can
-# return weights without a single correct digit, and give no warning. In this notebook you will solve the same
-# problem in four ways, find out when each can be trusted, and then make the prediction.
+# **From one visit to the clinic, how well can we predict a patient's diabetes a year later?** The standard
+# method, least squares, is two centuries old and has a short formula. But if a computer evaluates that
+# formula exactly as it is written, it can return weights with no correct digit, and give no warning. In this
+# lesson you will solve the same problem in four ways, learn when each is reliable, and then make the
+# prediction.
 #
 # By the end you will be able to
 #
-# - derive the normal equations from a right angle, and judge a fit by its residuals;
-# - tell from a condition number how many digits a method will lose, and keep them with QR;
+# - derive the normal equations from orthogonality, and judge a fit by its residuals;
+# - estimate from the condition number how many digits a method will lose, and lose fewer with QR;
 # - use the SVD when many weight vectors fit equally well;
 # - reach the same fit by gradient descent, and explain what makes it slow.
 #
@@ -42,23 +43,24 @@ from autograder.testing.visible import check, expect
 figures.patients()
 
 # %% [markdown]
-# **Figure 1.** One of ten measurements taken from 442 patients, against the progression of their disease a year
-# later. The trend is plain, and so is the scatter around it: no curve will pass through these points, so we need
-# to say which one misses least. The origin of the data is in `data/README.md`.
+# **Figure 1.** One of ten features of 442 patients, against the progression of their disease a year later.
+# There is a clear trend, but the points are widely scattered. No simple curve passes through all of them, so
+# we must define which curve has the smallest error. The origin of the data is in `data/README.md`.
 #
 # ## 1. Linear in the weights
 #
-# A linear model predicts a number $\hat y = w_0 + w_1 x_1 + \dots + w_d x_d$. As with the perceptron, we put a
-# column of ones before the $d$ features. That gives the **design matrix** `Xh`, of shape $(N, d+1)$, written $X$
-# in the formulas, and all $N$ predictions are $\hat y = X w$.
+# The number $y$ that we want to predict is the **target**. A linear model predicts it by
+# $\hat y = w_0 + w_1 x_1 + \dots + w_d x_d$. As with the perceptron, we put a column of ones before the $d$
+# features. That gives the **design matrix** `Xh`, of shape $(N, d+1)$, which we write as $X$ in formulas. The
+# $N$ predictions are $\hat y = X w$.
 #
-# "Linear" refers to the weights. The columns can be anything that we compute from the data, so the curve
+# "Linear" means linear in the weights. The columns can be any functions of the data, so the curve
 #
 # $$\hat y = w_0 + w_1 x + w_2 x^2 + \dots + w_p x^p$$
 #
-# is a linear model too, with the columns $1, x, \dots, x^p$. Powers grow fast, and NumPy's integers wrap round
-# silently past $9.2 \times 10^{18}$: the year 1962 to the sixth power is already too much. Convert to floats
-# *before* you take the powers.
+# is also a linear model, with the columns $1, x, \dots, x^p$. Powers grow fast. Above $9.2 \times 10^{18}$,
+# NumPy's integers overflow and give wrong values without a warning. The year 1962 to the sixth power is
+# already too large. Convert to floats *before* you compute the powers.
 
 
 # %% exercise="polynomial_features" points=2
@@ -84,21 +86,22 @@ def _():
 
 
 # %% [markdown]
-# ## 2. How far off?
+# ## 2. Measuring the error
 #
-# Row $i$ is missed by its **residual** $r_i = y_i - \hat y_i$. Four numbers sum the residuals up:
+# The **residual** of row $i$ is $r_i = y_i - \hat y_i$. Four numbers summarise the residuals:
 #
 # $$\text{MSE} = \frac{1}{N} \sum_i r_i^2, \qquad \text{RMSE} = \sqrt{\text{MSE}}, \qquad
 # \text{MAE} = \frac{1}{N} \sum_i |r_i|, \qquad R^2 = 1 - \frac{\sum_i r_i^2}{\sum_i (y_i - \bar y)^2}.$$
 #
-# The root mean squared error and the mean absolute error are in the units of $y$; squaring makes the first more
-# sensitive to a few large misses. $R^2$ compares the model with always answering the mean $\bar y$. It is 1 for a
-# perfect fit, 0 for one that is no better than the mean, and, despite its name, negative for a worse one.
+# The MSE is the **mean squared error**. Its root, the RMSE, and the **mean absolute error**, the MAE, have
+# the same unit as $y$. Because of the squares, a few large residuals affect the RMSE more than the MAE. $R^2$
+# compares the model with always predicting the mean $\bar y$. It is 1 for a perfect fit, 0 for a fit that is
+# as good as the mean, and negative for a worse fit, although it is written as a square.
 #
-# When all the $y_i$ are equal there is no variation to explain, and $R^2$ is NaN, even if the predictions are
-# perfect. Detect that case by comparing the values themselves, exactly. Their variance will not tell you:
-# rounding makes `np.var([0.1, 0.1, 0.1])` slightly positive. Nor will a tolerance, as targets that are tiny or
-# close together still have an $R^2$.
+# When all the $y_i$ are equal, there is no variation to explain, and $R^2$ is NaN even if the predictions are
+# perfect. Detect this case by comparing the values themselves, exactly. Do not use their variance: rounding
+# makes `np.var([0.1, 0.1, 0.1])` slightly positive. Do not use a tolerance either, because targets that are
+# very small or very close together still have an $R^2$.
 
 
 # %% exercise="regression_metrics" points=2
@@ -131,26 +134,28 @@ def _():
 
 
 # %% [markdown]
-# ## 3. The best fit makes a right angle
+# ## 3. The normal equations
 #
-# **Least squares** chooses the $w$ of least MSE, which is the $w$ that makes the vector $r = y - Xw$ shortest.
-# Picture $y$ as one point in $N$ dimensions. The predictions $Xw$ that the model can make fill a flat subspace,
-# spanned by the columns of $X$, and the way from a point to the nearest point of a subspace is perpendicular to it.
-# So the residual should be orthogonal to every column, $X^\top (y - Xw) = 0$. These are the **normal equations**:
+# **Least squares** chooses the $w$ with the smallest MSE, which is the $w$ that minimises the norm of the
+# residual vector $r = y - Xw$. Think of $y$ as one point in $N$ dimensions. All possible predictions $Xw$
+# form a subspace, the **column space** of $X$. The line from a point to the nearest point of a subspace is
+# orthogonal to that subspace. So the residual must be orthogonal to every column: $X^\top (y - Xw) = 0$.
+# These are the **normal equations**:
 #
 # $$X^\top X \, w = X^\top y.$$
 #
-# Pythagoras confirms the picture. Change such a $w$ by any $v$. As $r$ is orthogonal to $Xv$,
+# To prove that such a $w$ is a minimum, add any vector $v$ to it. Since $r$ is orthogonal to $Xv$, the
+# theorem of Pythagoras gives
 #
 # $$\lVert y - X(w + v) \rVert^2 = \lVert r \rVert^2 + \lVert Xv \rVert^2 \ge \lVert r \rVert^2 .$$
 #
 # If the columns are linearly independent (**full column rank**), $Xv$ is zero only for $v = 0$, and the solution
 # is unique. And since the first column is all ones, the residuals of the best fit sum to zero.
 #
-# Books write $w = (X^\top X)^{-1} X^\top y$, but an inverse is more work than one solution and usually less
-# accurate. Hand the system to `np.linalg.solve`, and add nothing to its diagonal: that would be another problem's
-# answer. The **condition number** in the docstring says how close the columns are to being dependent; it is the
-# subject of the next section.
+# Books write $w = (X^\top X)^{-1} X^\top y$, but computing an inverse takes more work than solving one
+# system, and is usually less accurate. Use `np.linalg.solve`. Add nothing to the diagonal of the matrix,
+# because that would change the problem. The **condition number** in the docstring measures how close the
+# columns are to linear dependence. The next section defines it.
 #
 # **Not allowed here:** `np.linalg.inv`, `np.linalg.pinv` and `np.linalg.lstsq`.
 
@@ -189,32 +194,37 @@ print(", ".join(f"{key} {metrics[key]:.2f}" for key in ("rmse", "mae", "r2")))
 figures.residuals(bmi, y, line @ w)
 
 # %% [markdown]
-# **Figure 2.** Your line explains about a third of the variation. Its residuals are centred on zero and have no
-# slope, but that is no merit: the normal equations force both, on any data. Look for what they do not force.
-# There is no clear bend, so higher powers have little to offer; and the spread is narrower for low predictions
-# than for middling ones, so one RMSE does not describe every patient.
+# **Figure 2.** Your line explains about a third of the variation. Its residuals have mean zero and no linear
+# trend. This does not show that the model is good, because the normal equations force both properties on any
+# data. Look for other patterns. There is no clear curve, so higher powers will not help much. The residuals
+# are smaller for low predictions than for medium ones, so one RMSE does not describe every patient.
 #
-# ## 4. Where the digits go
+# ## 4. The condition number and QR
 #
-# A matrix stretches some directions more than others. The factors are its **singular values**
-# $\sigma_1 \ge \sigma_2 \ge \dots$, and its condition number is $\kappa = \sigma_{\max} / \sigma_{\min}$. When some
-# combination of the columns nearly cancels, $\sigma_{\min}$ is small and $\kappa$ is large: the weights can move far
-# in that direction while the predictions hardly change. A float holds about 16 digits, and solving a system can
-# cost $\log_{10} \kappa$ of them.
+# A matrix stretches vectors in some directions more than in others. The factors are its **singular values**
+# $\sigma_1 \ge \sigma_2 \ge \dots$, and its condition number is $\kappa = \sigma_{\max} / \sigma_{\min}$.
+# When some combination of the columns is almost zero, $\sigma_{\min}$ is small and $\kappa$ is large. The
+# weights can then change a lot in that direction, while the predictions change very little. A float has about
+# 16 significant digits, and solving a linear system can lose $\log_{10} \kappa$ of them.
 #
-# The singular values of $X^\top X$ are the squares of those of $X$. So the normal equations have the condition
-# number $\kappa^2$, and lose **twice** as many digits. At $\kappa = 10^8$ none is left.
+# The singular values of $X^\top X$ are the squares of those of $X$. So the normal equations have the
+# condition number $\kappa^2$, and lose **twice** as many digits. At $\kappa = 10^8$ they can lose all 16.
 #
-# The cure is never to form $X^\top X$. The **QR factorisation** writes $X = QR$, where $Q$ is $(N, d+1)$ with
-# orthonormal columns, $Q^\top Q = I$, and $R$ is square and upper triangular. The normal equations become
-# $R^\top R \, w = R^\top Q^\top y$, and at full column rank we can cancel $R^\top$ on paper:
+# We can avoid this by never computing $X^\top X$. The **QR factorisation** writes $X = QR$. Here $Q$ has
+# shape $(N, d+1)$ and orthonormal columns, so that $Q^\top Q = I$, and $R$ is square and upper triangular.
+# The normal equations become $R^\top R \, w = R^\top Q^\top y$. At full column rank $R^\top$ is invertible,
+# so we can remove it from both sides:
 #
 # $$R \, w = Q^\top y.$$
 #
-# $R$ has the same condition number as $X$, not its square. You may use `np.linalg.qr` and `np.linalg.solve`. If you
-# write your own factorisation, use Householder reflections or Givens rotations: **Gram–Schmidt falls short**,
-# because rounding leaves its $Q$ far from orthogonal on just the matrices that matter. The tests ask for 5 correct
-# digits at $\kappa = 10^9$ on targets that can be fitted exactly, and for 9 in every weight on Longley's data, below.
+# $R$ has the same condition number as $X$, and not its square. You may use `np.linalg.qr` and
+# `np.linalg.solve`. The tests require 5 correct digits at $\kappa = 10^9$ for targets that can be fitted
+# exactly, and 9 correct digits in every weight on Longley's data, below.
+#
+# If you write your own factorisation, Householder reflections and Givens rotations are both accurate enough.
+# **Computing $Q$ by Gram–Schmidt and then $Q^\top y$ is not accurate enough**: when $\kappa$ is large,
+# rounding makes that $Q$ lose its orthogonality. (Modified Gram–Schmidt does work if you apply it to $X$ with
+# $y$ as an extra last column, and take $Q^\top y$ from the last column of the triangular factor.)
 #
 # **Not allowed here:** `np.linalg.inv`, `np.linalg.pinv` and `np.linalg.lstsq`.
 
@@ -249,35 +259,37 @@ solvers = {"normal_equations": normal_equations, "qr_solve": qr_solve}
 figures.digits([polynomial_features(np.linspace(0, 1, 50), degree) for degree in range(1, 17)], solvers)
 
 # %% [markdown]
-# **Figure 3.** Your two solvers recover polynomials of degree 1 to 16 from exact values, so that every error is
-# due to rounding. The normal equations fall twice as steeply, and have nothing left by $\kappa = 10^9$, where QR
-# still has about seven digits. (On noisy targets part of the error grows as $\kappa^2$ for any method, in
-# proportion to the residual; QR adds no such part of its own.)
+# **Figure 3.** Your two solvers fit polynomials of degree 1 to 16 to exact values, so every error comes from
+# rounding. The normal equations lose digits twice as fast as QR. At $\kappa = 10^9$ they have no correct
+# digit, while QR still has about seven. (If the residual is not zero, the error of every method has a further
+# term, proportional to $\kappa^2$ and to the norm of the residual. So QR is less accurate on noisy targets
+# than in this figure.)
 #
-# This happens on real data too. In 1967 James Longley tried the regression programs of his day on 16 years of
-# United States employment, with six features that nearly all rise with time. The correct weights have since been
-# certified to 15 digits by NIST, the American standards institute.
+# This also happens on real data. In 1967, James Longley tested the regression programs of that time on 16
+# years of employment data from the United States. Nearly all of the six features increase with time. NIST,
+# the standards institute of that country, has certified the correct weights to 15 digits.
 
 # %%
 Xh, employed = figures.load("longley")
 print(f"Condition number: {np.linalg.cond(Xh):.1e}")
-print(f"With each column scaled to length 1: {np.linalg.cond(Xh / np.linalg.norm(Xh, axis=0)):.1e}")
+print(f"With each column scaled to norm 1: {np.linalg.cond(Xh / np.linalg.norm(Xh, axis=0)):.1e}")
 for name, solve in solvers.items():
     print(f"{name}: {figures.correct_digits(solve, Xh, employed, figures.CERTIFIED):.1f} correct digits")
 
 # %% [markdown]
-# **Question 1 (2 points).** Use the rules of thumb of Figure 3 to predict both solvers' digits on Longley's data,
-# once from each of the two condition numbers. Which of them explains what you measured? Then answer a colleague
-# who says: "I need no condition number. My weights give the same RMSE as the certified ones, to six digits, so they
-# must be right to six digits too."
+# **Question 1 (2 points).** Use the two formulas in the legend of Figure 3 to predict the correct digits of
+# both solvers on Longley's data. Do this for each of the two condition numbers. Which condition number
+# explains what you measured? Then answer a colleague who says: "I do not need a condition number. My weights
+# give the same RMSE as the certified weights, to six digits, so they must also be correct to six digits."
 
 # %% [markdown] question="digits_on_longley" points=2
-# From $\kappa = 4.9 \times 10^9$ the rules give $16 - 9.7 \approx 6$ digits for QR and none for the normal equations.
-# From $4.3 \times 10^4$ they give about 11 and 7, which is what we measured. Much of the first number comes from the
-# columns' different units, which do these solvers little harm; the near dependence that remains after scaling is
-# what costs digits. The colleague is wrong: near dependence means that some large change $v$ of the weights has a
-# tiny $Xv$. It adds only $\lVert Xv \rVert^2$ to the squared error, so very different weights share nearly the same
-# RMSE. A good RMSE vouches for the fitted values, not for the weights.
+# For $\kappa = 4.9 \times 10^9$ the formulas give $16 - 9.7 \approx 6$ digits for QR, and none for the normal
+# equations. For $4.3 \times 10^4$ they give about 11 and 7, which is what we measured. A large part of the
+# first condition number comes from the different units of the columns, which have little effect on these
+# solvers. The digits are lost because the columns are still almost dependent after scaling. The colleague is
+# wrong. When the columns are almost dependent, some large change $v$ of the weights has a very small $Xv$. It
+# adds only $\lVert Xv \rVert^2$ to the squared error, so very different weights have almost the same RMSE. A
+# correct RMSE shows that the fitted values are accurate, but not that the weights are.
 #
 # *Marking: 1 point for both pairs of predictions, and choosing the scaled number; 1 point for "the weights can move
 # far while the error hardly changes".*
@@ -285,21 +297,25 @@ for name, solve in solvers.items():
 # %% [markdown]
 # ## 5. When many weights fit equally well
 #
-# If one column is a combination of the others, or there are more columns than rows, some $v \ne 0$ has $Xv = 0$.
-# Such vectors form the **null space**. Adding one to $w$ changes no prediction, so there are infinitely many best
-# fits, and both of your solvers break down. We settle the matter by asking for the *shortest* best $w$.
+# If one column is a linear combination of the others, or if there are more columns than rows, then $Xv = 0$
+# for some $v \ne 0$. These vectors form the **null space**. Adding one of them to $w$ changes no prediction,
+# so infinitely many weight vectors have the smallest error, and both of your solvers fail. Among these
+# vectors we choose the one with the smallest norm, the **minimum-norm solution**.
 #
-# The **singular value decomposition** $X = \sum_k \sigma_k \, u_k v_k^\top$ has orthonormal $u_k$ and orthonormal
-# $v_k$. It splits the problem into separate ones: if $w$ has the coordinate $c_k$ along $v_k$, then the residual
-# along $u_k$ is $u_k \cdot y - \sigma_k c_k$. Where $\sigma_k > 0$, one $c_k$ makes that zero. Where $\sigma_k = 0$,
-# $c_k$ has no effect, and the shortest choice is 0. Hence
+# The **singular value decomposition** (SVD) is $X = \sum_k \sigma_k \, u_k v_k^\top$, where the $u_k$ are
+# orthonormal and the $v_k$ are orthonormal. It splits the problem into one small problem for each $k$. If $w$
+# has the coordinate $c_k$ along $v_k$, then the residual along $u_k$ is $u_k \cdot y - \sigma_k c_k$. If
+# $\sigma_k > 0$, the value $c_k = (u_k \cdot y) / \sigma_k$ makes this zero. If $\sigma_k = 0$, then $c_k$
+# has no effect, and $c_k = 0$ gives the smallest norm. So
 #
 # $$w = \sum_{k:\ \sigma_k > \tau} \frac{u_k \cdot y}{\sigma_k} \, v_k ,$$
 #
-# which is orthogonal to the null space. The number of terms is the **rank**.
+# which is orthogonal to the null space. The number of terms is the **rank** of $X$. The matrix that maps $y$
+# to this $w$ is the **pseudoinverse**, $X^+ = \sum_{k:\ \sigma_k > \tau} v_k u_k^\top / \sigma_k$.
 #
-# On paper $\tau = 0$. In floating point a singular value that should be zero comes out as rounding noise, and
-# dividing by it would wreck $w$. So values up to and including
+# In exact arithmetic, $\tau = 0$. In floating-point arithmetic, a singular value that should be zero is
+# computed as a very small number, and dividing by it would give a very wrong $w$. So all values up to and
+# including
 #
 # $$\tau = \varepsilon \cdot \max(N, d+1) \cdot \sigma_{\max}$$
 #
@@ -317,7 +333,7 @@ def min_norm_solve(Xh: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
     y:  (N,) targets.
 
     Returns (w, rank):
-        w:    the shortest of the (d + 1,) weights of least squared error; the length includes w[0].
+        w:    the (d + 1,) weights of least squared error that have the smallest norm, w[0] included.
         rank: how many singular values are above eps * max(Xh.shape) * the largest one.
               The others count as zero.
     """
@@ -351,15 +367,16 @@ for description, Xh in [
     print(f"{description:17} rank {rank}, rmse {rmse:.3f}, w = ({', '.join(f'{v:.3f}' for v in w)})")
 
 # %% [markdown]
-# **Question 2 (2 points).** In the last fit, one column gets ten times the weight of the other. A report concludes
-# that it matters ten times as much to the disease. What do these data really determine about the two weights,
-# and where does the ratio of ten come from?
+# **Question 2 (2 points).** In the last fit, the weight of one column is ten times the weight of the other. A
+# report concludes that this column is ten times as important for the disease. What do these data really
+# determine about the two weights, and where does the ratio of ten come from?
 
 # %% [markdown] question="reading_shared_weights" points=2
-# The two columns carry the same information, and the predictions depend only on $w_1 + 10 w_2$. The data determine
-# that sum, 10.23 as for bmi alone, and with it the fitted values and the RMSE; any split with that sum fits equally
-# well. The ratio comes from our rule for breaking the tie: the shortest $w$ is orthogonal to the null vector
-# $(0, 10, -1)$, so $w_2 = 10 w_1$. It reflects the units of the columns and says nothing about the disease.
+# The two columns contain the same information, and the predictions depend only on $w_1 + 10 w_2$. The data
+# determine this sum, which is 10.23 as for bmi alone, and therefore the fitted values and the RMSE. Any two
+# weights with this sum fit equally well. The ratio comes from our choice of the minimum-norm solution. That
+# solution is orthogonal to the vector $(0, 10, -1)$ of the null space, so $w_2 = 10 w_1$. The ratio reflects
+# the units of the columns, and says nothing about the disease.
 #
 # *Marking: 1 point for "only the combined slope, or the predictions"; 1 point for tracing the ratio to the
 # minimum-norm rule and the columns' scales.*
@@ -371,11 +388,15 @@ for description, Xh in [
 #
 # $$\hat y = Xw = P y, \qquad P = X (X^\top X)^{-1} X^\top .$$
 #
-# The $(N, N)$ matrix $P$ drops any vector perpendicularly onto the columns of $X$, and its properties can be read
-# from that picture. What is already there stays: $PX = X$. Projecting twice is projecting once: $P^2 = P$. The
-# drop is perpendicular: $P^\top = P$. And it keeps $d + 1$ directions and removes the rest, so its trace is $d + 1$.
+# The $(N, N)$ matrix $P$ is the **orthogonal projection** onto the column space of $X$. This explains its
+# properties.
 #
-# Any route to $P$ is allowed. Try putting $X = QR$ into the formula first: nearly everything cancels.
+# - A vector that is already in the column space does not change: $PX = X$.
+# - A second projection changes nothing: $P^2 = P$.
+# - The projection is orthogonal, so the matrix is symmetric: $P^\top = P$.
+# - It keeps $d + 1$ directions and maps the others to zero, so its trace is $d + 1$.
+#
+# You may compute $P$ in any way. If you substitute $X = QR$ in the formula, almost everything cancels.
 
 
 # %% exercise="projection_matrix" points=2 helpers=["normal_equations", "qr_solve", "min_norm_solve"]
@@ -409,21 +430,43 @@ print(
 figures.leverage(bmi, P)
 
 # %% [markdown]
-# **Figure 4.** The diagonal entry $P_{ii}$ is the **leverage** of row $i$: raise $y_i$ by 1, and $\hat y_i$ follows by
-# $P_{ii}$. It depends on the features alone. The patients farthest from the mean bmi pull hardest on the line,
-# so theirs are the records in which a typing error would do most harm.
+# **Figure 4.** The diagonal entry $P_{ii}$ is the **leverage** of row $i$: if $y_i$ increases by 1, then
+# $\hat y_i$ increases by $P_{ii}$. Leverage depends only on the features. The patients whose bmi is farthest
+# from the mean have the largest leverage.
 #
-# ## 7. Walking downhill
+# An **outlier** is a row whose target is far from the pattern of the other rows. To see its effect, take the
+# first 25 patients, and suppose that the target of the first one, who has a high bmi, was typed as 751
+# instead of 151.
+
+# %%
+sample, correct = line[:25], y[:25]
+mistyped = correct.copy()
+mistyped[0] = 751
+fits = {}
+for description, targets in [("correct data", correct), ("one outlier", mistyped)]:
+    w = fits[description] = np.array(qr_solve(sample, targets))
+    metrics = regression_metrics(targets, sample @ w)
+    print(f"{description:12}: slope {w[1]:4.1f}, rmse {metrics['rmse']:3.0f}, mae {metrics['mae']:2.0f}")
+figures.outlier(bmi[:25], correct, mistyped, fits)
+
+# %% [markdown]
+# **Figure 5.** One wrong value among 25 changes the slope from 7.3 to 18.0. The loss squares each residual,
+# so the fit makes many small residuals larger in order to reduce one very large residual. The effect is
+# strong here because the outlier also has a high leverage. The RMSE increases from 55 to 117, but the MAE
+# only from 45 to 73. If the RMSE is much larger than the MAE, look for a few large residuals.
 #
-# Least squares is unusual in having a formula. The later models of this course have none, and are fitted by
-# following the slope of the error. It is best to learn that method here, where we know the answer.
+# ## 7. Gradient descent
+#
+# Least squares has a formula for its solution. Most of the later models in this course have none, and we fit
+# them with the gradient of the error. We introduce that method here, where we can compare its result with the
+# exact solution.
 #
 # The error is the *mean* of the squares, with no factor of one half. Row $i$ contributes $(x_i \cdot w - y_i)^2$,
 # whose gradient by the chain rule is $2 \, (x_i \cdot w - y_i) \, x_i$. Averaging over the rows,
 #
 # $$E(w) = \frac{1}{N} \lVert Xw - y \rVert^2, \qquad \nabla E(w) = \frac{2}{N} \, X^\top (Xw - y).$$
 #
-# Set it to zero, and the normal equations appear again.
+# Setting this gradient to zero gives the normal equations again.
 
 
 # %% exercise="mse_gradient" points=2
@@ -450,25 +493,39 @@ def _():
 
 
 # %% [markdown]
-# The gradient points uphill, so **gradient descent** steps the other way, by a fixed **rate** $\eta$:
+# The gradient points in the direction in which the error increases fastest. **Gradient descent** takes steps
+# in the opposite direction, with a fixed **learning rate** $\eta$ (`rate` in code):
 #
 # $$w^{(0)} = 0, \qquad w^{(t+1)} = w^{(t)} - \eta \, \nabla E(w^{(t)}).$$
 #
-# Along the singular vector $v_k$, each step multiplies the distance from the best fit by $1 - 2 \eta \sigma_k^2 / N$.
-# The steepest direction limits the rate: above $N / \sigma_{\max}^2$, the iterates swing ever wider. The flattest
-# direction then sets the pace, and the number of steps needed grows as $\kappa^2$.
+# How fast does it converge? Let $w^*$ be the least-squares solution, and let $e^{(t)} = w^{(t)} - w^*$. The
+# normal equations say that $X^\top y = X^\top X w^*$, so the gradient is $\frac{2}{N} X^\top X \, e^{(t)}$.
+# Subtract $w^*$ from both sides of the rule:
 #
-# Your function should record exactly what this rule does. Take all the steps, with no early stop and no
-# safeguard, even if the rate is too large.
+# $$e^{(t+1)} = e^{(t)} - \frac{2 \eta}{N} \, X^\top X \, e^{(t)} .$$
+#
+# By the SVD, $X^\top X \, v_k = \sigma_k^2 \, v_k$. So each step multiplies the coordinate of $e$ along $v_k$
+# by the factor
+#
+# $$1 - \frac{2 \eta \, \sigma_k^2}{N} .$$
+#
+# The coordinate goes to zero if this factor is between $-1$ and $1$. If the factor is negative, the
+# coordinate changes its sign at every step. For $\eta > N / \sigma_{\max}^2$ one factor is below $-1$, and
+# the iterates **diverge**. So the largest singular value limits the learning rate. Even at that limit, the
+# factor for the smallest singular value is $1 - 2 / \kappa^2$, which is close to 1 when $\kappa$ is large.
+# The number of steps that are needed therefore grows in proportion to $\kappa^2$.
+#
+# Your function must record exactly what the rule does. Take all the steps and never stop early, even if the
+# learning rate is too large.
 
 
 # %% exercise="gradient_descent" points=3 helpers=["mse_gradient"]
 def gradient_descent(Xh: np.ndarray, y: np.ndarray, rate: float, steps: int) -> np.ndarray:
-    """Descend the mean squared error from w = 0.
+    """Run gradient descent on the mean squared error, from w = 0.
 
     Xh:    (N, d + 1) design matrix of any shape and rank.
     y:     (N,) targets.
-    rate:  the factor on the gradient, >= 0.
+    rate:  the learning rate, >= 0.
     steps: how many steps to take, >= 0.
 
     Returns the iterates, of shape (steps + 1, d + 1): row 0 is the start, and row t is w after t steps.
@@ -496,24 +553,29 @@ runs = {}
 for description, x, rate in [("Raw bmi", bmi, 0.0012), ("Standardised bmi", z, 0.1)]:
     Xh = np.array(polynomial_features(x, 1))
     path, best = gradient_descent(Xh, y, rate, 50), qr_solve(Xh, y)
-    runs[f"{description}, rate {rate}"] = Xh, path, best
+    runs[f"{description}, learning rate {rate}"] = Xh, path, best
     reached, least = (regression_metrics(y, Xh @ w)["rmse"] for w in (path[-1], best))
     print(
-        f"{description}: κ = {np.linalg.cond(Xh):.0f}, rmse {reached:.2f} after 50 steps; the least is {least:.2f}"
+        f"{description}: κ = {np.linalg.cond(Xh):.0f}, rmse {reached:.2f} after 50 steps; the minimum is {least:.2f}"
     )
 figures.descents(y, runs)
 
 # %% [markdown]
-# **Figure 5.** Fifty steps of your descent, over contours of the RMSE. Both panels describe the same family of
-# lines. On the left the error is a long valley, even narrower than it looks: compare the scales of the axes.
-# At a rate close to the limit, the iterates bounce from wall to wall and come to rest on the floor, far from the
-# star, with the intercept almost unmoved. On the right the feature has mean 0 and standard deviation 1, so that
-# $\kappa = 1$: the contours are circles, and the gradient points straight at the answer.
+# **Figure 6.** Fifty steps of your gradient descent. The top row shows the iterates over the contours of the
+# RMSE, and the bottom row shows the slope $w_1$ after each step. Both columns describe the same family of
+# lines.
+#
+# On the left, the contours are long, narrow ellipses; note that the two axes have different scales. The
+# learning rate is close to its limit, 0.0014, and the two factors are $-0.72$ and $0.99993$. So the slope
+# oscillates at first, and then the iterates almost stop, far from the solution. The intercept has hardly
+# moved. On the right, the feature is **standardised** to mean 0 and standard deviation 1, which makes
+# $\kappa = 1$. The contours are circles, and every step points directly at the solution.
 #
 # ## 8. The prediction
 #
-# More columns can only lower the error on the rows that were fitted, so that error cannot tell us whether they
-# help. We fit on the first 342 patients and keep the last 100 for the test.
+# Adding a column never increases the error on the rows that were fitted, so that error cannot tell us whether
+# the column is useful. We fit on the first 342 patients, the **training set**, and measure the error on the
+# last 100, the **test set**.
 
 # %%
 everything, y = figures.load("diabetes")
@@ -523,7 +585,7 @@ for description, Xh in [
     ("the mean", np.array(polynomial_features(z, 0))),
     ("a line in bmi", np.array(polynomial_features(z, 1))),
     ("degree 9 in bmi", np.array(polynomial_features(z, 9))),
-    ("all ten measurements", everything),
+    ("all ten features", everything),
 ]:
     y_hat = Xh @ qr_solve(Xh[train], y[train])
     fitted, unseen = (regression_metrics(y[rows], y_hat[rows]) for rows in (train, test))
@@ -531,22 +593,23 @@ for description, Xh in [
 figures.forecasts(y[test], y_hat[test])
 
 # %% [markdown]
-# **Figure 6.** The model with all ten measurements, on 100 patients that it never saw. The points follow the
-# diagonal over the whole range, but a single patient can still be missed by 100 or more.
+# **Figure 7.** The model with all ten features, on 100 patients that were not used to fit it. The points
+# follow the diagonal over the whole range, but the error for a single patient can still be 100 or more.
 #
 # ## What you found
 #
-# One visit explains a little over half of the variation in new patients, and cuts the RMSE from 78 to 52. The gain
-# comes from new information: eight more powers of bmi lower the training error and raise the test error. Whether
-# all ten measurements are needed is the question of the notebook on stepwise selection.
+# One visit explains a little more than half of the variation among new patients, and reduces the RMSE from 78
+# to 52. The improvement comes from new information. Eight more powers of bmi reduce the training error but
+# increase the test error, which is called **overfitting**. The lesson on stepwise selection asks whether all
+# ten features are needed.
 #
 # | Method | Use it when | Its weakness |
 # |---|---|---|
 # | Normal equations | $\kappa$ is small | they lose $2 \log_{10} \kappa$ digits |
 # | QR | the columns are independent | it needs full column rank |
-# | SVD | the rank is in doubt | it takes the most arithmetic of the three |
-# | Gradient descent | there is no formula, or $X$ is too large to factorise | its steps grow as $\kappa^2$: standardise first |
+# | SVD | the columns may be dependent | it needs the most arithmetic of the three |
+# | Gradient descent | there is no formula, or $X$ is too large to factorise | the number of steps grows as $\kappa^2$, so standardise first |
 #
-# Outside this notebook, call `np.linalg.lstsq`. It does what your `min_norm_solve` does.
+# Outside this lesson, use `np.linalg.lstsq`. It computes the same solution as your `min_norm_solve`.
 #
 # Before you hand in, restart the kernel and run all cells.

@@ -1,16 +1,16 @@
 # %% [markdown]
 # # The perceptron and Pocket
 #
-# **Can a machine learn to tell two species of iris apart from nothing but its own mistakes?** You have a
-# ruler, a hundred labelled flowers and one rule: when you get a flower wrong, nudge a line towards getting it
-# right. In this notebook you will find out when that is enough, how many mistakes it can take, and what to do
-# when no line is perfect.
+# **Can a program learn to distinguish two species of iris from its own errors alone?** You have the
+# measurements of 100 labelled flowers, and one rule: when a flower is on the wrong side of a line, move the
+# line. In this lesson you will learn when that rule is enough, how many updates it can need, and what to do
+# when no line separates the species.
 #
 # By the end you will be able to
 #
 # - write a linear classifier as one matrix product, and read its margins;
 # - train it with the perceptron rule, and bound the number of updates before you run it;
-# - explain why the rule never settles on overlapping classes, and repair it with Pocket.
+# - explain why the rule never converges when the classes overlap, and use the Pocket algorithm in that case.
 #
 # **Time:** about two hours. **Points:** 20 for eight functions, and 4 for two written answers.
 #
@@ -39,23 +39,25 @@ from autograder.testing.visible import check, expect
 figures.all_species()
 
 # %% [markdown]
-# **Figure 1.** The petals of 150 irises. A straight line can cut *setosa* off from the rest with room to
-# spare, while *versicolor* and *virginica* overlap. We start with the easy pair and end with the hard one.
-# The origin of the data is in `data/README.md`.
+# **Figure 1.** The petals of 150 irises. A straight line can separate *setosa* from the other two species,
+# with a wide gap, but *versicolor* and *virginica* overlap. We start with the easy pair and end with the
+# difficult one. The origin of the data is in `data/README.md`.
 #
 # ## 1. A line as a vector of weights
 #
-# Describe a flower by $d$ measurements $x_1, \dots, x_d$. A linear classifier weighs them into a **score**,
+# Each flower is one **row** of the data, and its $d$ measurements $x_1, \dots, x_d$ are the **features**. A
+# linear classifier multiplies each feature by a **weight**, and adds the results to get a **score**:
 #
 # $$s = w_0 + w_1 x_1 + \dots + w_d x_d,$$
 #
-# and answers with its sign. The points of score zero form the **boundary**: a line when $d = 2$, a
-# hyperplane in general. The weights $w_1, \dots, w_d$ turn the boundary, and the **intercept** $w_0$ slides
-# it. Without $w_0$ it would be pinned to the origin.
+# It predicts the class from the sign of the score. The points with score zero form the **decision boundary**,
+# which is a line when $d = 2$ and a hyperplane in general. The weights $w_1, \dots, w_d$ set the direction of
+# the boundary, and the **intercept** $w_0$ shifts it. Without $w_0$, the boundary would always pass through
+# the origin.
 #
-# Treating $w_0$ as a special case would clutter every formula, so we give each flower a feature $x_0 = 1$.
-# The score is then a plain dot product $w \cdot x$. Stack the $N$ extended rows into the **design matrix**
-# `Xh`, of shape $(N, d+1)$, and all $N$ scores are `Xh @ w`.
+# To avoid a special case for $w_0$ in every formula, we give each row an extra feature $x_0 = 1$. The score
+# is then the dot product $w \cdot x$. The $N$ extended rows form the **design matrix** `Xh`, of shape
+# $(N, d+1)$, and `Xh @ w` gives all $N$ scores.
 
 
 # %% exercise="add_intercept" points=1
@@ -81,13 +83,13 @@ def _():
 
 
 # %% [markdown]
-# The two classes are called $+1$ and $-1$. A point exactly on the boundary needs an answer too, and in this
-# course it gets $+1$:
+# The class of a row is its **label** $y$, which is $+1$ or $-1$. A point exactly on the boundary also needs a
+# prediction, and in this course we predict $+1$ for it:
 #
 # $$h(x) = \begin{cases} +1 & \text{if } w \cdot x \ge 0, \\ -1 & \text{if } w \cdot x < 0. \end{cases}$$
 #
-# That is not quite `np.sign`, which returns 0 at 0. Only the sign of the score matters, so multiplying $w$ by
-# any $c > 0$, however small, changes no prediction: a boundary has many weight vectors.
+# This differs from `np.sign`, which returns 0 at 0. Only the sign of the score matters, so multiplying $w$ by
+# any $c > 0$, even a very small one, changes no prediction. Many weight vectors describe the same boundary.
 
 
 # %% exercise="predict" points=2
@@ -114,13 +116,14 @@ def _():
 # %% [markdown]
 # ## 2. Margins and errors
 #
-# With labels $\pm 1$, one product says both whether a row is right and by how much. The **margin** of row $i$ is
+# With the labels $\pm 1$, one product tells us whether a row is on the correct side, and how far. The
+# **margin** of row $i$ is
 #
 # $$m_i = y_i \, (w \cdot x_i).$$
 #
-# It is positive when the score has the label's sign, negative when it has the other, and zero on the boundary.
-# Dividing it by the length of $(w_1, \dots, w_d)$ would give a signed distance to the boundary; here we leave
-# it undivided.
+# It is positive when the score and the label have the same sign, negative when their signs differ, and zero
+# on the boundary. The margin divided by the norm of $(w_1, \dots, w_d)$ is the signed distance to the
+# boundary. In this course the margin is not divided by that norm.
 
 
 # %% exercise="margins" points=1
@@ -146,12 +149,13 @@ def _():
 
 
 # %% [markdown]
-# The **error rate** is the fraction of rows whose prediction differs from the label:
+# A row is **misclassified** if its prediction differs from its label. The **error rate** is the fraction of
+# such rows:
 #
 # $$E(w) = \frac{1}{N} \, \#\{\, i : h(x_i) \ne y_i \,\}.$$
 #
-# It is tempting to count margins instead, but a margin of zero does not settle the matter. A row on the
-# boundary is predicted $+1$, so it is right if its label is $+1$ and wrong if it is $-1$.
+# The margins alone do not give the error rate, because a margin of zero can mean either result. We predict
+# $+1$ for a row on the boundary. That is correct if its label is $+1$, and wrong if its label is $-1$.
 
 
 # %% exercise="error_rate" points=2 helpers=["predict", "margins"]
@@ -184,9 +188,10 @@ def _():
 # %% [markdown]
 # ## 3. Learning from one mistake
 #
-# The error rate is a staircase in $w$: flat almost everywhere, so it has no slope to follow. The margin does
-# have one. As a function of $w$ it rises fastest along $y x$, and so, when a row's margin is not positive, the
-# perceptron steps that way with a **rate** $\eta$:
+# As a function of $w$, the error rate is constant almost everywhere, so its gradient cannot guide us. The
+# margin of a row has a useful gradient, $y x$, which is the direction in which that margin increases fastest.
+# When a row's margin is not positive, the perceptron makes an **update** in this direction, with a **learning
+# rate** $\eta$ (`rate` in code):
 #
 # $$w' = w + \eta \, y \, x \quad \text{if } y \, (w \cdot x) \le 0, \qquad w' = w \quad \text{otherwise.}$$
 #
@@ -194,18 +199,19 @@ def _():
 #
 # $$y \, (w' \cdot x) = y \, (w \cdot x) + \eta \, \lVert x \rVert^2 .$$
 #
-# So the step always helps this row, though perhaps not enough, and it may hurt others. Note the $\le$.
-# Training starts from $w = 0$, where every margin is zero; with a strict $<$ it would never move.
+# So the update always increases the margin of this row. That margin may still be negative, and the margins of
+# other rows may decrease. The condition must be $\le$ and not $<$: training starts from $w = 0$, where every
+# margin is zero, so with $<$ there would never be an update.
 
 
 # %% exercise="margin_update" points=3 helpers=["predict", "margins"]
 def margin_update(w: np.ndarray, x: np.ndarray, y: int, rate: float = 1.0) -> np.ndarray:
-    """Show the perceptron one row.
+    """Apply the perceptron rule to one row.
 
     w:    (d + 1,) current weights.
     x:    (d + 1,) one row of the design matrix.
     y:    its label, -1 or +1.
-    rate: the size of the step, >= 0.
+    rate: the learning rate, >= 0.
 
     Returns the (d + 1,) weights afterwards: moved if the row's margin is <= 0, else equal to w.
     The caller's w stays as it was.
@@ -219,7 +225,7 @@ def margin_update(w: np.ndarray, x: np.ndarray, y: int, rate: float = 1.0) -> np
 @check("margin_update")
 def _():
     w, x = np.array([3.0, -1.0, -1.0]), np.array([1.0, 4.0, 2.0])
-    expect(margin_update(w, x, 1, rate=0.5), [3.5, 1, 0], "the result for a margin of -3, at rate 0.5,")
+    expect(margin_update(w, x, 1, rate=0.5), [3.5, 1, 0], "the result for a margin of -3, with rate=0.5,")
     expect(w, [3, -1, -1], "the caller's w, after the call,")
     expect(margin_update(w, x, -1), [3, -1, -1], "the result for a margin of 3")
     expect(margin_update(np.zeros(3), x, 1), [1, 4, 2], "the result for a margin of 0")
@@ -231,29 +237,31 @@ X, y = figures.load_iris(*names, columns=figures.PETAL)
 figures.animate(X, y, figures.follow(margin_update, add_intercept(X), y, most=20), predict, names)
 
 # %% [markdown]
-# **Figure 2.** Your `margin_update` at work, with the regions coloured by your `predict`. The ring marks the
-# flower that caused the update. Notice that progress is not steady: a step that mends one flower can put a
-# whole species on the wrong side.
+# **Figure 2.** The updates made by your `margin_update`, with the regions coloured by your `predict`. The
+# circle marks the flower that caused the update. The axes include negative values, so that you can see the
+# first boundaries, which are far from the data. Not every update is an improvement: an update that corrects
+# one flower can put a whole species on the wrong side.
 #
 # ## 4. The perceptron
 #
-# Start from $w = 0$ and show the rule every row, in the order given, with rate 1. Each row meets the weights
-# that the row before it left. One such pass is an **epoch**. If a whole epoch makes no update, every margin is
-# positive and nothing will ever change again, so we stop and report convergence.
+# Start from $w = 0$, and apply the rule to every row in the given order, with learning rate 1. For each row,
+# use the weights as they are after the previous row. One pass over all the rows is an **epoch**. If a whole
+# epoch makes no update, every margin is positive and the weights can no longer change. We then stop, and say
+# that the algorithm has **converged**.
 #
-# Some data can never get there. The classic case is **XOR**: the four corners of a square, with each
-# diagonal in a class of its own. So the number of epochs is limited.
-# Report only what was observed: if the last
-# epoch allowed made an update, `converged` is `False`, even when that update happened to finish the job.
+# On some data it never converges. The best-known example is **XOR**: the four corners of a square, where
+# opposite corners have the same label and neighbouring corners have different labels. So we limit the number
+# of epochs. If the last allowed epoch made an update, `converged` is `False`, even if that update made every
+# margin positive.
 
 
 # %% exercise="perceptron" points=4 helpers=["predict", "margins", "error_rate", "margin_update"]
 def perceptron(Xh: np.ndarray, y: np.ndarray, max_epochs: int = 1000) -> tuple[np.ndarray, int, bool]:
-    """Train from w = 0, with rate 1, visiting the rows in the order given.
+    """Train from w = 0, with learning rate 1, visiting the rows in the order given.
 
     Xh:         (N, d + 1) design matrix.
     y:          (N,) labels, -1 or +1.
-    max_epochs: the most passes over the rows, >= 0.
+    max_epochs: the maximum number of epochs, >= 0.
 
     Returns (w, updates, converged):
         w:         the (d + 1,) weights at the end.
@@ -276,7 +284,7 @@ def perceptron(Xh: np.ndarray, y: np.ndarray, max_epochs: int = 1000) -> tuple[n
 # %% check="perceptron"
 @check("perceptron")
 def _():
-    # Epoch 1: (0, 0) -> (1, 2) -> (0, 2). Epoch 2: the second row has margin 0, so (-1, 2). Epoch 3 is clean.
+    # Epoch 1: (0, 0) -> (1, 2) -> (0, 2). Epoch 2: the second row has margin 0, so (-1, 2). Epoch 3: no update.
     Xh, y = np.array([[1, 2], [1, 0]]), np.array([1, -1])
     w, updates, converged = perceptron(Xh, y)
     expect(w, [-1, 2], "w")
@@ -289,36 +297,43 @@ def _():
 
 
 # %%
-w, updates, converged = perceptron(add_intercept(X), y)
-print(f"{updates} updates, converged: {converged}, w = {np.round(w, 1)}")
-figures.boundary(X, y, w, predict, names)
+results = {}
+for description, rows in [("File order", slice(None)), ("Reverse order", slice(None, None, -1))]:
+    w, updates, converged = perceptron(add_intercept(X[rows]), y[rows])
+    print(f"{description}: {updates} updates, converged: {converged}, w = {np.round(w, 1)}")
+    results[f"{description}: {updates} updates"] = w
+figures.boundaries(X, y, results, predict, names)
 
 # %% [markdown]
-# **Figure 3.** Where your perceptron stops. Every flower is on its own side, but many other lines would do as
-# well. The rule stops at the first one that works: nothing in it asks for the line with the most room.
+# **Figure 3.** Your perceptron on the same flowers, in two orders. It makes 4 updates in the order of the
+# file and 7 in the reverse order, and it ends with different boundaries. Both classify every flower
+# correctly. The algorithm stops at the first line that separates the classes, so **its result depends on the
+# order of the rows**. It does not look for the line that is farthest from both classes.
 #
-# ## 5. How many mistakes can it take?
+# ## 5. A bound on the number of updates
 #
-# Suppose that some vector $u$ gives every row a positive margin; the data are then **separable**. Two numbers
-# describe how hard the problem is:
+# The data are **linearly separable** if some vector $u$ gives every row a positive margin. Two numbers then
+# describe how difficult the problem is:
 #
 # $$R = \max_i \lVert x_i \rVert, \qquad \gamma = \min_i \frac{y_i \, (u \cdot x_i)}{\lVert u \rVert}.$$
 #
-# $R$ is the size of the data and $\gamma$ the room that $u$ leaves. Both norms are Euclidean and run over
-# all $d + 1$ entries, the leading 1 and the intercept included. Now follow $w$ through $k$ updates from zero.
+# $R$ is the largest norm of a row, and $\gamma$ is the smallest margin when $u$ is scaled to norm 1. Both
+# norms are Euclidean and use all $d + 1$ entries, including the leading 1 and the intercept. Now consider $w$
+# after $k$ updates from zero, with learning rate 1.
 #
-# - **It gains on $u$ steadily.** An update adds $y_i \, (u \cdot x_i) \ge \gamma \lVert u \rVert$ to
-#   $u \cdot w$, so $u \cdot w \ge k \gamma \lVert u \rVert$.
-# - **It grows slowly.** An update adds $2 y_i \, (w \cdot x_i) + \lVert x_i \rVert^2$ to $\lVert w \rVert^2$.
-#   The first term is at most 0, or there would be no update, so $\lVert w \rVert^2 \le k R^2$.
+# - **The product $u \cdot w$ grows at least linearly.** Each update adds
+#   $y_i \, (u \cdot x_i) \ge \gamma \lVert u \rVert$ to it, so $u \cdot w \ge k \gamma \lVert u \rVert$.
+# - **The norm of $w$ grows slowly.** Each update adds $2 y_i \, (w \cdot x_i) + \lVert x_i \rVert^2$ to
+#   $\lVert w \rVert^2$. The first term is at most 0, because otherwise there would be no update. So
+#   $\lVert w \rVert^2 \le k R^2$.
 #
-# The Cauchy–Schwarz inequality joins the two:
+# The Cauchy–Schwarz inequality, $u \cdot w \le \lVert u \rVert \, \lVert w \rVert$, connects the two results:
 # $k \gamma \lVert u \rVert \le u \cdot w \le \lVert u \rVert \sqrt{k} \, R$. Therefore
 #
 # $$k \le \left( \frac{R}{\gamma} \right)^2 .$$
 #
-# The number of rows does not appear, nor does their order. Every separating $u$ gives a true bound, and the
-# one that leaves the most room gives the tightest.
+# The bound depends neither on the number of rows nor on their order. Every separating $u$ gives a valid
+# bound, and the $u$ with the largest $\gamma$ gives the smallest one.
 
 
 # %% exercise="update_bound" points=2 helpers=["margins"]
@@ -342,61 +357,64 @@ def update_bound(Xh: np.ndarray, y: np.ndarray, u: np.ndarray) -> float:
 # %% check="update_bound"
 @check("update_bound")
 def _():
-    # The longest row has norm 3. The margins are 14 and 4, and u has norm 5, so gamma is 0.8.
+    # The largest norm of a row is 3. The margins are 14 and 4, and u has norm 5, so gamma is 0.8.
     Xh, y = np.array([[1, 2, 2], [1, 0, -1]]), np.array([1, -1])
     expect(update_bound(Xh, y, np.array([0, 3, 4])), 14.0625)
-    expect(update_bound(Xh, y, np.array([0, 30, 40])), 14.0625, "the bound for a vector ten times as long")
+    expect(update_bound(Xh, y, np.array([0, 30, 40])), 14.0625, "the bound for u multiplied by 10")
 
 
 # %%
 X, y = figures.load_iris("setosa", "versicolor")
 Xh = add_intercept(X)
 w, updates, converged = perceptron(Xh, y)
-print(f"With all four measurements: {updates} updates, w = {np.round(w, 1)}")
+print(f"With all four features: {updates} updates, w = {np.round(w, 1)}")
 for description, u in [
     ("the perceptron's own result", np.array(w)),
     ("'setosa if the petal is under 2.45 cm long'", np.array([2.45, 0, 0, -1, 0])),
-    ("a vector that leaves more room", np.array([0.16, 0.31, 0.43, -1.04, -0.62])),
+    ("a vector with a larger gamma", np.array([0.16, 0.31, 0.43, -1.04, -0.62])),
 ]:
-    print(f"Bound from {description}: {update_bound(Xh, y, u):,.0f}")
+    print(f"Bound from {description}: {update_bound(Xh, y, u):.0f}")
 
 # %% [markdown]
-# **Question 1 (2 points).** The three bounds above differ widely, and all are far above the number of updates
-# that were made. Explain why this contradicts nothing. Then suppose that every row of the data is listed
-# twice: what happens to the bounds, and why?
+# **Question 1 (2 points).** The three bounds above are very different, and all are much larger than the
+# number of updates that were made. Explain why this is not a contradiction. Then suppose that every row of
+# the data is listed twice. What happens to the bounds, and why?
 
 # %% [markdown] question="reading_the_bound" points=2
-# The theorem gives an upper limit that must hold for the worst order of the rows, and its proof assumes the
-# least progress and the most growth at every update; a real run is usually luckier. It holds for every
-# separating $u$, so each one gives its own true bound, and a $u$ that passes close to a flower has a small
-# $\gamma$ and gives a weak one. Listing rows twice changes neither the largest norm nor the least margin, so the
-# bounds stay exactly the same: they depend on the geometry, not on $N$.
+# The theorem gives an upper limit, which must hold even for the worst order of the rows. Its proof assumes
+# the smallest increase of $u \cdot w$ and the largest increase of $\lVert w \rVert$ at every update, so a
+# real run usually needs fewer updates. Each separating $u$ gives its own valid bound. A $u$ whose boundary
+# passes close to a flower has a small $\gamma$, and gives a large bound. Listing the rows twice changes
+# neither the largest norm nor the smallest margin, so the bounds stay exactly the same. They depend on the
+# geometry, and not on $N$.
 #
 # *Marking: 1 point for "an upper limit, one for each $u$"; 1 point for "unchanged, as $R$ and $\gamma$ are".*
 
 # %% [markdown]
 # ## 6. When no line is perfect: Pocket
 #
-# On overlapping classes some margin is always $\le 0$, so the updates never end, and the weights at the moment
-# you stop may be dreadful. **Pocket** lets the perceptron wander, but keeps the best weights seen so far "in
-# its pocket":
+# When the classes overlap, some margin is always $\le 0$. The updates never end, and the weights at the
+# moment when you stop may be very bad. The **Pocket** algorithm also makes perceptron updates, but it stores
+# the best weights that it has seen so far. The stored weights are called the **pocket**.
 #
 # 1. Start with $w = 0$. Put it in the pocket, and record its error rate.
 # 2. Find the rows whose margin under $w$ is $\le 0$. If there is none, stop.
-# 3. Draw one of them at random, and update $w$ on it with rate 1.
+# 3. Draw one of them at random, and update $w$ on it with learning rate 1.
 # 4. If $w$ now has a lower error rate than the pocket, put it in the pocket. On a tie you may keep either.
 # 5. Record the **pocket's** error rate. Go back to step 2, until `max_updates` updates have been made.
 #
-# The walk always goes on from $w$, not from the pocket. Step 2 is the only early exit: an error rate of 0 is
-# not one, as a row labelled $+1$ may still sit on the boundary. For the draws, make one generator at the start,
-# such as `rng = np.random.default_rng(seed)`, and use `rng.choice(rows)`. Any generator will do, as long as one
-# seed always gives the same run and other seeds give other runs. Seed it only once: seeding at every step
-# repeats the same draw, and the walk can go round in a circle.
+# The updates always continue from $w$, and not from the pocket. Step 2 is the only way to stop early. An
+# error rate of 0 is not a reason to stop, because a row labelled $+1$ may still be on the boundary.
 #
-# The bound of section 5 holds in any order, so on separable data Pocket reaches an error of 0 within
-# $(R/\gamma)^2$ updates. On noisy data it promises only that its record never rises, but it does well in
-# practice: on 40 rows labelled by a line, with 4 labels then flipped, 200 updates must bring yours within 0.2 of
-# that line's error rate.
+# For the random choices, make one generator at the start, such as `rng = np.random.default_rng(seed)`, and
+# use `rng.choice(rows)`. You may use any generator, if the same seed always gives the same run and different
+# seeds give different runs. Set the seed only once. If you set it at every step, the same choice is repeated,
+# and the weights can enter a cycle.
+#
+# The bound of section 5 holds for any order of the rows, so on separable data Pocket reaches an error rate of
+# 0 within $(R/\gamma)^2$ updates. On other data, the only guarantee is that the pocket's error rate never
+# increases. In practice the result is good. One test labels 40 rows by a line and then changes 4 of the
+# labels. After 200 updates, your error rate must be within 0.2 of the error rate of that line.
 
 
 # %% exercise="pocket" points=5 helpers=["predict", "margins", "error_rate", "margin_update"]
@@ -405,7 +423,7 @@ def pocket(Xh: np.ndarray, y: np.ndarray, max_updates: int = 1000, seed: int = 0
 
     Xh:          (N, d + 1) design matrix.
     y:           (N,) labels, -1 or +1.
-    max_updates: the most updates to make, >= 0.
+    max_updates: the maximum number of updates, >= 0.
     seed:        seeds the random choice of rows.
 
     Returns (w_best, errors):
@@ -458,29 +476,30 @@ print(f"Pocket, at the end: {errors[-1]:.0%} wrong, with w = {np.round(w_best, 1
 figures.error_curves(current, errors)
 
 # %% [markdown]
-# **Figure 4.** *Versicolor* against *virginica*, on all four measurements. The perceptron keeps passing through
-# good weights and leaving them again, so its result depends on when you stop it. Your Pocket, on a random walk
-# of its own, never gets worse.
+# **Figure 4.** *Versicolor* against *virginica*, on all four features. The perceptron often reaches good
+# weights and then leaves them again, so its result depends on when you stop it. Your Pocket makes its own
+# random choice of rows, and its error rate never increases.
 #
-# **Question 2 (2 points).** A classmate says: "Pocket's error never rises, so more updates always give a
-# classifier that is at least as good on new flowers." What exactly does Pocket guarantee, and what does the
-# claim add to that? How would you test the claim?
+# **Question 2 (2 points).** A classmate says: "Pocket's error rate never increases, so more updates always
+# give a classifier that is at least as good on new flowers." What exactly does Pocket guarantee, and what
+# more does your classmate claim? How would you test the claim?
 
 # %% [markdown] question="what_pocket_promises" points=2
-# Pocket guarantees only that the error rate on the *training* rows never rises: it keeps the best vector that
-# it has visited, which need not be the best there is. The claim is about flowers that it has not seen. A vector
-# chosen for getting one more training flower right may be fitting an accident of this sample, and can do worse
-# on new ones. To test it, set some flowers aside before training, and measure the pocket's error on those as
-# the updates go on, over several splits and seeds.
+# Pocket guarantees only that the error rate on the *training* rows never increases. It keeps the best vector
+# that it has visited, which may not be the best possible vector. The claim is about flowers that it has not
+# seen. A vector that classifies one more training flower correctly may only fit the noise in this sample, and
+# can be worse on new flowers. To test the claim, hold some flowers out of the training, and measure the
+# pocket's error rate on them after each update. Repeat this with several splits and seeds.
 #
 # *Marking: 1 point for "training error only"; 1 point for a test on rows that were held out.*
 
 # %% [markdown]
 # ## What you found
 #
-# Mistakes alone are enough to learn from. A handful of updates separates *setosa* from *versicolor*, and the
-# geometry bounds that number in advance. Where the species overlap, the same rule with a memory gets all but a
-# few flowers in a hundred right. What it cannot give is the *best* line, or any sense of how sure it is. For
-# those we need a loss with a slope, which is where least squares and logistic regression come in.
+# A classifier can learn from its errors alone. A few updates separate *setosa* from *versicolor*, and the
+# geometry of the data gives a bound on their number. Where the species overlap, Pocket classifies almost all
+# of the 100 flowers correctly. Neither algorithm guarantees the *best* line, and neither says how certain a
+# prediction is. For that we need a loss function with a useful gradient. The next lessons, on least squares
+# and logistic regression, introduce two such functions.
 #
 # Before you hand in, restart the kernel and run all cells.

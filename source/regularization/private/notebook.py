@@ -1,16 +1,16 @@
 # %% [markdown]
 # # Ridge and the lasso
 #
-# **Can a model predict better by fitting its data worse?** A clinic has followed 100 patients with diabetes for
-# a year, and has 64 candidate features with which to predict how far the disease advances. Least squares fits
-# those patients closely, and is useless on the next ones. In this notebook you will rescue it by putting a
-# price on the weights.
+# **Can a model predict better if it fits its training data worse?** A clinic has observed 100 patients with
+# diabetes for a year. It has 64 candidate features to predict how far the disease progresses. Least squares
+# fits these patients closely, but its predictions for other patients are useless. In this lesson you will
+# solve this problem by adding a penalty on the weights.
 #
 # By the end you will be able to
 #
 # - solve ridge regression in closed form, and say what it does to correlated features;
 # - fit the lasso by coordinate descent, and explain why some of its weights are exactly zero;
-# - read a regularisation path, and choose the price by cross-validation.
+# - read a regularisation path, and choose the penalty strength by cross-validation.
 #
 # **Time:** about three hours. **Points:** 20 for six functions, and 4 for two written answers.
 #
@@ -38,53 +38,58 @@ from autograder.testing.visible import check, expect
 
 study = figures.small_study()
 w_plain = np.linalg.lstsq(study.Xh, study.y, rcond=None)[0]
-print(f"Largest weight, in absolute value: {np.abs(w_plain[1:]).max():,.0f}")
+print(f"Largest weight per standard deviation: {np.abs(w_plain * study.Xh.std(axis=0)).max():.0f}")
 figures.predictions(
     {
-        "The 100 patients fitted": (study.Xh @ w_plain, study.y),
-        "342 new patients": (study.Xh_test @ w_plain, study.y_test),
+        "Fitted to all 100": (study.Xh @ w_plain, study.y),
+        "Fitted to the other 99": (figures.leave_one_out(study.Xh, study.y), study.y),
     }
 )
 
 # %% [markdown]
-# **Figure 1.** Least squares on 64 features: ten measurements (age, sex, body mass index, blood pressure and the
-# blood serum values `s1` to `s6`), with their squares and products. The patients that it was fitted to lie near the
-# diagonal. On new patients it predicts values far outside anything observed: compare the two vertical scales.
-# The origin of the data is in `data/README.md`.
+# **Figure 1.** Least squares on 64 features: ten basic features (age, sex, body mass index, blood pressure
+# and the blood values `s1` to `s6`), with their squares and products. On the left, the model predicts the
+# patients that it was fitted to, and the points are near the diagonal. On the right, each patient is
+# predicted by a fit to the other 99. These predictions are much worse. Some are negative, and one is far
+# below the range that is shown. We keep 342 more patients as a test set for section 6. The origin of the data
+# is in `data/README.md`.
 #
-# ## 1. When least squares is too eager
+# ## 1. Overfitting and regularisation
 #
-# When some features nearly repeat others, a huge positive weight on one and a huge negative weight on another
-# almost cancel. Least squares will use such a pair to chase the last bit of noise, as it costs nothing. On a new
-# patient the cancellation fails. The fit has little bias, but an enormous variance.
+# When two features are almost equal, a very large positive weight on one and a very large negative weight on
+# the other almost cancel. Nothing in least squares prevents such weights, so it uses them to fit the noise in
+# the training set. For a new patient, the two terms no longer cancel. The model has a small bias but a very
+# large variance. This is **overfitting**.
 #
-# Stepwise selection fights this by keeping each feature in or out. **Regularisation** is gentler. It keeps them
-# all on offer and charges for the size of the weights, at a **price** $\lambda \ge 0$:
+# Stepwise selection reduces the variance by excluding features. **Regularisation** offers all the features to
+# the fit, but adds a **penalty** on the size of the weights, with a **penalty strength** $\lambda \ge 0$
+# (`lam` in code). The sum that we minimise is the **objective**:
 #
 # $$\text{minimise} \quad \underbrace{\sum_{i=1}^{N} (y_i - w \cdot x_i)^2}_{\text{RSS}} \; + \; \lambda \cdot \text{size}(w_1, \dots, w_d).$$
 #
 # Three conventions hold throughout.
 #
 # - The RSS is a **sum** over the rows. There is no $1/N$ and no $1/2$, though other texts and libraries have them.
-# - The first column of `Xh` is ones, and **the intercept $w_0$ is free**. If it were charged for, the fit would
-#   depend on where the zero of the scale of $y$ happens to lie.
-# - A weight's size depends on its feature's unit: measure in millimetres instead of metres, and the same effect
-#   costs far less. So we standardise the features before fitting. That is the caller's job: **your functions
-#   penalise the weights of the columns as they are given**, whatever their means and scales.
+# - The first column of `Xh` is ones, and **the intercept $w_0$ is not penalised**. If it were, the fit would
+#   depend on where the scale of $y$ has its zero.
+# - The size of a weight depends on the unit of its feature. In millimetres instead of metres, the same effect
+#   needs a much smaller weight, and has a much smaller penalty. So we standardise the features before we fit.
+#   The caller does that: **your functions penalise the weights of the columns as they are given**, whatever
+#   their means and scales are.
 #
-# ## 2. Ridge: a price on large weights
+# ## 2. Ridge regression
 #
-# **Ridge regression** measures size by the sum of squares. Write $X$ for `Xh`, and let $D$ be the identity matrix
-# of order $d + 1$ with its first entry set to 0. The objective is
+# **Ridge regression** measures the size of the weights by the sum of their squares. Write $X$ for `Xh`, and
+# let $D$ be the $(d + 1) \times (d + 1)$ identity matrix with its first entry set to 0. The objective is
 #
-# $$\lVert y - Xw \rVert^2 + \lambda \sum_{j=1}^{d} w_j^2 = \lVert y - Xw \rVert^2 + \lambda \, w^T D w .$$
+# $$\lVert y - Xw \rVert^2 + \lambda \sum_{j=1}^{d} w_j^2 = \lVert y - Xw \rVert^2 + \lambda \, w^\top D w .$$
 #
-# Its gradient, $-2 X^T (y - Xw) + 2 \lambda D w$, is zero when
+# Its gradient, $-2 X^\top (y - Xw) + 2 \lambda D w$, is zero when
 #
-# $$(X^T X + \lambda D) \, w = X^T y .$$
+# $$(X^\top X + \lambda D) \, w = X^\top y .$$
 #
 # At $\lambda = 0$ these are the normal equations. For $\lambda > 0$ the matrix is never singular, even with
-# repeated columns or more features than rows: $v^T (X^T X + \lambda D) v = \lVert Xv \rVert^2 + \lambda \sum_{j \ge 1} v_j^2$
+# repeated columns or more features than rows: $v^\top (X^\top X + \lambda D) v = \lVert Xv \rVert^2 + \lambda \sum_{j \ge 1} v_j^2$
 # is zero only if $v_1, \dots, v_d$ are, and then the column of ones forces $v_0 = 0$. As $\lambda$ grows, the norm
 # of $(w_1, \dots, w_d)$ shrinks, and adding a constant to $y$ moves only the intercept.
 #
@@ -98,7 +103,7 @@ def ridge(Xh: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
 
     Xh:  (N, d + 1) design matrix, with d >= 1. d may exceed N when lam > 0.
     y:   (N,) targets.
-    lam: the price, >= 0. When it is 0, Xh has full column rank.
+    lam: the penalty strength, >= 0. When it is 0, Xh has full column rank.
 
     Returns the (d + 1,) weights that minimise RSS + lam * sum(w[1:] ** 2).
     """
@@ -127,26 +132,39 @@ print(f"Correlation of s1 and s2: {np.corrcoef(X[:, 4], X[:, 5])[0, 1]:.2f}")
 figures.path(lams, [ridge(Xh, y, lam) for lam in lams], "Ridge")
 
 # %% [markdown]
-# **Figure 2.** Your `ridge` on all 442 patients and just the ten measurements, standardised. On the left, the
-# strongly correlated `s1` and `s2` hold large weights of opposite signs, and a small price is enough to end that.
-# All the curves approach zero, but none comes to rest on it. Only the norm must shrink: `s3` changes its sign and
-# then grows for a while, as it takes over from the others.
+# **Figure 2.** The weights from your `ridge` as functions of $\lambda$. To show the effect of the penalty
+# clearly, this figure uses only the ten basic features, standardised, on all 442 patients. On the left, the
+# strongly correlated features `s1` and `s2` have large weights with opposite signs, and a small penalty is
+# enough to reduce both. All the curves approach zero, but none stays at exactly zero. Only the norm of the
+# weights must decrease. The weight of `s3` changes its sign and then grows in size for a while, as it
+# replaces `s1` and `s2`.
 #
-# ## 3. The lasso: a price with a corner
+# ## 3. The lasso
 #
-# The **lasso** measures size by absolute values:
+# Subset selection is also a form of regularisation. It measures size by the number of weights that are not
+# zero, which is called the **L0 penalty**:
+#
+# $$\text{minimise} \quad \text{RSS} + \lambda \cdot \#\{\, j \ge 1 : w_j \ne 0 \,\} .$$
+#
+# The size of a selected weight does not affect this penalty. So the solution is the least-squares fit on some
+# subset of the features, and finding it is the best-subset search of the previous lesson. (If the noise has a
+# known variance $\sigma^2$, then $\lambda = 2 \sigma^2$ gives the same choice as AIC.) This objective is not
+# convex, and there are $2^d$ subsets to compare.
+#
+# The **lasso** replaces the count by the sum of the absolute values, the **L1 penalty**. Its objective is
+# convex, so it can be minimised efficiently, and it still sets some weights to exactly zero:
 #
 # $$\text{minimise} \quad \text{RSS} + \lambda \sum_{j=1}^{d} |w_j| .$$
 #
-# A square is flat at zero, so under ridge the first bit of weight is free. The absolute value has a corner there,
-# and the first bit costs as much as any other. To see what that does, take a single number $u$, drawn towards $v$
-# and charged for its size:
+# The reason is the shape of the penalty near zero. The derivative of $w_j^2$ is zero at zero, so ridge hardly
+# penalises a small weight. The derivative of $|w_j|$ is $\pm 1$ however small the weight is. To see the
+# effect, consider a problem with a single unknown $u$ and a given number $v$:
 #
 # $$\text{minimise} \quad (u - v)^2 + 2t \, |u|, \qquad t \ge 0 .$$
 #
-# For $u > 0$ the slope is $2(u - v) + 2t$, which vanishes at $v - t$, and that is positive only if $v > t$. The
-# negative side is its mirror image. If neither side has a minimum, it is at the corner. The solution is the
-# **soft threshold**
+# For $u > 0$ the derivative is $2(u - v) + 2t$. It is zero at $u = v - t$, which is positive only if $v > t$.
+# In the same way, for $u < 0$ the derivative is zero at $u = v + t$, which is negative only if $v < -t$. In
+# all other cases the minimum is at $u = 0$. The solution is the **soft-thresholding** function
 #
 # $$S(v, t) = \begin{cases} v - t & \text{if } v > t, \\ 0 & \text{if } |v| \le t, \\ v + t & \text{if } v < -t. \end{cases}$$
 
@@ -176,25 +194,29 @@ def _():
 figures.shrinkage(soft_threshold, ridge, lam=2)
 
 # %% [markdown]
-# **Figure 3.** What your two functions do to the weight of a single centred feature of norm 1. Ridge keeps a fixed
-# *fraction* of it. The lasso takes off a fixed *amount*, so a weak feature is left with exactly nothing.
+# **Figure 3.** The effect of each penalty on the weight of a single centred feature of norm 1. Ridge keeps a
+# fixed *fraction* of the least-squares weight. The L0 penalty either keeps all of it or sets it to zero. The
+# lasso subtracts a fixed *amount*. So it sets small weights to exactly zero, as the L0 penalty does, but it
+# is continuous, as ridge is.
 #
-# The same reasoning tells when a whole vector $w$ is optimal. Let $r = y - Xw$ be the residual, and $c_j$ the
-# $j$-th column of `Xh`. Raising $w_j$ lowers the RSS at the rate $2 \, c_j \cdot r$; call that the feature's
-# **pull**. The objective is convex, and $w$ minimises it exactly when no pull beats the price:
+# The same reasoning tells us when a whole vector $w$ is optimal. Let $r = y - Xw$ be the residual, and let
+# $c_j$ be column $j$ of `Xh`. The derivative of the RSS with respect to $w_j$ is $-2 \, c_j \cdot r$. For a
+# weight that is not zero, this must cancel the derivative of the penalty, $\lambda \operatorname{sign}(w_j)$.
+# A weight stays at zero if moving it would reduce the RSS no faster than it would increase the penalty. The
+# objective is convex, so $w$ is a minimum exactly when
 #
 # $$\sum_i r_i = 0, \qquad 2 \, c_j \cdot r = \lambda \operatorname{sign}(w_j) \;\text{ if } w_j \ne 0, \qquad |2 \, c_j \cdot r| \le \lambda \;\text{ if } w_j = 0 \qquad (j \ge 1).$$
 #
-# These are the **KKT conditions** (after Karush, Kuhn and Tucker). They also tell how high the price must be to
-# keep every feature out. If $w_1 = \dots = w_d = 0$, the first condition makes $w_0$ the mean $\bar y$, and the
-# last one then holds for all $j$ as soon as $\lambda$ reaches
+# These are the **KKT conditions** (named after Karush, Kuhn and Tucker). They also tell us how large
+# $\lambda$ must be to exclude every feature. If $w_1 = \dots = w_d = 0$, the first condition makes $w_0$
+# equal to the mean $\bar y$. The last condition then holds for all $j$ when $\lambda$ is at least
 #
 # $$\lambda_{\max} = \max_{j \ge 1} \, | 2 \, c_j \cdot (y - \bar y) | .$$
 
 
 # %% exercise="lambda_max" points=2
 def lambda_max(Xh: np.ndarray, y: np.ndarray) -> float:
-    """Find the price that keeps every feature out.
+    """Find the penalty strength that excludes every feature.
 
     Xh: (N, d + 1) design matrix, with d >= 1. Its features may have any mean and scale.
     y:  (N,) targets.
@@ -209,40 +231,52 @@ def lambda_max(Xh: np.ndarray, y: np.ndarray) -> float:
 # %% check="lambda_max"
 @check("lambda_max")
 def _():
-    # y less its mean is (-3, 0, 3), so the two pulls are 12 and -18.
+    # y minus its mean is (-3, 0, 3), so 2 c . (y - mean) is 12 and -18 for the two features.
     expect(lambda_max(np.array([[1, 0, 4], [1, 1, 0], [1, 2, 1]]), np.array([1, 4, 7])), 18)
 
 
 # %% [markdown]
 # ## 4. Coordinate descent
 #
-# The lasso has no closed form, but for one weight at a time it has. Freeze all the weights except $w_j$, and let
-# $r + c_j w_j$ be the residual with feature $j$ taken out of the fit. With
+# There is no formula for the whole solution of the lasso, but there is one for a single weight. Fix all the
+# weights except $w_j$, and call its new value $u$. Without feature $j$, the residual would be $r + c_j w_j$.
+# Define
 #
-# $$\rho_j = c_j \cdot (r + c_j w_j), \qquad z_j = c_j \cdot c_j,$$
+# $$\rho_j = c_j \cdot (r + c_j w_j), \qquad z_j = c_j \cdot c_j .$$
 #
-# the objective, as a function of the new value $u$, is $z_j u^2 - 2 \rho_j u + \lambda |u|$ plus a constant.
-# Completing the square gives the problem of section 3, so the best value is
+# With the new value, the residual is $(r + c_j w_j) - c_j u$. Expand its squared norm, and omit the terms
+# that do not depend on $u$. The objective becomes $z_j u^2 - 2 \rho_j u + \lambda |u|$. Now divide by $z_j$,
+# and add the constant $(\rho_j / z_j)^2$ to complete the square. Neither operation changes the best $u$, and
+# the result is
 #
-# $$w_j \leftarrow \frac{S(\rho_j, \, \lambda / 2)}{z_j} .$$
+# $$\left( u - \frac{\rho_j}{z_j} \right)^2 + 2 \cdot \frac{\lambda}{2 z_j} \, |u| .$$
 #
-# The intercept is free, so its best value is $w_0 + \bar r$. **Coordinate descent** is then:
+# This is the problem of section 3, with $v = \rho_j / z_j$ and $t = \lambda / (2 z_j)$. Multiplying both
+# arguments of $S$ by $z_j$ multiplies its result by $z_j$, so the best value is
+#
+# $$w_j \leftarrow S\!\left( \frac{\rho_j}{z_j}, \, \frac{\lambda}{2 z_j} \right) = \frac{S(\rho_j, \, \lambda / 2)}{z_j} .$$
+#
+# The intercept is not penalised, so its best value is $w_0 + \bar r$, where $\bar r$ is the mean residual.
+# **Coordinate descent** repeats these updates:
 #
 # 1. Start from $w = 0$.
-# 2. Make a **sweep**: give each weight in turn its best value. Each must meet the residual that the one before it
-#    left. If $z_j = 0$, the column can explain nothing, and its weight stays 0. A $z_j$ that is merely tiny
-#    belongs to a column of small numbers, which counts like any other.
-# 3. Stop if that sweep moved no weight by more than `tol`, up or down, or if it was sweep number `max_iter`.
-#    Otherwise go back to step 2. (`np.allclose` is not this test: it adds a relative tolerance of its own.)
+# 2. Make a **sweep**: set each weight in turn to its best value, using the residual after the previous
+#    update. If $z_j = 0$, the column is all zeros, and its weight stays 0. A very small $z_j$ only means that
+#    the column has small numbers, so treat that column like any other.
+# 3. Stop if this sweep changed no weight by more than `tol` in absolute value, or if it was sweep number
+#    `max_iter`. Otherwise go back to step 2. (Do not use `np.allclose` for this test, because it adds a
+#    relative tolerance.)
 #
-# Two things make it fast. Rather than recompute the residual, correct it: when $w_j$ moves by $\delta$, $r$ moves by
-# $-\delta c_j$. And a column far from zero is nearly parallel to the ones, which makes the sweeps zigzag. To avoid
-# that you may subtract their means from the features and from $y$, sweep over $w_1, \dots, w_d$ alone, and finish with
-# $w_0 = \bar y - \sum_j \bar c_j w_j$. A constant column then has $z_j = 0$ too. Centring leaves the minimiser as
-# it is; rescaling the columns would not.
+# Two changes make it faster. First, update the residual instead of computing it again: when $w_j$ changes by
+# $\delta$, the residual changes by $-\delta c_j$. Second, a column with a large mean is almost parallel to
+# the column of ones, and then many sweeps are needed. To avoid this, you may centre the features and $y$ by
+# subtracting their means. Then sweep over $w_1, \dots, w_d$ only, and finally set
+# $w_0 = \bar y - \sum_j \bar c_j w_j$. After centring, a constant column also has $z_j = 0$. Centring does
+# not change the minimiser, but rescaling the columns would.
 #
-# Either way earns full marks. The tests check the KKT conditions, to within $\lambda / 1000$ or as closely as `tol`
-# implies, on data where the plain version stops by `tol`. A weight that should be zero must be exactly `0`.
+# Both versions can get all the points. The tests check the KKT conditions, to within $\lambda / 1000$ or as
+# closely as `tol` implies, on data where the version without centring meets `tol`. A weight that should be
+# zero must be exactly `0`.
 
 
 # %% exercise="lasso" points=6 helpers=["soft_threshold", "lambda_max"]
@@ -252,12 +286,12 @@ def lasso(Xh: np.ndarray, y: np.ndarray, lam: float, max_iter: int = 10000, tol:
     Xh:       (N, d + 1) design matrix, with d >= 1. Its features may have any mean and scale, may repeat,
               may be constant, and may outnumber the rows. A column of zeros gets the weight 0.
     y:        (N,) targets.
-    lam:      the price, >= 0.
-    max_iter: the most sweeps to make, >= 1.
+    lam:      the penalty strength, >= 0.
+    max_iter: the maximum number of sweeps, >= 1.
     tol:      stop after a sweep that moves no weight by more than this, >= 0.
 
     Returns the (d + 1,) weights that minimise RSS + lam * sum(abs(w[1:])),
-    or the weights reached so far if the sweeps run out.
+    or the weights after max_iter sweeps.
     """
     ### BEGIN SOLUTION
     means = Xh[:, 1:].mean(axis=0)
@@ -285,25 +319,26 @@ def _():
     expect(lasso(Xh, y, 4), [2, 2], "the result at lam = 4")
     expect(lasso(Xh, y, 13), [4, 0], "the result above lambda_max")
     expect(y, [1, 4, 7], "the caller's y, after the calls,")
-    # At these weights the residual is (-1, -1, 1, 1), and the pulls are 4, 0 and 4.
+    # At these weights the residual is (-1, -1, 1, 1), and 2 c . r is 4, 0 and 4 for the features.
     Xh, y = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 0, 1], [1, 2, 0, 1]]), np.array([0, 2, 7, 9])
     expect(lasso(Xh, y, 4), [1, 2, 0, 3], "the result for two correlated features and a column of zeros")
 
 
 # %% [markdown]
-# ## 5. The path
+# ## 5. The regularisation path
 #
-# Nobody knows the right price in advance, so we fit a whole range of them, from $\lambda_{\max}$ down, evenly spaced
-# on a logarithmic scale. The weights as a function of $\lambda$ are the **path**. Libraries start each fit from
-# the one before, which saves sweeps. You may do that too, but calling your `lasso` for each price is enough.
+# We do not know the best $\lambda$ in advance, so we fit a range of values. They start at $\lambda_{\max}$
+# and decrease in equal steps on a logarithmic scale. The weights as a function of $\lambda$ are the
+# **regularisation path**. Libraries start each fit from the result of the previous one, which needs fewer
+# sweeps. You may do the same, but it is enough to call your `lasso` for each value.
 
 
 # %% exercise="lasso_path" points=2 helpers=["soft_threshold", "lambda_max", "lasso"]
 def lasso_path(Xh: np.ndarray, y: np.ndarray, lams: np.ndarray) -> np.ndarray:
-    """Fit the lasso at several prices.
+    """Fit the lasso for several penalty strengths.
 
     Xh, y: as for `lasso`.
-    lams:  a list or an array of K >= 1 prices, each >= 0, in any order. A price may be repeated.
+    lams:  a list or an array of K >= 1 penalty strengths, each >= 0, in any order. A value may be repeated.
 
     Returns a (K, d + 1) array. Row k holds the weights for lams[k], intercept first,
     as accurate as `lasso` gives them by default.
@@ -326,20 +361,21 @@ Xh = figures.design(X)
 top = lambda_max(Xh, y)
 lams = np.geomspace(top, top / 1500, 120)
 weights = lasso_path(Xh, y, lams)
-print(f"lambda_max = {top:,.2f}")
+print(f"lambda_max = {top:.2f}")
 print("Order of entry:", ", ".join(figures.entry_order(lams, weights)))
 figures.path(lams, weights, "Lasso")
 
 # %% [markdown]
-# **Figure 4.** Your `lasso_path` on the data of Figure 2. Read it from the right: as the price falls, the features
-# enter one at a time, and until then their weights are exactly zero. Unlike forward selection, the lasso can also
-# let a feature go: near the left edge `s3` drops out, and then returns with the other sign.
+# **Figure 4.** Your `lasso_path` on the data of Figure 2. Read it from right to left. As $\lambda$ decreases,
+# the features enter the model one at a time. Before a feature enters, its weight is exactly zero. Unlike
+# forward selection, the lasso can also remove a feature: near the left edge, the weight of `s3` becomes zero,
+# and then returns with the opposite sign.
 #
 # Does the order depend on the units? The next cell fits at $0.9 \, \lambda_{\max}$, with and without standardising.
 
 # %%
 raw = np.column_stack([np.ones(len(X)), X - X.mean(axis=0)])
-for units, columns in [("Standardised", Xh), ("In their own units", raw)]:
+for units, columns in [("Standardised", Xh), ("In the original units", raw)]:
     w = np.asarray(lasso(columns, y, 0.9 * lambda_max(columns, y)))
     print(f"{units}, the first to enter:", ", ".join(np.array(figures.NAMES)[w[1:] != 0]))
 print(
@@ -348,48 +384,52 @@ print(
 )
 
 # %% [markdown]
-# **Question 1 (2 points).** Standardised, `bmi` and `s5` enter first. In their own units, neither does. Use the
-# formula for $\lambda_{\max}$ to explain why. Would the predictions of plain least squares also depend on the units?
+# **Question 1 (2 points).** With standardised features, `bmi` and `s5` enter first. In the original units,
+# neither does. Use the formula for $\lambda_{\max}$ to explain why. Would the predictions of least squares
+# without a penalty also depend on the units?
 
 # %% [markdown] question="units_matter" points=2
-# The first feature to enter is the one with the largest pull $|2 \, c_j \cdot (y - \bar y)|$, which is
-# proportional to its correlation with $y$ *times its standard deviation*. Standardised, only the correlation is
-# left, and `bmi` and `s5` have the highest. In their own units they vary little (4.4 and 0.5), so they would need
-# large, expensive weights, while `s1` (34.6) and `bp` (13.8) buy the same effect cheaply. Least squares charges nothing
-# for a weight: rescaling a column rescales its weight the other way, and the predictions stay the same.
+# The first feature to enter is the one with the largest $|2 \, c_j \cdot (y - \bar y)|$. This is proportional
+# to its correlation with $y$ *times its standard deviation*. After standardising, only the correlation
+# matters, and `bmi` and `s5` have the highest correlations. In the original units their standard deviations
+# are small (4.4 and 0.5), so they would need large weights, which have a large penalty. `s1` (34.6) and `bp`
+# (13.8) can have the same effect with small weights. Least squares has no penalty. If a column is multiplied
+# by a factor, its weight is divided by that factor, and the predictions stay the same.
 #
-# *Marking: 1 point for "the pull grows with the column's scale"; 1 point for "least squares is unaffected, as the
-# weight compensates for free".*
+# *Marking: 1 point for "$|c_j \cdot (y - \bar y)|$ grows with the column's scale"; 1 point for "least squares
+# is unaffected, as the weight compensates with no penalty".*
 
 # %% [markdown]
-# ## 6. Choosing the price
+# ## 6. Choosing the penalty strength
 #
-# The training error cannot choose $\lambda$: it is always least at 0. **Cross-validation** can. Give each row a fold
-# number. For each fold, fit on all the *other* rows and predict the fold's own. Every row then has one prediction
-# $\hat y_i$ by a model that never saw it, and the risk is
+# The training error cannot choose $\lambda$, because it is always smallest at $\lambda = 0$. We use
+# **cross-validation** instead. Divide the rows into folds. For each fold, fit on all the *other* rows, and
+# predict the rows of the held-out fold. Every row then has one prediction $\hat y_i$ from a fit that did not
+# use it, and the risk is
 #
 # $$R(\lambda) = \frac{1}{N} \sum_{i=1}^{N} (y_i - \hat y_i)^2 .$$
 #
-# This is one mean over all the rows. When folds differ in size, it is not the mean of the folds' means. The
-# penalty is no part of it, and each fit gets $\lambda$ as it is. Write the search for any function `fit`, so that
-# it serves both ridge and the lasso.
+# This is one mean over all the rows. When the folds have different sizes, it differs from the mean of the
+# folds' means. The risk does not include the penalty. Pass $\lambda$ to each fit unchanged, although that fit
+# has fewer rows. Your function takes the fitting function `fit` as an argument, so that it works for both
+# ridge and the lasso.
 
 
 # %% exercise="choose_lambda" points=4
 def choose_lambda(
     fit, Xh: np.ndarray, y: np.ndarray, lams: np.ndarray, folds: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """Choose a price by cross-validation.
+    """Choose a penalty strength by cross-validation.
 
     fit:   a function; fit(Xh, y, lam) returns the (d + 1,) weights for those rows.
     Xh:    (N, d + 1) design matrix.
     y:     (N,) targets.
-    lams:  a list or an array of K >= 1 prices, in any order.
+    lams:  a list or an array of K >= 1 penalty strengths, in any order.
     folds: (N,) array; folds[i] is the fold of row i. Fold numbers are any integers, in any order.
            There are at least two folds, and they may differ in size.
 
     Returns (best_lam, risks):
-        best_lam: the price of least risk. On an exact tie, the one that comes first in lams.
+        best_lam: the penalty strength of least risk. On an exact tie, the one that comes first in lams.
         risks:    the K risks, in the order of lams.
     """
     ### BEGIN SOLUTION
@@ -417,59 +457,80 @@ def _():
 
 
 # %% [markdown]
-# Now back to the clinic. The price is chosen from its 100 patients alone, in five folds. The other 342 play no part
-# until the very end. This cell fits the lasso over sixty times, so give it a moment.
+# We now return to the clinic's 100 patients and 64 features, and choose $\lambda$ with five folds.
+# Standardising is part of fitting, so it must be repeated in each fold, with the training rows only.
+# Standardising all 100 rows first would be data leakage. The function `standardising` below does this for any
+# `fit`.
+#
+# The 342 test patients appeared in Figures 2 and 4, which only illustrate the penalties. They have no
+# influence on the features, the standardisation or the choice of $\lambda$ here. This cell fits the lasso
+# more than sixty times, so it may take several seconds.
+
 
 # %%
+def standardising(fit):
+    """A fit that standardises the rows that it is given, and returns weights in the original units."""
+
+    def standardised_fit(Xh, y, lam):
+        mean, deviation = Xh[:, 1:].mean(axis=0), Xh[:, 1:].std(axis=0)
+        w = np.asarray(fit(figures.design(Xh[:, 1:]), y, lam))
+        return np.append(w[0] - w[1:] @ (mean / deviation), w[1:] / deviation)
+
+    return standardised_fit
+
+
 folds = np.arange(len(study.y)) % 5
-top = lambda_max(study.Xh, study.y)
 curves, chosen = {}, {}
 for name, fit, lams in [
-    ("Ridge", ridge, np.geomspace(1e4, 1, 17)),
-    ("Lasso", lasso, np.geomspace(top, top / 50, 11)),
+    ("Ridge", standardising(ridge), np.geomspace(1e4, 1, 17)),
+    ("Lasso", standardising(lasso), np.geomspace(1e4, 200, 11)),
 ]:
     best_lam, risks = choose_lambda(fit, study.Xh, study.y, lams, folds)
     training = [np.mean((study.y - study.Xh @ fit(study.Xh, study.y, lam)) ** 2) for lam in lams]
     curves[name] = lams, training, risks, best_lam
-    chosen[name] = np.asarray(fit(study.Xh, study.y, best_lam))
-    print(f"{name}: lam = {best_lam:,.0f}, with a cross-validated RMSE of {np.sqrt(min(risks)):.1f}")
+    chosen[name] = fit(study.Xh, study.y, best_lam)
+    print(f"{name}: lam = {best_lam:.0f}, with a cross-validated RMSE of {np.sqrt(min(risks)):.1f}")
 figures.validation_curves(curves)
 
 # %% [markdown]
-# **Figure 5.** The validation curves from your `choose_lambda`. The training error only rises with the price. The
-# held-out error has a valley: to its left the model chases noise, and to its right it is too stiff to follow the
-# signal.
+# **Figure 5.** The validation curves from your `choose_lambda`. The training error increases with $\lambda$.
+# The error on the held-out folds has a minimum. To the left of it the model overfits. To the right of it the
+# model **underfits**: the weights are too small to represent the real effects.
+#
+# The choices are now made, so we can evaluate the models on the test set.
 
 # %%
 only_mean = np.append(study.y.mean(), np.zeros(len(study.names)))
-print(f"{'':14}{'features':>9}{'RMSE, fitted':>14}{'RMSE, new':>11}")
+print(f"{'':14}{'features':>9}{'training RMSE':>15}{'test RMSE':>11}")
 for name, w in {"The mean": only_mean, "Least squares": w_plain, **chosen}.items():
     fitted = np.sqrt(np.mean((study.y - study.Xh @ w) ** 2))
     new = np.sqrt(np.mean((study.y_test - study.Xh_test @ w) ** 2))
-    print(f"{name:14}{np.count_nonzero(w[1:]):9}{fitted:14.1f}{new:11.1f}")
+    print(f"{name:14}{np.count_nonzero(w[1:]):9}{fitted:15.1f}{new:11.1f}")
 print("The lasso keeps:", ", ".join(np.array(study.names)[chosen["Lasso"][1:] != 0]))
 
 # %% [markdown]
-# **Question 2 (2 points).** A colleague reads this table and writes: "The lasso has shown that the features it
-# dropped are unrelated to the disease, and that each one it kept matters." Give one reason to doubt each half of the
-# sentence. Use the KKT conditions for the first.
+# **Question 2 (2 points).** A colleague reads this table and writes: "The lasso has shown that the features
+# that it excluded are unrelated to the disease, and that each feature that it kept is important." Give one
+# reason to doubt each half of the sentence. Use the KKT conditions for the first half.
 
 # %% [markdown] question="what_a_zero_means" points=2
-# A zero says only that the feature's pull on the *residual*, given the features that were kept, is at most
-# $\lambda$. A feature can be strongly related to the disease and still be dropped, because a correlated one stands
-# in for it, or because its effect is too small to pay this price with 100 patients. As for those that were kept,
-# $\lambda$ was chosen to predict well, not to test anything: among 64 candidates some will match the noise of this
-# sample by chance, and another sample or other folds would give another list. Nor does a weight show a cause.
+# A zero weight means only that $|2 \, c_j \cdot r| \le \lambda$, where $r$ is the *residual* of the fit with
+# the features that were kept. A feature can be strongly related to the disease and still be excluded, because
+# a correlated feature replaces it. Its effect may also be too small to reach this $\lambda$ with only 100
+# patients. As for the features that were kept, $\lambda$ was chosen to give good predictions, and not to test
+# a hypothesis. Among 64 candidates, some may match the noise in this sample, and another sample or other
+# folds would give another list. Also, a weight does not show a cause.
 #
-# *Marking: 1 point for "a small pull given the others", with correlation or a weak effect; 1 point for chance,
-# instability, or prediction not being cause.*
+# *Marking: 1 point for "a small product with the residual, given the others", with correlation or a weak
+# effect; 1 point for random matches, instability, or prediction not being cause.*
 
 # %% [markdown]
 # ## What you found
 #
-# A model can predict better by fitting worse. With 64 features and 100 patients, least squares did worse on new
-# patients than ignoring the features altogether. Either penalty, at a price chosen without a look at those
-# patients, gave up some of the fit and clearly beat the mean. Ridge spreads the weight over all the features and
-# costs one linear solve. The lasso needs an iteration, and repays it with a model short enough to read.
+# A model can predict better if it fits its training data worse. With 64 features and 100 patients, least
+# squares was worse on the test set than always predicting the mean. With either penalty, and with $\lambda$
+# chosen by cross-validation, the training error was larger but the test error was much smaller than that of
+# the mean. Ridge gives some weight to every feature, and needs only one linear system. The lasso needs an
+# iterative method, but its model has few features and is easier to interpret.
 #
 # Before you hand in, restart the kernel and run all cells.

@@ -1,17 +1,18 @@
 # %% [markdown]
-# # Choosing variables: best subset and stepwise search
+# # Choosing features: best subset and stepwise search
 #
-# **A clinic takes ten measurements to predict how a patient's diabetes will progress. Which of them could it do
-# without?** Six of the ten come from a blood test, and several tell nearly the same story. Every weight that we fit
-# adds noise of its own to the prediction, so a smaller model may be cheaper and also more accurate. To find one we
-# need a fair score for a set of columns, and a way to search the sets. You will build both, and then see how a
-# search can fool the person who runs it.
+# **A clinic records ten features to predict how a patient's diabetes will progress. Which of them does the
+# model need?** Six of the ten come from a blood test, and several contain almost the same information. Every
+# weight that we fit adds some noise to the prediction, so a smaller model may be simpler and also more
+# accurate. To find one, we need a fair estimate of the error of a set of features, and a method to search
+# among the sets. You will build both. Then you will see how a search can give a misleading result.
 #
 # By the end you will be able to
 #
-# - explain why the training error cannot choose a model, and score one by AIC, BIC or cross-validation;
-# - search exhaustively, forwards, backwards and in both directions, and count what each search costs;
-# - show where a greedy search goes wrong, and why the winner's score flatters it.
+# - explain why the training error cannot choose a model, and compare models by AIC, BIC or cross-validation;
+# - search exhaustively, forwards, backwards and in both directions, and count the models that each search
+#   fits;
+# - show where a greedy search fails, and why the estimated error of the selected model is too low.
 #
 # **Time:** about two and a half hours. **Points:** 20 for seven functions, and 4 for two written answers.
 #
@@ -43,37 +44,51 @@ import figures
 from autograder.testing.visible import check, expect
 
 X, y = figures.load_diabetes()
+formula = X[:, 4] - X[:, 6] - np.exp(X[:, 8]) / 5
+print(
+    f"s2 is within 0.05 of s1 - s3 - exp(s5) / 5 on {np.sum(abs(X[:, 5] - formula) < 0.05)} of {len(y)} rows"
+)
 figures.correlations(X, y)
 
 # %% [markdown]
-# **Figure 1.** Correlations among the measurements of 442 patients; `s1` to `s6` are the blood values. Keeping the
-# strongest entries of the last row would be a poor plan. `s4` looks useful there, but it overlaps with `s2`, `s3`
-# and `s5`. `sex` looks useless, and will turn out to be in every model that we choose. What a column is worth
-# depends on its company. The origin of the data is in `data/README.md`.
+# **Figure 1.** Correlations between the features of 442 patients, and with the target in the last row. It
+# would be a mistake to keep only the features with the largest correlations in that row. `s4` looks useful
+# there, but it is strongly correlated with `s2`, `s3` and `s5`. `sex` looks useless, but all three criteria
+# in section 4 select it. The value of a feature depends on which other features are in the model.
+#
+# The features `s1` to `s6` are blood values, and they are not six independent measurements. On 438 of the 442
+# rows, `s2` agrees with a formula in `s1`, `s3` and `s5`, so it was calculated from them. The origin of the
+# data is in `data/README.md`.
 #
 # ## 1. Fitting a subset
 #
-# `X` holds $d$ feature columns, numbered from 0, and no column of ones. A **subset** $S$ is a collection of those
-# numbers. It may be a list, a tuple, a set or an array of ints, in any order: your functions must take all of these,
-# and may return any. NumPy cannot index with a set, so begin with `sorted(subset)`, which always gives a list.
+# `X` has $d$ feature columns, numbered from 0, and no column of ones. A **subset** $S$ is a collection of
+# these numbers. It may be a list, a tuple, a set or an array of ints, in any order. Your functions must
+# accept all of these types, and may return any of them. NumPy cannot index with a set, so start with
+# `sorted(subset)`, which always gives a list.
 #
 # The model of $S$ has an intercept and one weight for each column in $S$. Its **residual sum of squares** is
 #
 # $$\text{RSS}(S) = \min_w \sum_{i=1}^{N} \Big( y_i - w_0 - \sum_{j \in S} w_j \, x_{ij} \Big)^2 .$$
 #
-# The intercept is always there, so the empty subset is a model too: it predicts the mean of $y$.
+# The model always has an intercept, so the empty subset is also a model: it predicts the mean of $y$.
 #
-# A search will try columns that are copies or combinations of one another, and perhaps more columns than there are
-# rows. The best weights are then not unique, but the RSS is. `np.linalg.lstsq` is allowed in this notebook, and
-# finds best weights at any rank. Compute the residuals from those weights yourself: the sum of squares that `lstsq`
-# also returns is an empty array in just these cases.
+# A search may try columns that are copies or linear combinations of other columns, or more columns than there
+# are rows. The best weights are then not unique, but the RSS is. You may use `np.linalg.lstsq` in this
+# lesson, and it finds best weights at any rank. Compute the residuals from these weights yourself, because in
+# these cases the sum of squares that `lstsq` returns is an empty array.
+#
+# There is one limit. When columns are *almost* dependent, with a condition number near $10^{15}$,
+# floating-point arithmetic cannot decide whether they are dependent. The computed RSS can then be wrong. The
+# docstring excludes such inputs.
 
 
 # %% exercise="subset_rss" points=3
 def subset_rss(X: np.ndarray, y: np.ndarray, subset) -> float:
     """Fit y by least squares on an intercept and some of the columns.
 
-    X:      (N, d) features, without a column of ones. Any shape and any rank.
+    X:      (N, d) features, without a column of ones. Any shape and any rank. In the design matrix of
+            the subset, the largest singular value is at most 1e6 times the smallest one that is not zero.
     y:      (N,) targets.
     subset: column indices of X, as a list, tuple, set or array, in any order. It may be empty.
 
@@ -98,65 +113,72 @@ def _():
 
 
 # %% [markdown]
-# ## 2. Charging for each weight
+# ## 2. Information criteria
 #
-# A larger model can always copy a smaller one, by giving its extra columns the weight zero. So the RSS **never
-# rises** as columns are added, and on its own it would always choose them all. Even a column of random numbers
-# helps: on average it removes about one part in $N$ of the RSS.
+# A larger model can always reproduce a smaller one, by giving its extra columns the weight zero. So in exact
+# arithmetic the RSS **never increases** when a column is added, and the RSS alone would always choose all the
+# columns. Even a column of random numbers reduces it, on average by a fraction of about $1/N$.
 #
-# On new rows, two errors pull against each other. Leaving out a column that matters makes the predictions wrong on
-# average over samples, which is **bias**. Each weight that is fitted makes them swing more from one sample to the
-# next, which is **variance**. A good subset accepts a little of the first to shed much of the second.
+# The error on new rows has two parts that we can influence. If we omit a useful column, the predictions are
+# wrong on average over all possible training sets. This is **bias**. Each weight that we fit makes the
+# predictions vary more from one training set to another. This is **variance**. Removing a column usually
+# increases the bias and reduces the variance. A good subset has a little more bias than the full model, and
+# much less variance.
 #
-# An **information criterion** makes each weight pay its way. If the noise is Gaussian, minus twice the
-# log-likelihood of the best fit to $n$ rows is $n \ln(\text{RSS}/n)$, apart from a constant. Akaike's criterion and
-# the Bayesian one add a charge for each of the $k$ coefficients, the intercept among them:
+# An **information criterion** adds a penalty for each weight. If the noise is Gaussian, then $-2$ times the
+# log-likelihood of the best fit to $N$ rows is $N \ln(\text{RSS}/N)$ plus a constant. The Akaike information
+# criterion (AIC) and the Bayesian information criterion (BIC) add a penalty for each of the $k$ weights,
+# including the intercept:
 #
-# $$\text{AIC} = n \ln \frac{\text{RSS}}{n} + 2k, \qquad \text{BIC} = n \ln \frac{\text{RSS}}{n} + k \ln n .$$
+# $$\text{AIC} = N \ln \frac{\text{RSS}}{N} + 2k, \qquad \text{BIC} = N \ln \frac{\text{RSS}}{N} + k \ln N .$$
 #
-# Lower is better. Only differences matter, and the values may be negative. A useless column lowers the first term by
-# about 1, and AIC charges 2: once to take back that false gain, and once for the harm that the needless weight does
-# on new rows. BIC aims to find the columns that truly belong, and charges more: 6.1 for our 442 patients.
+# Lower values are better. Only differences matter, and the values may be negative. A useless column reduces
+# the first term by about 1. The AIC penalty is 2 per weight: 1 cancels this false improvement, and 1 accounts
+# for the extra error that the useless weight causes on new rows. BIC tries to find the columns whose true
+# weights are not zero, and its penalty is larger: 6.1 per weight for our 442 patients. In the code, $N$ is
+# the argument `n`.
 
 
 # %% exercise="information_criterion" points=2
 def information_criterion(rss: float, n: int, k: int, kind: str) -> float:
-    """Score a fit by its error and its size.
+    """Compute the AIC or the BIC of a fit.
 
     rss:  the residual sum of squares, > 0, however small.
     n:    the number of rows.
-    k:    the number of coefficients. The caller has already counted the intercept.
+    k:    the number of weights. The caller has already counted the intercept.
     kind: "aic" or "bic".
 
     Returns the criterion, with natural logarithms and no further constant.
     """
     ### BEGIN SOLUTION
-    charge = {"aic": 2, "bic": np.log(n)}[kind]
-    return float(n * np.log(rss / n) + charge * k)
+    penalty = {"aic": 2, "bic": np.log(n)}[kind]
+    return float(n * np.log(rss / n) + penalty * k)
     ### END SOLUTION
 
 
 # %% check="information_criterion"
 @check("information_criterion")
 def _():
-    # With rss = n the first term is zero, and only the charge is left.
+    # With rss = n the first term is zero, and only the penalty is left.
     expect(information_criterion(100, 100, 3, "aic"), 6, "the AIC")
     expect(information_criterion(100, 100, 3, "bic"), 13.815511, "the BIC")
     expect(information_criterion(50.0, 100, 3, "aic"), -63.314718, "the AIC, for half the RSS,")
 
 
 # %% [markdown]
-# ## 3. Asking rows that the fit has not seen
+# ## 3. Cross-validation
 #
-# The criteria estimate the error on new rows from a theory of the noise. **Cross-validation** measures it. Give each
-# row a fold number. For each fold in turn, fit the model, intercept included, on all the *other* rows, and predict the
-# rows of that fold. Every row then has a prediction $\hat y_i^{\,\text{out}}$ from a fit that never saw it, and
+# The information criteria estimate the error on new rows from an assumption about the noise.
+# **Cross-validation** (CV) measures that error directly. Divide the rows into groups, called **folds**. For
+# each fold, fit the model, including its intercept, on all the *other* rows, and predict the rows of the
+# held-out fold. Every row then has a prediction $\hat y_i^{\,\text{out}}$ from a fit that did not use it, and
 #
 # $$\text{CV}(S) = \frac{1}{N} \sum_{i=1}^{N} \big( y_i - \hat y_i^{\,\text{out}} \big)^2 .$$
 #
-# This is a mean over rows. The mean of the folds' own mean errors is another number when the folds differ in size,
-# as it gives more say to the rows of a small fold. The fold numbers are only labels: they need not start at 0, be
-# consecutive or come in order. They are an argument so that every subset can be judged on the same folds.
+# This is a mean over the rows. When the folds have different sizes, it differs from the mean of the folds'
+# mean errors, in which a row of a small fold counts more. The fold numbers only identify the folds. They do
+# not have to start at 0, be consecutive or be in order. They are an argument so that we can compare all
+# subsets on the same folds.
 
 
 # %% exercise="cv_risk" points=4 helpers=["subset_rss"]
@@ -199,20 +221,24 @@ training = [subset_rss(noisy, y, list(range(size))) / len(y) for size in sizes]
 figures.growing_model(sizes, training, [cv_risk(noisy, y, list(range(size)), folds) for size in sizes])
 
 # %% [markdown]
-# **Figure 2.** A model grows by the ten measurements, in file order, and then by 60 columns of random numbers. Your
-# `subset_rss` welcomes the noise as steady progress. Your `cv_risk` shows what it really does to the predictions.
+# **Figure 2.** We add the ten features in the order of the file, and then 60 columns of random numbers. The
+# training error, from your `subset_rss`, continues to decrease when noise is added. Your `cv_risk` shows that
+# the predictions for new rows become worse. This is overfitting.
 #
 # ## 4. Trying every subset
 #
-# Scoring and searching are separate jobs, so each search takes the score as an argument: a function `risk(subset)`
-# that returns one number, lower being better. For all four searches:
+# Evaluating a subset and searching among subsets are separate tasks. So each search takes a function
+# `risk(subset)` as an argument. It returns one number, the **risk**, such as the AIC, the BIC or the CV
+# error. A lower risk is better. These rules hold for all four searches:
 #
-# - `risk` takes any collection of indices from 0 to $d - 1$, in any order, and $d \ge 1$.
-# - Risks can be negative, zero, huge, tiny or very close together, but no two subsets tie. Compare them with a plain
-#   `<`, with no tolerance, and if you keep a record of the least so far, start it at `np.inf`.
-# - Assume nothing else. A risk may rise with one column and fall again with the next.
+# - `risk` accepts any collection of indices from 0 to $d - 1$, in any order, and $d \ge 1$.
+# - Risks can be negative, zero, very large, very small or very close together, but no two subsets have the
+#   same risk. Compare them with `<` and no tolerance. If you store the lowest risk so far, start from
+#   `np.inf`.
+# - Assume nothing else. The risk may increase with one column and decrease again with the next.
 #
-# The checks use this small example with $d = 3$. Column 0 is the best on its own, but 1 and 2 make the best team.
+# The checks use this small example with $d = 3$. Column 0 is the best single column, but the best subset is
+# $\{1, 2\}$.
 
 
 # %% given=true
@@ -222,8 +248,9 @@ def toy_risk(subset) -> float:
 
 
 # %% [markdown]
-# The sure way to the least risk is to try everything. Each column is either in or out, which makes $2^d$ subsets,
-# the empty and the full one included. `itertools.combinations` lists those of one size; import it in your function.
+# An **exhaustive search** tries every subset, so it always finds the lowest risk. Each column is either
+# included or not, so there are $2^d$ subsets, including the empty and the full one. `itertools.combinations`
+# lists the subsets of one size. Import it inside your function.
 
 
 # %% exercise="best_subset" points=2
@@ -247,18 +274,20 @@ def best_subset(risk, d: int):
 def _():
     expect(best_subset(toy_risk, 3), {1, 2})
     expect(
-        best_subset(lambda s: toy_risk(s) + 5 * len(s), 3), set(), "the result, at a charge of 5 a column,"
+        best_subset(lambda s: toy_risk(s) + 5 * len(s), 3),
+        set(),
+        "the result, with a penalty of 5 per column,",
     )
     expect(
         best_subset(lambda s: toy_risk(s) - 9 * len(s), 3),
         {0, 1, 2},
-        "the result, at a reward of 9 a column,",
+        "the result, with a reward of 9 per column,",
     )
 
 
 # %%
 def criterion(kind, X, y):
-    """A risk that scores subsets of the columns of X by AIC or BIC."""
+    """A risk function that gives the AIC or the BIC of a subset of the columns of X."""
     return lambda subset: information_criterion(subset_rss(X, y, subset), len(y), len(subset) + 1, kind)
 
 
@@ -271,31 +300,37 @@ tables = {name: figures.asked(best_subset, risk, 10) for name, risk in risks.ite
 for name, table in tables.items():
     winner = min(table, key=table.get)
     print(
-        f"{name:3} chooses {figures.named(winner):25} at {table[winner]:.1f}; all ten score {risks[name](range(10)):.1f}"
+        f"{name:3} chooses {figures.named(winner):25} at {table[winner]:.1f}; all ten have {risks[name](range(10)):.1f}"
     )
 figures.risk_against_size(tables)
 
 # %% [markdown]
-# **Figure 3.** Each dot is one of the 1,024 subsets that your search tried; the worst lie above the frame. All three
-# scores fall steeply up to five columns, and rise after six or sooner. BIC, with its higher charge, turns first and
-# climbs fastest. Notice how many dots lie just above the line: the winner has close rivals.
+# **Figure 3.** Each dot is one of the 1024 subsets that your search tried, moved a little sideways so that
+# the dots do not hide each other. The worst subsets are above the range that is shown. All three risks
+# decrease quickly up to five columns, and have their minimum at five or six. BIC has the larger penalty, so
+# it has its minimum first, and then increases fastest. Several dots are just above the minimum: other subsets
+# are almost as good as the best one.
 #
 # ## 5. One column at a time
 #
-# Every further column doubles the exhaustive search. At a thousand fits a second, 10 columns take a second, and 40
-# take 35 years. **Forward stepwise selection** is greedy instead:
+# Each extra column doubles the work of the exhaustive search. At 1000 fits per second, 10 columns need one
+# second, and 40 columns need 35 years. **Forward stepwise selection** is much faster. It is **greedy**, which
+# means that it makes the best choice at each step and never changes an earlier choice:
 #
 # 1. Start with the empty subset.
-# 2. Try adding each column that is not yet in. Keep the one that gives the least risk.
-# 3. Repeat until all $d$ are in, **even if the risk rises** on the way: it may fall again.
-# 4. Of the $d + 1$ subsets on this path, the two ends included, choose the one of least risk.
+# 2. Try to add each column that is not yet in the subset. Add the one that gives the lowest risk.
+# 3. Repeat until the subset has all $d$ columns, **even if the risk increases**, because it may decrease
+#    again later.
+# 4. This gives a **path** of $d + 1$ subsets, including the empty and the full one. Choose the one with the
+#    lowest risk.
 #
 # The first round has $d$ candidates, the next $d - 1$, and so on. With the empty subset, that makes
 #
 # $$1 + d + (d - 1) + \dots + 1 = 1 + \frac{d(d+1)}{2}$$
 #
-# models: 821 for 40 columns. This is your **budget**: `risk` may see at most that many distinct subsets. Asking about
-# the same one twice is free. If you grow one list in place, put a *copy* of it in the path each time.
+# models, which is 821 for 40 columns. This is your **limit**: you may call `risk` on at most this number of
+# different subsets. A second call on the same subset does not count. If you change one list in place, put a
+# *copy* of it in the path each time.
 
 
 # %% exercise="forward_stepwise" points=3
@@ -327,8 +362,8 @@ def _():
     expect(best, {0, 1, 2}, "best")
     # Along the same path, these risks are -10, -12.5, -12 and -11.5.
     path, best = forward_stepwise(lambda s: toy_risk(s) + 1.5 * len(s) - 20, 3)
-    expect(len(path), 4, "the length of path, when the risk rises on the way,")
-    expect(best, {0}, "best, at a charge of 1.5 a column,")
+    expect(len(path), 4, "the length of path, when the risk increases along it,")
+    expect(best, {0}, "best, with a penalty of 1.5 per column,")
 
 
 # %%
@@ -336,14 +371,15 @@ path, best = forward_stepwise(risks["BIC"], 10)
 figures.greedy_against_best(path, tables["BIC"])
 
 # %% [markdown]
-# **Figure 4.** With 56 fits instead of 1,024, your forward search finds the best subset of every size but one. The
-# best five columns include `s3` and leave out `s1`, which the search took at the step before and cannot give back.
-# As luck would have it, those five are BIC's overall winner.
+# **Figure 4.** With 56 fits instead of 1024, your forward search finds the best subset of every size except
+# five. The best five columns include `s3` and not `s1`. But the search added `s1` in the previous step, and
+# cannot remove it. In these data, those five columns also have the lowest BIC of all subsets.
 #
-# **Backward stepwise selection** is the mirror image. Start with all the columns, and each time remove the one whose
-# removal *leaves* the least risk, until none is left. The budget is the same. It judges each column in the company
-# of all the others, so it can see teams that the forward search misses, as in `toy_risk`. But it must begin by fitting
-# the full model, which tells us nothing when there are more columns than rows.
+# **Backward stepwise selection** works in the opposite direction. Start with all the columns. At each step,
+# remove the column whose removal *leaves* the lowest risk, until no column is left. The limit on the number
+# of subsets is the same. This search evaluates each column together with all the others, so it can find
+# columns that are only useful together, as in `toy_risk`. But it must start by fitting the full model, which
+# gives no information when there are more columns than rows.
 
 
 # %% exercise="backward_stepwise" points=3 helpers=["forward_stepwise"]
@@ -376,15 +412,16 @@ def _():
 
 
 # %% [markdown]
-# ## 6. Allowing second thoughts
+# ## 6. Adding and removing columns
 #
-# Neither search can undo a decision. **Bidirectional selection** can. It starts from the empty subset, and in each
-# round looks at all $d$ single moves together: adding a column that is out, or removing one that is in. It makes the
-# best of those moves if that lowers the risk, by however little, and otherwise stops.
+# Neither of these searches can undo a decision, but **bidirectional selection** can. It starts from the empty
+# subset. In each round it compares all $d$ possible single moves, where a move adds one column or removes
+# one. If the best move reduces the risk, even by a very small amount, the search makes that move. Otherwise
+# it stops.
 #
-# A column may enter, leave and enter again, and there may be many more than $d$ rounds. The search still ends, since
-# the risk falls at every move and no subset can come up twice. It ends at a **local minimum**: a subset that no
-# single move improves.
+# A column may be added, removed and added again, and there may be many more than $d$ rounds. The search
+# always ends, because the risk decreases at every move, so no subset is visited twice. It ends at a **local
+# minimum**, which is a subset that no single move improves.
 
 
 # %% exercise="bidirectional_stepwise" points=3
@@ -411,9 +448,9 @@ def bidirectional_stepwise(risk, d: int):
 def _():
     # It adds 0, 1 and 2, and then removes 0: the risks are 10, 6, 5, 4 and 1.
     expect(bidirectional_stepwise(toy_risk, 3), {1, 2})
-    # At a charge of 1.5 a column, {0} has risk 7.5 and every move is worse, though {1, 2} has 4.
+    # With a penalty of 1.5 per column, {0} has risk 7.5 and every move is worse, though {1, 2} has 4.
     expect(
-        bidirectional_stepwise(lambda s: toy_risk(s) + 1.5 * len(s), 3), {0}, "the result, at that charge,"
+        bidirectional_stepwise(lambda s: toy_risk(s) + 1.5 * len(s), 3), {0}, "the result, with that penalty,"
     )
 
 
@@ -434,33 +471,39 @@ for search in (best_subset, forward_stepwise, backward_stepwise, bidirectional_s
 figures.models_fitted(sizes, counts)
 
 # %% [markdown]
-# **Figure 5.** The models that your searches really fitted, as they were offered the measurements and then columns of
-# noise. On this logarithmic scale doubling is a straight line; we stopped it at 11 columns, as it passes a million at
-# 20. Forward and backward cost exactly the same. The bidirectional search has no fixed budget, but it stops early, and
-# so is the cheapest here once most columns are useless.
+# **Figure 5.** The number of models that your searches fitted, when they could choose among the ten features
+# and then also among columns of noise. On this logarithmic scale, $2^d$ is a straight line. We stopped the
+# exhaustive search at 11 columns, because at 20 it needs more than a million fits. The forward and backward
+# searches fit exactly the same number of models. The bidirectional search has no fixed limit, but it stops
+# early, so here it fits the fewest models when many columns are useless.
 #
-# **Question 1 (2 points).** Compare the four subsets printed above. Why does the bidirectional search stop short of
-# the exhaustive winner, although it is allowed to remove columns? A report on its result says: "The search left out
-# `s3`, so `s3` is unrelated to the disease." Answer that, with evidence from this notebook.
+# **Question 1 (2 points).** Compare the four subsets printed above. Why does the bidirectional search not
+# reach the subset of the exhaustive search, although it may remove columns? A report on its result says: "The
+# search did not select `s3`, so `s3` is unrelated to the disease." Respond to this, with evidence from this
+# lesson.
 
 # %% [markdown] question="what_the_search_missed" points=2
-# To get from its subset to the winner it would have to remove `s1` and `s2` and add `s3`: three moves. Each single
-# move raises the BIC, so it is at a local minimum and stops. The report confuses "adds little to these columns" with
-# "unrelated". On its own `s3` has a correlation of -0.39 with progression, and it is in the best subset of all. The
-# blood values overlap, so that `s1` and `s2` together can stand in for it, and the two subsets differ in BIC by only
-# 0.4. Another sample could easily rank them the other way.
+# To go from its subset to the best one, the search would have to remove `s1` and `s2` and add `s3`, which is
+# three moves. Each single move increases the BIC, so the search is at a local minimum and stops. The report
+# confuses "adds little to these columns" with "unrelated". Alone, `s3` has a correlation of -0.39 with the
+# progression, and it is in the best subset. Also, `s2` was calculated from `s1`, `s3` and `s5`, so the
+# selected columns already contain the information in `s3`. The BIC of the two subsets differs by only 0.4,
+# and another sample could easily reverse their order.
 #
-# *Marking: 1 point for "a local minimum: it takes several moves, and the first is uphill"; 1 point for "correlated
-# columns stand in for each other", with evidence.*
+# *Marking: 1 point for "a local minimum: it takes several moves, and each raises the BIC"; 1 point for "correlated
+# columns can replace each other", with evidence.*
 
 # %% [markdown]
-# ## 7. Can we believe the winner's score?
+# ## 7. Selection bias
 #
-# Cross-validation is fair to a subset that was named in advance. But ours was picked *because* it scored well on
-# these rows. To see what that does, we hide the ten measurements among 30 columns of noise, and let your search choose
-# on a random half of the patients. Then we cross-validate the same subset on the other half, which had no say in the
-# choice. One split would be too much a matter of luck, so we average over five, each used both ways round. A subset
-# that is fixed in advance then scores the same in both columns of the table, and any gap is the search's doing.
+# Cross-validation gives a fair estimate for a subset that was chosen in advance. But we chose our subset
+# *because* it has a low risk on these rows. To measure the effect, we add 30 columns of noise to the ten
+# features, and run your search on a random half of the patients. Then we cross-validate the selected subset
+# on the other half, which was not used in the search.
+#
+# The result of one split is very noisy, so we average ten runs: five splits, in which each half is used once
+# for the search. A subset that is fixed in advance then has the same CV error in both columns of the table.
+# Any difference between the columns is caused by the search.
 
 # %%
 rng, results = np.random.default_rng(0), {}
@@ -472,41 +515,49 @@ for _ in range(5):
         )
         for name, subset in {
             "all 40 columns": range(40),
-            "the ten measurements": range(10),
+            "the ten features": range(10),
             "search by CV": bidirectional_stepwise(own, 40),
             "search by BIC": bidirectional_stepwise(criterion("bic", noisy[choosing], y[choosing]), 40),
         }.items():
             results.setdefault(name, []).append(
-                [len(subset), sum(j >= 10 for j in subset), own(subset), other(subset)]
+                [len(subset), sum(j >= 10 for j in subset), own(subset), other(subset), 1 in subset]
             )
-print(f"{'':21}{'columns':>9}{'of noise':>10}{'CV, choosing half':>19}{'CV, fresh half':>16}")
+print(
+    f"{'':17}{'columns':>9}{'of noise':>10}{'CV, search half':>17}{'CV, other half':>16}{'runs with sex':>15}"
+)
 for name, rows in results.items():
-    print("{:21}{:9.1f}{:10.1f}{:19.0f}{:16.0f}".format(name, *np.mean(rows, axis=0)))
+    print("{:17}{:9.1f}{:10.1f}{:17.0f}{:16.0f}{:15.0%}".format(name, *np.mean(rows, axis=0)))
 
 # %% [markdown]
-# **Question 2 (2 points).** The search by CV has the best score on the half where it chose, and does not keep it on the
-# fresh half. Yet no row was ever predicted by a fit that had seen it. Where does the optimism come from?
-# With only one data set, how would you estimate the error of "search, then fit"?
+# **Question 2 (2 points).** The search by CV has the lowest error on the half that it searched, but not on
+# the other half. However, no row was ever predicted by a fit that had used it. Why is the first estimate too
+# low? With only one data set, how would you estimate the error of the whole procedure "search, then fit"?
 
 # %% [markdown] question="the_winners_score" points=2
-# Each CV score is the subset's true risk plus an error peculiar to these rows. The search takes the least of hundreds
-# of scores, so it favours subsets whose error happens to be negative, such as those with noise columns that match $y$
-# by chance. The held-out rows did not affect the weights, but they did affect the choice of columns.
-# For an honest estimate, set test rows aside before any search; or nest the cross-validation, repeating the whole
-# search inside each training part and scoring its result on the fold left out.
+# Each CV error is the true error of the subset plus a random error that depends on these rows. The search
+# takes the minimum of hundreds of such estimates. So it prefers subsets whose random error is negative, such
+# as subsets with noise columns that are correlated with $y$ only in this sample. The held-out rows did not
+# affect the weights, but they did affect the choice of columns. For a fair estimate, set a test set aside
+# before any search. Or use nested cross-validation: repeat the whole search on each training set, and
+# evaluate its result on the held-out fold.
 #
-# *Marking: 1 point for "the choice used the same rows, and a minimum of noisy scores is too low"; 1 point for a test
+# *Marking: 1 point for "the choice used the same rows, and a minimum of noisy estimates is too low"; 1 point for a test
 # set or an outer fold that the search never sees.*
 
 # %% [markdown]
 # ## What you found
 #
-# The clinic can do with five or six of its ten measurements. All three scores keep `sex`, `bmi`, `bp` and `s5`, and
-# add either `s3` or the pair `s1` and `s2`; these data can hardly tell the two apart. Greedy search gets within half a
-# point of the best BIC for a twentieth of the work. The gain over using all ten is economy more than accuracy, but
-# among many useless columns selection improves the predictions too, though by less than the winner's own score claims.
+# The model needs five or six of the ten features. On all 442 patients, the three criteria select `sex`,
+# `bmi`, `bp` and `s5`, and either `s3` or the pair `s1` and `s2`. The two choices predict almost equally
+# well. But `s2` is calculated from `s1`, `s3` and `s5`, so the clinic must measure `s3` in both cases. The
+# subset with `s3` needs two blood measurements, and the other needs three.
 #
-# A search makes an all-or-nothing decision about each column, which a small change in the data can reverse. Ridge and
-# the lasso, in the next notebook, shrink the weights gradually instead.
+# The greedy searches come within 0.5 of the best BIC, with about 5% of the fits. Compared with all ten
+# features, the selected model is simpler but not much more accurate. When there are many useless columns,
+# selection also improves the predictions, but by less than the risk of the selected subset suggests.
+#
+# A search either includes a column or excludes it, and other data can reverse that decision. In section 7,
+# with half of the patients and 30 columns of noise, the search by BIC selects `sex` in only 2 of the 10 runs.
+# Ridge regression and the lasso, in the next lesson, shrink the weights gradually instead.
 #
 # Before you hand in, restart the kernel and run all cells.
