@@ -73,7 +73,7 @@ def overshoot(loss: Callable[..., float], gradient: Elementwise, y: np.ndarray) 
     for w, name, colour in (
         (0, "start", "black"),
         (-slope, "full step", ORANGE),
-        (-slope / 2, "half step", GREEN),
+        (-slope / 2, "half", GREEN),
     ):
         ax.plot(w, at(w), "o", color=colour)
         ax.annotate(name, (w, at(w)), (0, 9), textcoords="offset points", ha="right" if w else "left")

@@ -69,7 +69,7 @@ def race(fit_newton: Function, loss_and_gradient: Function, Xh: np.ndarray, y: n
         ax.semilogy(newton, style, color=BLUE, marker="o", markersize=4, label=f"Newton, {name}")
         ax.semilogy(descent, style, color=ORANGE, label=f"gradient descent, {name}")
     ax.set(xlabel="steps", ylabel="norm of the gradient")
-    ax.legend(loc="lower center", ncols=2)
+    ax.legend(loc="lower right", ncols=2, fontsize=9)
     plt.show()
 
 

@@ -17,20 +17,23 @@
 # **Time:** about three hours. **Points:** 20 for ten functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
 # - Arguments may hold ints or floats. Never change them: `w -= step` writes into the caller's array, while
 #   `w = w - step` makes a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`.
-# - "Elementwise" means that a single number gives a single number, and an array of any shape gives that shape.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call your earlier functions and add helpers of your own.
+# - The same arguments must give the same result. You may return a list instead of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`.
+# - "Elementwise" means that a single number gives a single number, and an array of any shape gives that
+#   shape.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call your earlier functions and add your own helper functions.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import numpy as np
@@ -207,8 +210,8 @@ figures.naive_and_stable(sigmoid, cross_entropy)
 # a test of whether a step reduced the loss would not detect that these rows became worse. (If the exact
 # gradient is used with the clipped loss, the two do not agree.)
 #
-# *Marking: 1 point for "equal when clipped, 40 against 400 in truth"; 1 point for "no slope, so the worst rows are
-# not corrected".*
+# *Marking: 1 point for "equal when clipped, 40 against 400 in truth"; 1 point for "no gradient, so the worst
+# rows are not corrected".*
 
 # %% [markdown]
 # The perceptron used the labels $\pm 1$. Here we write them as $t = 2y - 1$. By the symmetry of the sigmoid,
@@ -557,8 +560,8 @@ figures.descents({name: losses for name, (_, losses, _) in runs.items()})
 # and increase the loss, as Figure 4 shows. The rule on the change in the loss would have stopped at a loss of
 # about 0.59 and reported convergence, although the minimum is 0.498.
 #
-# *Marking: 1 point for "the steepest direction limits the step, and the flattest needs a large one"; half a point
-# each for "a larger step overshoots" and "a false report of convergence".*
+# *Marking: 1 point for "the largest curvature limits the learning rate, and the smallest needs a large one";
+# half a point each for "a larger learning rate overshoots" and "a false report of convergence".*
 
 # %% [markdown]
 # ## 6. Minibatches

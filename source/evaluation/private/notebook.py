@@ -16,19 +16,21 @@
 # **Time:** about three hours. **Points:** 20 for eight functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
 # - Arguments may hold ints or floats, so a label may be `1` or `1.0`. Never change them: `X -= mean` and
 #   `p.sort()` write into the caller's array, while `X = X - mean` and `np.sort(p)` make a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`. Do not round your results.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call your earlier functions and add helpers of your own.
+# - The same arguments must give the same result. You may return a list instead of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`. Do not round your results.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call your earlier functions and add your own helper functions.
 #
 # The two functions below fit the models for you, with the methods of the earlier lessons. Before we look at
 # the data, we set aside a random 20% of the rows. We will not use them until section 6.
@@ -552,8 +554,8 @@ figures.calibration(y_valid, compared, calibration_bins)
 # expected to be less accurate than "always 0". The model is still useful: its AUC is about 0.73, against 0.5,
 # and at the threshold 0.25 its cost is much lower than the cost of "always 0".
 #
-# *Marking: 1 point for "FP exceeds TP" (precision below one half), tied to the overconfidence; 1 point for the
-# AUC or the cost, compared with the constant rule's.*
+# *Marking: 1 point for "FP exceeds TP" (precision below one half), connected to the overconfidence; 1 point
+# for the AUC or the cost, compared with the constant rule's.*
 
 # %% [markdown]
 # ## 6. The test set, and errors by group
@@ -633,7 +635,7 @@ figures.subgroups(people, p, chosen, confusion)
 
 # %% [markdown] question="reading_subgroup_errors" points=2
 # (The numbers vary a little with the split.) The conclusion of (a) does not follow. Only about 11% of the
-# women have a high income, against 31% of the men. So predicting 0 is correct more often for women, which
+# women have a high income, against 30% of the men. So predicting 0 is correct more often for women, which
 # increases their accuracy. The false negative rate is about 35% for women and about 13% for men, and the
 # intervals are far apart. Omitting sex from the features does not prevent this, because `married` is strongly
 # correlated with sex in these data. I would report both error rates for each group: women have the higher

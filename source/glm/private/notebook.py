@@ -17,19 +17,21 @@
 # **Time:** about two and a half hours. **Points:** 20 for six functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
 # - Arguments may hold ints or floats. Never change them: `w += step` writes into the caller's array, while
 #   `w = w + step` makes a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call your earlier functions and the three given below, and add helpers of your own.
+# - The same arguments must give the same result. You may return a list instead of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call your earlier functions and the three given below, and add your own helper functions.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import math
@@ -565,8 +567,8 @@ figures.visit_counts(visits, means)
 # as age or habits. Also, visits are not independent, because one illness often causes several. Both effects
 # make the variance larger than that of a Poisson count.
 #
-# *Marking: 1 point for "the mean, but not the probability", backed by the dispersion or the zeros; 1 point for
-# a source of extra variance, such as unrecorded differences or visits that are not independent.*
+# *Marking: 1 point for "the mean, but not the probability", supported by the dispersion or the zeros; 1 point
+# for a source of extra variance, such as unrecorded differences or visits that are not independent.*
 
 # %% [markdown]
 # ## What you found

@@ -16,20 +16,22 @@
 # **Time:** about three hours. **Points:** 20 for seven functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
 # - Arguments may hold ints or floats. Never change them: `w -= step` writes into the caller's array, while
 #   `w = w - step` makes a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`.
-# - Compute the formulas as they stand, and clip nothing.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call the two given functions and your earlier ones, and add helpers of your own.
+# - The same arguments must give the same result. You may return a list instead of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`.
+# - Compute the formulas exactly as they are written, and do not clip any value.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call the two given functions and your earlier ones, and add your own helper functions.
 #
 # **From the previous lesson.** The design matrix `Xh`, written $X$ in formulas, has $N$ rows $x_i$, and its
 # first column is ones. Labels are 0 or 1. Row $i$ has the logit $z_i = w \cdot x_i$ and the probability
@@ -495,8 +497,8 @@ figures.separation(fit_newton, few, few_incomes)
 # loss cannot go below 0. So if both classes are present, there is a finite minimum, and the result no longer
 # depends on `tol`. It does depend on `l2`, which should be reported with it.
 #
-# *Marking: 1 point for "the gradient vanishes as the weights diverge, so the ratio is an artefact of `tol`"; 1 point
-# for "the penalty outgrows the gain, so a finite optimum exists".*
+# *Marking: 1 point for "the gradient vanishes as the weights diverge, so the ratio depends only on `tol`"; 1
+# point for "the penalty grows more than the loss decreases, so a finite optimum exists".*
 
 # %% [markdown]
 # The optimum can also fail to exist when no $w$ separates the data completely. Take four rows with

@@ -17,21 +17,24 @@
 # **Time:** about three hours. **Points:** 20 for eight functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
-# - Three exercises rule out some NumPy routines as well. Such a ban holds for that exercise alone, and covers
-#   all that it calls, under any name and through any helper. Breaking it costs the exercise's points.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
+# - Three exercises also forbid some NumPy functions. This applies only to that exercise, but it includes
+#   every function that the exercise calls, under any name. An exercise that uses a forbidden function gets no
+#   points.
 # - Arguments may hold ints or floats. Never change them: `w += step` writes into the caller's array, while
 #   `w = w + step` makes a new one.
-# - The same arguments must give the same result. A list does as well as an array, but an `(n, 1)` column is
-#   not a vector of shape `(n,)`. Do not round your results.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call your earlier functions and add helpers of your own.
+# - The same arguments must give the same result. You may return a list instead of an array, but an `(n, 1)`
+#   column is not a vector of shape `(n,)`. Do not round your results.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call your earlier functions and add your own helper functions.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import numpy as np

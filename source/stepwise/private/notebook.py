@@ -17,18 +17,20 @@
 # **Time:** about two and a half hours. **Points:** 20 for seven functions, and 4 for two written answers.
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
-# code, then run the check below it. The checks are worked examples; your grade comes from hidden tests of what
-# the text and the docstring state, on other inputs. These rules hold for every function:
+# code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
+# use other inputs and require only what the text and the docstring state. These rules hold for every
+# function:
 #
-# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are off limits.
-# - Arguments may hold ints or floats. Never change them: `subset.append(j)` and `subset.sort()` write into the
-#   caller's list, while `subset + [j]` and `sorted(subset)` make new ones.
+# - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
+# - Arguments may hold ints or floats. Never change them: `subset.append(j)` and `subset.sort()` write into
+#   the caller's list, while `subset + [j]` and `sorted(subset)` make new ones.
 # - The same arguments must give the same result. Do not round it.
-# - Unless an exercise says otherwise, a result must be right to about ten digits. So add no small constant "for
-#   safety", as in `a / (b + 1e-8)`. Such a guard costs a fifth of the points where five digits stay right, and
-#   more where they do not.
-# - Compute from the arguments alone. The lesson's data and other variables do not exist during grading.
-# - You may call `add_intercept` and your earlier functions, and add helpers of your own.
+# - Unless an exercise says otherwise, a result must be correct to about ten digits. So do not add a small
+#   constant "for safety", as in `a / (b + 1e-8)`. With such a constant, you lose a fifth of the points if
+#   five digits are still correct, and more if they are not.
+# - Compute the result only from the arguments. The lesson's data and other variables do not exist during
+#   grading.
+# - You may call `add_intercept` and your earlier functions, and add your own helper functions.
 
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import numpy as np
