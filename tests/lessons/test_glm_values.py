@@ -60,3 +60,21 @@ def test_loss_is_minus_the_log_likelihood_up_to_a_constant(rand, family, log_pro
 def test_probit_gradient_agrees_with_statsmodels(rand):
     Xh, y, w = rand[0], 1.0 * (rand[1] > 0), np.linspace(-0.1, 0.1, 10)
     assert model("glm")["probit_gradient"](Xh, y, w) == pytest.approx(-Probit(y, Xh).score(w) / len(y))
+
+
+def test_prose_on_the_fits(run):
+    n = run.at("**Figure 6.")
+    run.says(
+        f"about {n.w_logit[1] / n.w_probit[1]:.1f} times the slope",
+        f"with {np.expm1(n.w[1 + n.figures.FEATURES.index('physlm')]):.0%} more visits",
+        f"about {round(-100 * np.expm1(n.w_plans[3]), -1):.0f}% less often",
+        f"the dispersion is about {n.dispersion:.0f}",
+        f"expects {np.exp(-n.means).mean():.0%} zeros where the data have {np.mean(n.visits == 0):.0%}",
+    )
+
+
+def test_the_dispersion_is_the_one_of_statsmodels_and_does_not_move_the_weights(run):
+    n = run.at("**Figure 6.")
+    reference = GLM(n.visits, n.Xh, family=families.Poisson()).fit(scale="X2")
+    assert n.dispersion == pytest.approx(reference.scale, rel=1e-3)
+    assert n.w == pytest.approx(reference.params, abs=1e-6)

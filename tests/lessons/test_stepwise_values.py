@@ -11,6 +11,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from support import ROOT, model
 
+from autograder.testing import matrix_with_condition
+
 TABLE = np.loadtxt(ROOT / "source" / "stepwise" / "data" / "diabetes.csv", delimiter=",", skiprows=1)
 X, Y = TABLE[:, :-1], TABLE[:, -1]
 NAMES = ["age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6"]
@@ -85,3 +87,44 @@ def test_searches_agree_with_scikit_learn(solution, direction):
     )
     path, _ = solution[f"{direction}_stepwise"](lambda s: solution["cv_risk"](blood, Y, s, folds), 6)
     assert path[3] == set(selector.fit(blood, Y).get_support(indices=True))
+
+
+def test_prose_on_the_blood_values(run):
+    n = run.at("**Figure 1.")
+    run.says(
+        f"On {np.sum(abs(n.X[:, 5] - n.formula) < 0.05)} of the {len(n.y)} rows",
+        f"a correlation of {np.corrcoef(n.X[:, 6], n.y)[0, 1]:.2f}",
+        f"{np.log(len(n.y)):.1f} per weight",
+    )
+
+
+def test_prose_on_the_searches(run):
+    n = run.at("**Figure 5.")
+    winners = [named(min(table, key=table.get)) for table in n.tables.values()]
+    assert winners == ["sex bmi bp s1 s2 s5", "sex bmi bp s3 s5", "sex bmi bp s1 s2 s5"]
+    gap = n.bic(n.best) - min(n.tables["BIC"].values())
+    greedy, exhaustive = n.counts["forward_stepwise"][9], n.counts["best_subset"][9]
+    run.says(
+        f"differs by only {gap:.1f}",
+        f"within {np.ceil(10 * gap) / 10} of the best BIC, with about {greedy / exhaustive:.0%} of the fits",
+        f"With {greedy} fits instead of {exhaustive}",
+        f"40 columns need {2**40 / 1000 / 86_400 / 365:.0f} years",
+    )
+
+
+def test_sex_is_not_in_every_selected_subset(run):
+    runs = np.array(run.at("**Question 2").results["search by BIC"])
+    run.says(f"selects `sex` in only {runs[:, -1].sum():.0f} of the {len(runs)} runs")
+
+
+def test_rss_is_accurate_at_the_stated_limit_and_not_far_beyond_it(solution):
+    def error(condition):
+        rng = np.random.default_rng(0)
+        basis = np.linalg.qr(np.column_stack([np.ones(80), rng.normal(size=(80, 5))]))[0]
+        columns = basis[:, 1:5] @ matrix_with_condition(rng, 4, 4, condition)
+        y = basis @ [3, 1, 1, 1, 1, 1]  # only the last direction cannot be fitted, so the RSS is 1
+        return abs(solution["subset_rss"](columns * 9 / np.linalg.norm(columns, 2), y, range(4)) - 1)
+
+    assert "at most 1e6 times" in solution["subset_rss"].__doc__
+    assert error(1e6) < 1e-9
+    assert error(1e15) > 1e-3
