@@ -11,11 +11,12 @@ import numpy as np
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
 FITTED = np.array([-4.913, 0.0431, 0.0478])  # the notebook's final weights, for figures that come before them
+POINTER = {"arrowstyle": "-", "color": GREY}
 Function = Callable[..., Any]
 
 
 def load_adult() -> tuple[np.ndarray, np.ndarray]:
-    """The design matrix (1, age, weekly hours), and labels that are 1 for an income over $50,000."""
+    """The design matrix (1, age, weekly hours), and labels that are 1 for an income above 50000 dollars."""
     table = np.loadtxt(Path(__file__).parent / "data" / "adult.csv", delimiter=",", skiprows=1, dtype=int)
     return np.column_stack([np.ones(len(table)), table[:, :2]]), table[:, 2]
 
@@ -39,9 +40,10 @@ def line_and_sigmoid(sigmoid: Function, Xh: np.ndarray, y: np.ndarray) -> None:
         ax.axhspan(0, 1, color=GREY, alpha=0.1, linewidth=0, label="possible probabilities")
         ax.plot(grid, link(grid), color=BLUE, linewidth=2, label="model")
         dots = np.array([(scores[rows].mean(), y[rows].mean()) for rows in groups])
-        ax.scatter(*dots.T, s=14, color=ORANGE, zorder=3, label="observed share")
-    left.set(xlabel="least-squares score", ylabel="probability of over \\$50,000")
-    left.set_title(f"A line: {np.sum(line < 0):,} people below 0")
+        ax.scatter(*dots.T, s=14, color=ORANGE, zorder=3, label="observed fraction")
+        ax.annotate("high age\nand hours", dots[-1], (8, -34), textcoords="offset points", arrowprops=POINTER)
+    left.set(xlabel="least-squares score", ylabel="probability of a high income")
+    left.set_title(f"A line: {np.sum(line < 0)} people below 0")
     right.set(xlabel="logistic score", title="A sigmoid")
     right.legend(loc="upper left")
     plt.show()
@@ -73,7 +75,7 @@ def gradient_check(loss_and_gradient: Function, numerical: Function, Xh: np.ndar
     estimates = [numerical(lambda v: loss_and_gradient(Xh, y, np.array(v), 0.1)[0], w, eps) for eps in sizes]
     gaps = np.linalg.norm(np.array(estimates) - exact, axis=1) / np.linalg.norm(exact)
     ax.loglog(sizes, gaps, color=BLUE, marker="o", markersize=4)
-    ax.set(xlabel="eps", ylabel="relative gap between the gradients")
+    ax.set(xlabel="eps", ylabel="relative difference of the gradients")
     plt.show()
 
 
@@ -90,12 +92,12 @@ def step_sizes(
     ax.loglog(sizes, [f(-size * gradient) for size in sizes], color=GREY)
     ax.axhline(f(zero), color="black", linestyle=":", label="loss before the step")
     for name, marked, colour, marker in (
-        ("refused", [0.5**k for k in range(14) if 0.5**k > found], ORANGE, "x"),
+        ("rejected", [0.5**k for k in range(14) if 0.5**k > found], ORANGE, "x"),
         (f"armijo_step: {found:.4f}", [found], BLUE, "o"),
         (f"safe_step: {safe:.4f}", [safe], GREEN, "s"),
     ):
         ax.plot(marked, [f(-size * gradient) for size in marked], marker, color=colour, label=name)
-    ax.set(xlabel="step size", ylabel="mean loss after the step")
+    ax.set(xlabel="learning rate", ylabel="mean loss after the step")
     ax.legend(loc="upper left")
     plt.show()
 
@@ -116,14 +118,15 @@ def minibatches(
     rng, piece = np.random.default_rng(0), 64 * 50
     order = np.concatenate([rng.permutation(len(y)) for _ in range(6)])
     starts = np.arange(0, len(order) - piece, piece)
-    for rate, colour in ((1.0, ORANGE), (0.1, GREEN)):
+    for rate, colour, style in ((1.0, ORANGE, "-"), (0.1, "black", "--")):
         w, losses = np.zeros(Xh.shape[1]), [full[0]]
         for start in starts:
             w = np.array(epoch(Xh, y, w, order[start : start + piece], 64, rate))
             losses.append(loss_and_gradient(Xh, y, w)[0])
         passes = np.arange(len(losses)) * piece / len(y)
-        ax.semilogy(passes, np.array(losses) - full[-1], color=colour, label=f"batches of 64, rate {rate:g}")
-    ax.semilogy(np.array(full[:10]) - full[-1], color=BLUE, marker="o", label="full descent")
-    ax.set(xlabel="passes over the data", ylabel="loss above the minimum")
+        label = f"batches of 64, learning rate {rate:g}"
+        ax.semilogy(passes, np.array(losses) - full[-1], style, color=colour, linewidth=1.2, label=label)
+    ax.semilogy(np.array(full[:10]) - full[-1], color=BLUE, marker="o", label="all rows in each step")
+    ax.set(xlabel="epochs", ylabel="loss above the minimum")
     ax.legend(loc="upper right")
     plt.show()

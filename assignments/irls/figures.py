@@ -14,7 +14,7 @@ Function = Callable[..., Any]
 
 
 def load_adult() -> tuple[np.ndarray, np.ndarray]:
-    """The design matrix (1, age, weekly hours), and labels that are 1 for an income over $50,000."""
+    """The design matrix (1, age, weekly hours), and labels that are 1 for an income above 50000 dollars."""
     table = np.loadtxt(Path(__file__).parent / "data" / "adult.csv", delimiter=",", skiprows=1, dtype=int)
     return np.column_stack([np.ones(len(table)), table[:, :2]]), table[:, 2]
 
@@ -67,9 +67,9 @@ def race(fit_newton: Function, loss_and_gradient: Function, Xh: np.ndarray, y: n
             descent.append(np.linalg.norm(gradient))
             w = w - rate * gradient
         ax.semilogy(newton, style, color=BLUE, marker="o", markersize=4, label=f"Newton, {name}")
-        ax.semilogy(descent, style, color=ORANGE, label=f"descent, {name}")
+        ax.semilogy(descent, style, color=ORANGE, label=f"gradient descent, {name}")
     ax.set(xlabel="steps", ylabel="norm of the gradient")
-    ax.legend(loc="lower center", ncols=2)
+    ax.legend(loc="lower right", ncols=2, fontsize=9)
     plt.show()
 
 
@@ -85,7 +85,7 @@ def _newton_path(fit_newton: Function, Xh: np.ndarray, y: np.ndarray, l2: float)
 def separation(fit_newton: Function, Xh: np.ndarray, y: np.ndarray) -> None:
     _, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.6), layout="constrained")
     paths = {l2: _newton_path(fit_newton, Xh, y, l2) for l2 in (0, 1)}
-    for label, name, colour, marker in ((1, "over \\$50,000", BLUE, "o"), (0, "the rest", ORANGE, "s")):
+    for label, name, colour, marker in ((1, "high income", BLUE, "o"), (0, "lower income", ORANGE, "s")):
         left.scatter(*Xh[y == label, 1:].T, color=colour, marker=marker, label=name)
     age, hours = np.meshgrid(left.get_xlim(), left.get_ylim())
     w = paths[0][-1]
@@ -107,6 +107,6 @@ def by_age(age: np.ndarray, y: np.ndarray, fits: dict[str, np.ndarray]) -> None:
     ax.scatter(ages, shares, s=3 + counts / 15, color=GREY, alpha=0.6, label="observed (larger: more people)")
     for (name, p), colour, style in zip(fits.items(), (ORANGE, BLUE), ("--", "-"), strict=True):
         ax.plot(ages, np.bincount(group, p) / counts, style, color=colour, linewidth=2, label=name)
-    ax.set(xlabel="age (years)", ylabel="share earning over \\$50,000")
+    ax.set(xlabel="age (years)", ylabel="fraction with a high income")
     ax.legend(loc="upper left")
     plt.show()

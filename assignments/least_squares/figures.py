@@ -65,7 +65,7 @@ def residuals(bmi: np.ndarray, y: np.ndarray, y_hat: np.ndarray) -> None:
     left.set(xlabel=BMI, ylabel=PROGRESSION, title="The fit")
     _scatter(right, y_hat, y - y_hat)
     right.axhline(0, color=ORANGE, linewidth=2)
-    right.set(xlabel="predicted progression", ylabel="residual", title="What it leaves")
+    right.set(xlabel="predicted progression", ylabel="residual", title="Its residuals")
     plt.show()
 
 
@@ -98,17 +98,35 @@ def leverage(bmi: np.ndarray, P: np.ndarray) -> None:
     plt.show()
 
 
+def outlier(x: np.ndarray, correct: np.ndarray, mistyped: np.ndarray, fits: Mapping[str, np.ndarray]) -> None:
+    """The lines fitted before and after one target is changed."""
+    _, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
+    row, ends = np.flatnonzero(correct != mistyped)[0], np.array([x.min(), x.max()])
+    ax.scatter(x, correct, s=20, color=BLUE, label="correct targets")
+    ax.scatter(x[row], mistyped[row], s=60, color=ORANGE, marker="X", label="the outlier")
+    ax.vlines(x[row], correct[row], mistyped[row], color=GREY, linestyle=":")
+    for (name, w), colour, style in zip(fits.items(), (BLUE, ORANGE), ("-", "--"), strict=True):
+        ax.plot(ends, w[0] + w[1] * ends, style, color=colour, linewidth=2, label=f"fit with {name}")
+    ax.set(xlabel=BMI, ylabel=PROGRESSION)
+    ax.legend(loc="upper left")
+    plt.show()
+
+
 def descents(y: np.ndarray, runs: Mapping[str, tuple[np.ndarray, np.ndarray, np.ndarray]]) -> None:
     """For each title: a design matrix of two columns, the iterates, and the best weights."""
-    _, axes = plt.subplots(1, len(runs), figsize=(9, 4), layout="constrained")
-    for ax, (title, run) in zip(axes, runs.items(), strict=True):
-        Xh, path, best = map(np.asarray, run)
-        _contours(ax, Xh, y, np.vstack([path, best]), to_scale=ax is axes[-1])
-        ax.plot(*path.T, color=ORANGE, marker="o", markersize=3, linewidth=1, label="your iterates")
-        ax.plot(*path[0], "s", color=ORANGE, label="start")
-        ax.plot(*best, "*", color="black", markersize=12, label="least squares")
-        ax.set(xlabel="intercept $w_0$", ylabel="slope $w_1$", title=title)
-    axes[0].legend(loc="lower left")
+    _, axes = plt.subplots(2, len(runs), figsize=(9, 6.4), height_ratios=(5, 3), layout="constrained")
+    for column, (title, run) in enumerate(runs.items()):
+        (top, bottom), (Xh, path, best) = axes[:, column], map(np.asarray, run)
+        _contours(top, Xh, y, np.vstack([path, best]), to_scale=column > 0)
+        top.plot(*path.T, color=ORANGE, marker="o", markersize=3, linewidth=1, label="your iterates")
+        top.plot(*path[0], "s", color=ORANGE, label="start")
+        top.plot(*best, "*", color="black", markersize=12, label="least squares")
+        top.set(xlabel="intercept $w_0$", ylabel="slope $w_1$", title=title)
+        bottom.plot(path[:, 1], color=ORANGE, marker="o", markersize=3, linewidth=1, label="your iterates")
+        bottom.axhline(best[1], color="black", linestyle="--", linewidth=1, label="least squares")
+        bottom.set(xlabel="steps", ylabel="slope $w_1$")
+    axes[0, 0].legend(loc="lower left")
+    axes[1, 0].legend(loc="lower right")
     plt.show()
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
 HEALTH = ("physlm", "disea", "hlthg", "hlthf", "hlthp")
-COVARIATES = ("lncoins", "idp", "lpi", "fmde", *HEALTH)
+FEATURES = ("lncoins", "idp", "lpi", "fmde", *HEALTH)
 MOST_VISITS = 15
 Elementwise = Callable[..., np.ndarray]
 
@@ -30,11 +30,17 @@ def visit_counts(visits: np.ndarray, means: np.ndarray | None = None) -> None:
     seen = np.bincount(np.minimum(visits, MOST_VISITS).astype(int)) / len(visits)
     ax.bar(counts, seen, color=GREY, alpha=0.55, label="observed")
     if means is not None:
-        chances = np.cumprod([np.exp(-means), *(means / k for k in counts[1:-1])], axis=0).mean(axis=1)
-        ax.plot(counts, [*chances, 1 - chances.sum()], "o-", color=BLUE, label="if the model were true")
+        probabilities = np.cumprod([np.exp(-means), *(means / k for k in counts[1:-1])], axis=0).mean(axis=1)
+        ax.plot(
+            counts,
+            [*probabilities, 1 - probabilities.sum()],
+            "o-",
+            color=BLUE,
+            label="if the model were true",
+        )
         ax.legend()
     ax.set_xticks(counts, [*map(str, counts[:-1]), f"{MOST_VISITS}+"])
-    ax.set(xlabel="visits to a doctor in one year", ylabel="share of the rows")
+    ax.set(xlabel="visits to a doctor in one year", ylabel="fraction of the rows")
     plt.show()
 
 
@@ -77,14 +83,14 @@ def overshoot(loss: Callable[..., float], gradient: Elementwise, y: np.ndarray) 
 
 
 def disease_curves(disease: np.ndarray, y: np.ndarray, curves: dict[str, Elementwise], quantity: str) -> None:
-    """Fitted means against the disease score, over the observed means."""
+    """Fitted means against the disease index, over the observed means."""
     _, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
     _observed_means(ax, disease, y)
     grid = np.linspace(0, disease.max(), 100)
     rows = np.column_stack([np.ones(len(grid)), grid])
     for (name, curve), colour, style in zip(curves.items(), (BLUE, ORANGE), ("-", "--"), strict=True):
         ax.plot(grid, curve(rows), style, color=colour, linewidth=2, label=name)
-    ax.set(xlabel="score of chronic diseases", ylabel=quantity)
+    ax.set(xlabel="index of chronic diseases", ylabel=quantity)
     ax.legend()
     plt.show()
 

@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -49,11 +49,18 @@ def all_species() -> None:
     plt.show()
 
 
-def boundary(
-    X: np.ndarray, y: np.ndarray, w: np.ndarray, predict: Callable[..., np.ndarray], names: tuple[str, str]
+def boundaries(
+    X: np.ndarray,
+    y: np.ndarray,
+    results: Mapping[str, np.ndarray],
+    predict: Callable[..., np.ndarray],
+    names: tuple[str, str],
 ) -> None:
-    _, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
-    _regions(ax, X, y, w, predict, names)
+    """One panel for each title and its weights."""
+    _, axes = plt.subplots(1, len(results), figsize=(9, 3.6), layout="constrained")
+    for ax, (title, w) in zip(axes, results.items(), strict=True):
+        _regions(ax, X, y, w, predict, names, lowest=(0, -0.2))
+        ax.set_title(title)
     plt.show()
 
 
@@ -63,7 +70,7 @@ def animate(
     frames = []
     for step, (row, w) in enumerate(path, 1):
         figure, ax = plt.subplots(figsize=(6.4, 3.8), dpi=90, layout="constrained")
-        _regions(ax, X, y, w, predict, names)
+        _regions(ax, X, y, w, predict, names, lowest=(-2, -1.2))  # the first boundaries pass near the origin
         ax.scatter(X[row, 0], X[row, 1], s=240, facecolors="none", edgecolors="black", linewidths=1.5)
         ax.set_title(f"After update {step} of {len(path)}:  w = ({', '.join(f'{v:.1f}' for v in w)})")
         figure.savefig(png := io.BytesIO(), format="png")
@@ -83,9 +90,10 @@ def _regions(
     w: np.ndarray,
     predict: Callable[..., np.ndarray],
     names: tuple[str, str],
+    lowest: tuple[float, float],
 ) -> None:
     a, b = np.meshgrid(
-        *(np.linspace(low, high, 200) for low, high in zip(X.min(0) - 0.4, X.max(0) + 0.4, strict=True))
+        *(np.linspace(low, high, 200) for low, high in zip(lowest, X.max(0) + 0.4, strict=True))
     )
     grid = np.column_stack([np.ones(a.size), a.ravel(), b.ravel()])
     labels = np.reshape(predict(grid, np.asarray(w)), a.shape)
@@ -96,7 +104,7 @@ def _regions(
         length, width = X[y == label].T
         ax.scatter(length, width, s=22, color=colour, marker=marker, alpha=0.8, label=f"{name} ({label:+d})")
     ax.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
-    ax.legend(loc="upper left")
+    ax.legend(loc="lower right")
 
 
 def error_curves(latest: Sequence[float], pocket: Sequence[float]) -> None:

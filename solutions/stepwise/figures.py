@@ -14,7 +14,7 @@ Risks = dict[frozenset[int], float]
 
 
 def load_diabetes(noise: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """X and the progression y. After the ten measurements, X has `noise` columns of random numbers."""
+    """X and the progression y. After the ten features, X has `noise` columns of random numbers."""
     table = np.loadtxt(Path(__file__).parent / "data" / "diabetes.csv", delimiter=",", skiprows=1)
     useless = np.random.default_rng(0).normal(size=(noise, len(table))).T
     return np.hstack([table[:, :-1], useless]), table[:, -1]
@@ -53,7 +53,7 @@ def correlations(X: np.ndarray, y: np.ndarray) -> None:
         ax.text(j, i, f"{value:.2f}", ha="center", va="center", fontsize=7, color=colour)
     ax.set_xticks(range(len(labels)), labels, rotation=45, ha="right")
     ax.set_yticks(range(len(labels)), labels)
-    ax.set(xlabel="measurement", ylabel="measurement")
+    ax.set(xlabel="feature", ylabel="feature")
     plt.show()
 
 
@@ -61,7 +61,7 @@ def growing_model(sizes: Sequence[int], training: Sequence[float], validated: Se
     _, ax = plt.subplots(figsize=(6.8, 3.8), layout="constrained")
     ax.axvspan(len(NAMES), max(sizes), color=GREY, alpha=0.12, label="columns of pure noise")
     ax.plot(sizes, validated, color=ORANGE, marker="s", markersize=3, label="cross-validated")
-    ax.plot(sizes, training, color=BLUE, marker="o", markersize=3, label="on the rows fitted (RSS / N)")
+    ax.plot(sizes, training, color=BLUE, marker="o", markersize=3, label="training (RSS / N)")
     ax.set(xlabel="columns in the model", ylabel="mean squared error")
     ax.legend()
     plt.show()
@@ -71,13 +71,14 @@ def risk_against_size(tables: Mapping[str, Risks]) -> None:
     figure, axes = plt.subplots(1, len(tables), figsize=(10, 3.8), layout="constrained")
     for ax, (name, risks) in zip(axes, tables.items(), strict=True):
         least = np.array([risks[subset] for subset in _winners(risks)])
-        ax.scatter([len(s) for s in risks], list(risks.values()), s=6, color=GREY, alpha=0.4, linewidths=0)
-        ax.plot(least, color=BLUE, label="best of each size")
+        sizes = [len(s) for s in risks] + np.random.default_rng(0).uniform(-0.2, 0.2, len(risks))
+        ax.scatter(sizes, list(risks.values()), s=11, color="#444444", linewidths=0, label="one subset")
+        ax.plot(least, color=BLUE, linewidth=2, label="best of each size")
         ax.plot(least.argmin(), least.min(), "*", color=ORANGE, markersize=13, label="best of all")
         span = least[2] - least.min()
         limits = least.min() - 0.15 * span, least.min() + 1.6 * span
         ax.set(xlabel="columns in the subset", ylabel=name, xticks=range(len(least)), ylim=limits)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     plt.show()
 
 
@@ -101,9 +102,7 @@ def greedy_against_best(path: Sequence[Collection[int]], risks: Risks) -> None:
         label="in the best subset of that size",
     )
     ax.set_yticks(range(len(order)), [NAMES[j] for j in order])
-    ax.set(
-        xlabel="columns in the subset", ylabel="measurement, in order of entry", xticks=range(1, len(best))
-    )
+    ax.set(xlabel="columns in the subset", ylabel="feature, in order of entry", xticks=range(1, len(best)))
     figure.legend(loc="outside upper center", ncols=2, borderpad=0.7)
     plt.show()
 
