@@ -31,8 +31,8 @@ def same_as_solved(intake, work):
 )
 def test_any_name_will_do(intake, name):
     files = {name: SOLVED, "perceptron.ipynb": blank(), "notes.txt": "hello", "figures.py": "x = 1"}
-    chosen, work = choose(intake, files)
-    assert chosen == name
+    work = choose(intake, files)
+    assert work.proper_names()[name] == "perceptron.ipynb"
     assert same_as_solved(intake, work)
     assert name in str(work.repairs[0])
 
@@ -44,18 +44,18 @@ def test_a_renamed_notebook_gets_full_marks(grade):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_any_encoding_will_do(intake, encoding):
     content = json.dumps(notebook()).replace("\\n", "\\r\\n").replace("petals", "pétalas").encode(encoding)
-    assert same_as_solved(intake, choose(intake, {"mine": content, "notes.txt": "hello"})[1])
+    assert same_as_solved(intake, choose(intake, {"mine": content, "notes.txt": "hello"}))
 
 
 def test_of_two_versions_the_properly_named_one_counts(intake):
-    name, work = choose(intake, {"lab/best.ipynb": SOLVED, "lab/Perceptron.ipynb": SLIP})
-    assert name == "lab/Perceptron.ipynb"
+    work = choose(intake, {"lab/best.ipynb": SOLVED, "lab/Perceptron.ipynb": SLIP})
+    assert list(work.proper_names()) == ["lab/Perceptron.ipynb"]
     assert "lab/best.ipynb holds different answers, and was left out." in map(str, work.repairs)
 
 
 def test_answers_in_a_module_beside_the_notebook(intake):
     files = {"perceptron.ipynb": append(blank(), "from mine import *"), "mine.py": "def predict(): 1"}
-    assert choose(intake, files)[1].modules == {"mine.py": b"def predict(): 1"}
+    assert choose(intake, files).modules == {"mine.py": b"def predict(): 1"}
 
 
 def other_assignment(*names):
@@ -105,7 +105,7 @@ def test_another_assignment_of_the_course_is_named():
     intake = Intake(master(), (ridge,))
     with pytest.raises(Unreadable, match="the notebook of ridge"):
         intake.choose(hand_in(theirs))
-    assert intake.choose(hand_in(append(notebook(), "def ridge(): 1")))[1].touched
+    assert intake.choose(hand_in(append(notebook(), "def ridge(): 1"))).touched
 
 
 def test_a_notebook_past_the_limit_is_refused_unread(intake, tmp_path):
@@ -129,12 +129,12 @@ def test_any_field_of_a_cell_may_be_junk(intake, junk):
     work = notebook()
     fields = ["id", "metadata", "outputs", "attachments", "source", "cell_type"]
     work["cells"][:0] = [junk, *(markdown("") | {field: junk} for field in fields)]
-    assert same_as_solved(intake, intake.choose(hand_in(work))[1])
+    assert same_as_solved(intake, intake.choose(hand_in(work)))
 
 
 def seen_by_marker(intake, work):
     """The cell of the first question, in the notebook that formgrader opens."""
-    taken = intake.choose(hand_in(work))[1]
+    taken = intake.choose(hand_in(work))
     result = Result(assignment="perceptron", status="graded", max_points=0)
     whole = graded_notebook(master(), taken, result)
     assert "Ana Colab" not in whole

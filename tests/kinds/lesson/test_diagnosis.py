@@ -1,12 +1,14 @@
 """Mistakes are named by what the code does, however it is written, and only when that is certain."""
 
+import inspect
+
 import numpy as np
 import pytest
 from support import model, notebook
 
 from autograder.checks.calls import Call
 from autograder.checks.diagnose import Diagnostician
-from autograder.kinds.lesson.catalogue import Catalogue
+from autograder.checks.probes import Comparison
 from autograder.sandbox.replies import Local
 
 POCKET = """
@@ -131,6 +133,9 @@ def test_general_mistakes_need_no_catalogue(wrong, mistake, words):
     calls.append(Call("f", (np.array([900.0, 3.0]),), {}))
     calls.append(Call("f", (np.array([7, 2]), 0.5), {}))
     history = [(call, Local({"f": right}).call(call)) for call in calls]
-    diagnosis = Diagnostician("f", [history], {"f": right}, Catalogue()).diagnose(Local({"f": wrong}))
+    model, comparison = Local({"f": right}), Comparison([], None, None)
+    diagnosis = Diagnostician("f", inspect.signature(right), model, comparison, [history]).diagnose(
+        Local({"f": wrong})
+    )
     assert diagnosis.mistake == mistake
     assert words in str(diagnosis.hint)
