@@ -1,6 +1,7 @@
 """The graded notebook that formgrader opens: the master, the student's work, and each exercise's verdict."""
 
 import json
+import re
 import textwrap
 from collections import defaultdict
 from typing import Any
@@ -51,10 +52,12 @@ def _added(piece: Piece) -> Json:
 
 
 def markdown_cell(text: str, pictures: dict[str, Any]) -> Json:
-    """Formgrader lets HTML and links take effect, so it gets the text as the student's page shows it."""
-    # One line without these signs is passed on as it is by any Markdown, and by MathJax under this class.
-    signs = str.maketrans({sign: f"&#{ord(sign)};" for sign in "\n\r$\\:"})
-    source = f'<div class="tex2jax_ignore">{str(paragraphs(text)).translate(signs)}</div>'
+    """Formgrader obeys HTML, links and TeX, so text that could hold any is rendered as on a page."""
+    source = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^\n]{1,200}?\)+", "", text)
+    if set(source) & set("<]\\"):
+        # One line without these signs is passed on as it is by any Markdown, and by MathJax under this class.
+        signs = str.maketrans({sign: f"&#{ord(sign)};" for sign in "\n\r$\\]"})
+        source = f'<div class="tex2jax_ignore">{str(paragraphs(source)).translate(signs)}</div>'
     attachments = {f"picture-{number}": bundle for number, bundle in enumerate(pictures.values())}
     source += "".join(f"\n\n![picture](attachment:{name})" for name in attachments)
     return {"source": source} | ({"attachments": attachments} if attachments else {})
