@@ -41,6 +41,7 @@ class RunSummary:
     faults: dict[str, str] = field(default_factory=dict)
     set_aside: list[str] = field(default_factory=list)  # whose new answers came after the feedback
     backup: Path | None = None
+    new_totals: set[tuple[float, float]] = field(default_factory=set)  # of automatic points: before and after
 
 
 def grade_class(
@@ -72,7 +73,9 @@ def grade_class(
         for group in _in_groups(runner(due) if due else ()):
             for done in group:
                 if done.graded:
-                    before = _points(load_result(db, assignment, done.student))
+                    before = _points(earlier := load_result(db, assignment, done.student))
+                    if earlier and earlier.max_points != done.graded.result.max_points:
+                        outcome.new_totals.add((earlier.max_points, done.graded.result.max_points))
                     outcome.changes.append(ScoreChange(done.student, before, _points(done.graded.result)))
                 else:
                     outcome.faults[done.student] = done.fault

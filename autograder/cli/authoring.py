@@ -1,4 +1,4 @@
-"""init, new, build and audit."""
+"""init, update, new, build and audit."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,14 +18,58 @@ from autograder.cli.console import (
 )
 from autograder.core.errors import LinlabError
 
+_UPDATE_STATES = {
+    "current": "{name}: up to date",
+    "updated": "{name}: {updated}",
+    "own": "{name}: kept, as you edited it; Linlab has no newer version",
+    "edited": "{name}: kept, as you edited it. The new version {put} in updates/{name}/, for you to compare.",
+    "absent": "{name}: not added, as it is not in this course. It {put} in updates/{name}/. "
+    "To add it, move that folder into source/, and run `linlab build {name}`.",
+    "in use": "{name}: left alone, as it is released or has hand-ins. "
+    "To update it, run `linlab update {name}`.",
+    "failed": "{name}: left as it was, as the new version cannot be built in this course: {cause}",
+}
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Only these assignments. The quiz keeps its questions on them."),
+    ] = None,
+) -> None:
     """Make a private course for one term, with a fresh secret seed."""
     from autograder.authoring.init import create_course
 
-    course = create_course(folder)
-    say(f"Made a course with {len(course.assignments())} assignments in {course.root}.")
+    names = " ".join(only).replace(",", " ").split() if only else None
+    if names == []:
+        raise LinlabError("--only needs the names of assignments, as in --only perceptron,quiz.")
+    course = create_course(folder, names)
+    say(f"Made a course with {counted(len(course.assignments()), 'assignment')} in {course.root}.")
     say("Keep it private: it holds the solutions. Change to it, and read course.toml.")
+
+
+def update(
+    assignment: AnyAssignment = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would do; change nothing.")] = False,
+) -> None:
+    """Bring the course's assignments up to those of the installed Linlab."""
+    from autograder.authoring.update import Update
+
+    run, states = Update(here(), dry_run), []
+    updated, put = ("would be updated", "would be put") if dry_run else ("updated", "is")
+    for step in run.run(assignment):
+        states.append(step.state)
+        say(_UPDATE_STATES[step.state].format(name=step.name, cause=step.cause, updated=updated, put=put))
+        if step.state == "updated" and step.in_use and not dry_run:
+            say(f"Run `linlab release {step.name}` if students are still working on it.")
+            say(f"Its grades are out of date. `linlab grade {step.name} --dry-run` shows which would change.")
+    if not states:
+        say("This course has none of Linlab's own assignments.")
+    if run.backup:
+        say(f"What was replaced, and the gradebook, were backed up to {run.backup}.")
+    if "failed" in states:
+        raise LinlabError("Not every assignment could be updated. Mend the cause above, and run it again.")
 
 
 def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) -> None:

@@ -103,6 +103,8 @@ def _show_outcome(assignment: str, outcome: "RunSummary", dry_run: bool) -> None
                 for c in moved
             ),
         )
+    for before, after in sorted(outcome.new_totals):
+        say(f"The automatic points are now out of {after:g}. They were out of {before:g}.")
     if outcome.backup:
         say(f"The gradebook was backed up to {outcome.backup}.")
     unreadable = sum(change.after is None for change in outcome.changes)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.core.errors import LinlabError
+from autograder.core.system import refuse_windows
 from autograder.course.privacy import keep_private
 from autograder.course.settings import Settings, read_settings
 
@@ -15,6 +16,7 @@ class Course:
 
     @classmethod
     def open(cls, root: Path) -> "Course":
+        refuse_windows()
         root = root.resolve()
         if not (root / "course.toml").is_file():
             raise LinlabError(
@@ -23,13 +25,13 @@ class Course:
             )
         course = cls(root, read_settings(root / "course.toml"))
         keep_private(root, course.exchange, course.settings.course_id)
-        # A misspelt name would silently leave its assignment with no deadline.
-        due = course.settings.due
-        if due and (unknown := due.keys() - {name.lower() for name in course.assignments()}):
-            raise LinlabError(
-                f"course.toml: due.{min(unknown)}: there is no such assignment. "
-                f"Choose from: {', '.join(course.assignments())}."
-            )
+        # A misspelt name would silently leave its assignment with no deadline, or with no choices.
+        for key, named in (("due", course.settings.due), ("assignments", course.settings.assignments)):
+            if named and (unknown := named.keys() - {name.lower() for name in course.assignments()}):
+                raise LinlabError(
+                    f"course.toml: {key}.{min(unknown)}: there is no such assignment. "
+                    f"Choose from: {', '.join(course.assignments())}."
+                )
         return course
 
     def assignments(self) -> list[str]:
@@ -52,6 +54,16 @@ class Course:
     @property
     def order(self) -> Path:
         return self.root / "source" / "order.txt"
+
+    @property
+    def versions(self) -> Path:
+        """Which version of each of Linlab's assignments the course was given."""
+        return self.root / "source" / "versions.json"
+
+    @property
+    def updates(self) -> Path:
+        """New versions of the assignments that `linlab update` did not replace."""
+        return self.root / "updates"
 
     @property
     def gradebook(self) -> Path:

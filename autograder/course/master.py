@@ -1,6 +1,7 @@
 """A built assignment, read back from its notebooks as plain JSON: importing nbformat costs seconds."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -13,6 +14,8 @@ from autograder.course.layout import Course
 Json = dict[str, Any]
 # `given` code runs in the sandbox; `shown` code (figures, data) and visible checks do not.
 MasterRole = Literal["text", "identity", "given", "shown", "answer", "check", "written"]
+# What a question is worth, in the bold label or the heading that opens it: "**Question 1 (2 points).**"
+POINTS_IN_LABEL = re.compile(r"(?m)^(?:\*\*|### )[^*\n]*?(?P<points> \([\d.]+ points?(?:, optional)?\))")
 
 
 def text_of(cell: Json) -> str:
@@ -59,6 +62,11 @@ class Master:
     def max_points(self) -> float:
         return sum(exercise.points for exercise in self.exercises.values())
 
+    @property
+    def given_exercises(self) -> dict[str, MasterCell]:
+        """Those that course.toml hands out solved. They are given code, and not among `exercises`."""
+        return {cell.name: cell for cell in self.having("given") if cell.name}
+
     def having(self, *roles: MasterRole) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.role in roles]
 
@@ -70,9 +78,10 @@ class Master:
 
 
 def master_digest(course: Course, assignment: str) -> str:
-    """Of the files that the notebooks are built from."""
+    """Of the files and the choices that the notebooks are built from."""
     paths = [course.master_script(assignment), *sorted(course.private(assignment).glob("*.toml"))]
-    return digest(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
+    contents = [path.read_bytes().replace(b"\r\n", b"\n") for path in paths]
+    return digest([*contents, *course.settings.choices(assignment).digest_parts])
 
 
 def load_master(course: Course, assignment: str) -> Master:
@@ -83,7 +92,10 @@ def load_master(course: Course, assignment: str) -> Master:
             for folder in (course.source(assignment), course.released(assignment))
         )
         if source["metadata"]["linlab"]["built_from"] != master_digest(course, assignment):
-            raise LinlabError(f"The master of {assignment} has changed since it was built. {rebuild}")
+            raise LinlabError(
+                f"The master of {assignment}, or its section of course.toml, has changed since it was built. "
+                + rebuild
+            )
         return assemble_master(source, released)
     except (FileNotFoundError, ValueError, KeyError):
         raise LinlabError(f"The notebooks of {assignment} are missing or damaged. {rebuild}") from None

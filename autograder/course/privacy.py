@@ -5,7 +5,6 @@ enough to do whenever a course is opened.
 """
 
 import os
-import pwd
 import stat
 import struct
 import sys
@@ -41,6 +40,8 @@ def outsiders(root: Path) -> int:
 
     An account's own group may hold every student, and its bits may come from a umask, so they prove nothing.
     """
+    import pwd  # Windows lacks it, and must still load nbgrader_config.py
+
     folder = root.stat()
     try:
         own_group = pwd.getpwuid(folder.st_uid).pw_gid

@@ -19,6 +19,7 @@ from pydantic import (
 
 from autograder.core.times import MINUTE
 from autograder.core.toml import Section, TomlFile
+from autograder.course.choices import Choices
 from autograder.course.deadlines import Deadline, LatePolicy, read_due_date
 
 PUBLIC_SEED = "public"
@@ -52,6 +53,7 @@ class Settings(Section):
     late: LatePolicy = LatePolicy()
     extensions: dict[str, dict[str, DueDate]] = Field(default={})  # by assignment, then by student
     limits: Limits = Limits()
+    assignments: dict[str, Choices] = Field(default={})
 
     @field_validator("libraries", mode="before")
     @classmethod
@@ -92,6 +94,9 @@ class Settings(Section):
             return None
         own = max(self.extended(assignment).get(student.lower(), due), granted or due)
         return Deadline(own, self.late, self.zone, own > due)
+
+    def choices(self, assignment: str) -> Choices:
+        return self.assignments.get(assignment.lower(), Choices())
 
     def extended(self, assignment: str) -> dict[str, datetime]:
         """The later deadlines, by student id in lower case."""

@@ -8,6 +8,7 @@ from autograder.course.layout import Course
 from autograder.course.master import Json, text_of
 from autograder.gradebook.database import back_up, row_id, transaction
 from autograder.gradebook.due_dates import show_due_dates
+from autograder.gradebook.set_aside import bring_back, reweight, set_aside
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
@@ -53,12 +54,14 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
         back_up(course, db)
     with transaction(db):
         for cell in gone:
+            set_aside(db, cell)
             for table in ("grade", "comment"):
                 db.execute(f"DELETE FROM {table} WHERE cell_id = ?", (cell,))
             for table in (*_TABLES.values(), "base_cell"):
                 db.execute(f"DELETE FROM {table} WHERE id = ?", (cell,))
         _put(db, "course", {"id": course.settings.course_id}, {})
         assignment = _put(db, "assignment", {"name": name}, {"course_id": course.settings.course_id})
+        before = _worths(db, assignment)
         for notebook, content in notebooks.items():
             _record_notebook(db, assignment, notebook, content)
         for (old,) in db.execute(
@@ -70,7 +73,19 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
                 db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
             db.execute("DELETE FROM notebook WHERE id = ?", (old,))
         add_missing_rows(db, assignment)
+        for cell, _ in _worths(db, assignment).items() - before.items():
+            bring_back(db, cell, is_new=cell not in before)
     show_due_dates(course, db)
+
+
+def _worths(db: sqlite3.Connection, assignment: str) -> dict[str, float | None]:
+    rows = db.execute(
+        """SELECT c.id, coalesce(g.max_score, t.max_score) FROM base_cell c
+           JOIN notebook n ON n.id = c.notebook_id LEFT JOIN grade_cells g ON g.id = c.id
+           LEFT JOIN task_cells t ON t.id = c.id WHERE n.assignment_id = ?""",
+        (assignment,),
+    )
+    return dict(rows)
 
 
 def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content: Json) -> None:
@@ -99,11 +114,8 @@ def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content
 
 
 def _flag_if_reweighted(db: sqlite3.Connection, table: str, cell: str, points: float) -> None:
-    """A mark out of 2 says something else out of 5, so it is kept but needs another look."""
     if db.execute(f"SELECT 1 FROM {table} WHERE id = ? AND max_score != ?", (cell, points)).fetchone():
-        db.execute(
-            "UPDATE grade SET needs_manual_grade = 1 WHERE cell_id = ? AND manual_score IS NOT NULL", (cell,)
-        )
+        reweight(db, cell, points)
 
 
 def _put(db: sqlite3.Connection, table: str, key: dict[str, str], values: Json) -> str:

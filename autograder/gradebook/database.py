@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from autograder.core.errors import LinlabError
 from autograder.core.files import replacing
 from autograder.course.layout import Course
+from autograder.gradebook.set_aside import SET_ASIDE_TABLE
 
 RESULTS_TABLE = """
 CREATE TABLE IF NOT EXISTS linlab_result (
@@ -70,6 +71,7 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
             sqlite3.connect(course.gradebook, BRIEF_SECONDS, isolation_level=None, factory=_Connection)
         ) as db:
             db.execute(RESULTS_TABLE)
+            db.execute(SET_ASIDE_TABLE)
             for table, column in INDEXES.items():
                 db.execute(f"CREATE INDEX IF NOT EXISTS linlab_{table} ON {table} ({column})")
             yield db

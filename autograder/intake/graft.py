@@ -107,7 +107,7 @@ class Grafter:
     def graft(self, cells: list[Cell]) -> Work:
         work = Work()
         older = [(self.matcher.role_in_older_build(cell), cell) for cell in cells]
-        cells = mend_cells(cells, work.repairs)
+        cells = [self.matcher.with_current_points(cell) for cell in mend_cells(cells, work.repairs)]
         labelled = [self.matcher.by_label(cell) for cell in cells]
         origins = [
             found or self.matcher.by_content(cell) for cell, found in zip(cells, labelled, strict=True)
@@ -128,7 +128,7 @@ class Grafter:
                 continue
             if origin is None or origin.role == "written":
                 self._take_free(cell, origin, anchor, work)
-            elif origin.role in ("answer", "identity"):
+            elif origin.role in ("answer", "identity") or _answers_a_given_exercise(cell, origin):
                 self._take_answer(cell, origin, work)
             else:
                 self._take_edits(cell, origin, work)
@@ -137,7 +137,7 @@ class Grafter:
             for question in self.master.having("written"):
                 self._add_written(question, answers[question.name], {}, work)
         self._complete(work, older)
-        work.recognised = any(origin and origin.role == "answer" for origin in labelled)
+        work.recognised = any(o and o.name and o.role in ("answer", "given") for o in labelled)
         if len(cells) > 1:
             work.repairs += self._count_cells(labelled, origins)
         return work
@@ -262,7 +262,8 @@ class Grafter:
         lost = [cell for cell in self.master.having("given", "check") if cell.released["id"] not in present]
         if lost:
             names = (
-                Message("the check of {name}", name=c.name) if c.name else Message("given code") for c in lost
+                Message("the check of {name}", name=c.name) if c.role == "check" else Message("given code")
+                for c in lost
             )
             repairs.append(Message("Missing cells were restored: {names}.", names=list(dict.fromkeys(names))))
         return repairs
@@ -270,6 +271,11 @@ class Grafter:
 
 def _given(text: str) -> Code:
     return Code(GIVEN, text, given=True)
+
+
+def _answers_a_given_exercise(cell: Cell, origin: MasterCell) -> bool:
+    """As a notebook does that was fetched before the exercise was given."""
+    return origin.role == "given" and bool(origin.name) and squeeze(cell.text) != squeeze(origin.text)
 
 
 def _is_identity(code: str) -> bool:

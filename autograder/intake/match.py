@@ -1,10 +1,11 @@
 """Recognising which cell of the master each cell of a hand-in once was."""
 
 import re
+from dataclasses import replace
 
 from autograder.core.chunks import bound_names
 from autograder.core.files import digest
-from autograder.course.master import Master, MasterCell
+from autograder.course.master import POINTS_IN_LABEL, Master, MasterCell
 from autograder.intake.cells import Cell
 
 _DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*[(\[]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)
@@ -17,6 +18,11 @@ def squeeze(text: str) -> str:
 
 def lines_of(text: str) -> set[str]:
     return {squeeze(line) for line in text.split("\n")} - {""}
+
+
+def _without_points(line: str) -> str:
+    found = POINTS_IN_LABEL.match(line[:500])
+    return line[: found.start("points")] + line[found.end() :] if found else line
 
 
 class Matcher:
@@ -32,11 +38,24 @@ class Matcher:
         self._answers = {cell.name: cell for cell in master.having("answer")}
         # A quiz's answer is a variable. An assignment to a function's name is only scratch work.
         self._variables = {name for name, cell in self._answers.items() if not _DEFINED.search(cell.text)}
+        self._labels = {
+            _without_points(line): line
+            for cell in master.having("text")
+            for line in cell.text.split("\n")
+            if POINTS_IN_LABEL.match(line)
+        }
         self._lines = [
             (cell, lines := lines_of(cell.text), max(1, sum(map(len, lines))))
             for cell in master.cells
             if cell.role not in ("answer", "written")
         ]
+
+    def with_current_points(self, cell: Cell) -> Cell:
+        """A question's old worth must not be taken for text that the student typed."""
+        if cell.is_code:
+            return cell
+        lines = (self._labels.get(_without_points(line), line) for line in cell.text.split("\n"))
+        return replace(cell, text="\n".join(lines))
 
     def by_label(self, cell: Cell) -> MasterCell | None:
         return self._by_grade_id.get(cell.grade_id) or self._by_id.get(cell.id)

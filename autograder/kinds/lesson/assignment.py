@@ -24,10 +24,13 @@ class Lesson(MasteredAssignment):
 
     def build(self) -> list[Path]:
         from autograder.kinds.lesson.exercise import load_exercises
+        from autograder.kinds.lesson.leaks import refuse_leaks
 
         def prove(master: Master) -> None:
-            for tests in load_exercises(self.course, master, self.drawn).values():
+            suites = load_exercises(self.course, master, self.drawn)
+            for tests in suites.values():
                 tests.prove_model()
+            refuse_leaks(master, suites)
 
         return self._build(prove=prove)
 

@@ -70,7 +70,7 @@ def read_catalogue(path: Path, master: Master, model: dict[str, Any]) -> Catalog
         if node.name in seen:
             raise LinlabError(f"{place}: the name {node.name} is already taken. Choose another.")
         seen.add(node.name)
-        for name in names:
+        for name in (name for name in names if name not in master.given_exercises):
             if name not in master.exercises:
                 raise LinlabError(f"{place}: there is no exercise {name!r} in the master.")
             if kind in ("compared_by", "traits"):

@@ -139,7 +139,7 @@ def load_exercises(course: Course, master: Master, drawn: Drawn) -> dict[str, Ex
     tests, model = collect(folder), model_namespace(master)
     mistakes = read_catalogue(folder / "mistakes.py", master, model)
     for test in tests:
-        if test.exercise not in master.exercises:
+        if test.exercise not in (*master.exercises, *master.given_exercises):
             raise LinlabError(f"{test.place}: there is no exercise {test.exercise!r} in the master.")
     suites = {}
     variables = frozenset(name for cell in master.having("shown") for name in chunks.variables(cell.text))

@@ -10,6 +10,7 @@ from autograder.kinds.plain.built import PlainNotebook, load_plain, read_noteboo
 from autograder.kinds.plain.grade import PlainGrader
 from autograder.kinds.plain.restore import Copies, find_notebooks
 from autograder.kinds.protocol import Assignment
+from autograder.kinds.shared.chosen import refusal
 from autograder.kinds.shared.fingerprint import fingerprint_of
 from autograder.kinds.shared.generated import check_name
 from autograder.sandbox.client import ForkServer
@@ -22,10 +23,17 @@ class Plain(Assignment):
     def build(self) -> list[Path]:
         # It keeps the name that it had in nbgrader, such as "Problem Set 1.2".
         check_name(self.name, r"\w[\w. -]{0,63}(?<![. ])", "letters, digits, spaces, dots")
+        self._refuse_choices()
         return build_plain(self.course, self.name)
 
     def require_built(self) -> None:
+        self._refuse_choices()
         load_plain(self.course, self.name)
+
+    def _refuse_choices(self) -> None:
+        if (choices := self.course.settings.choices(self.name)).digest_parts:
+            cause = "this is a plain nbgrader assignment. Make that change in its notebook, and not here."
+            raise refusal(self.name, "given" if choices.given else "points", cause)
 
     @cached_property
     def _released(self) -> list[PlainNotebook]:

@@ -23,12 +23,17 @@ class Quiz(MasteredAssignment):
 
     @cached_property
     def questions(self) -> list[Question]:
-        return load_questions(self.course, self.name)
+        """Those that are asked, at their worth in this course."""
+        choices = self.course.settings.choices(self.name)
+        return [
+            question.model_copy(update={"points": choices.worth(question.id, question.points)})
+            for question in load_questions(self.course, self.name)
+            if not choices.gives(question.id)
+        ]
 
     def build(self) -> list[Path]:
-        return self._build(
-            list(quiz_cells(self.questions)), ["kinds/quiz/reader.py", "kinds/quiz/visible.py"]
-        )
+        cells = quiz_cells(load_questions(self.course, self.name), self.course.settings.choices(self.name))
+        return self._build(list(cells), ["kinds/quiz/reader.py", "kinds/quiz/visible.py"])
 
     def grader(self, server: ForkServer) -> Grader:
         return MasterGrader(self, QuizJudge(self.master, self.questions, server).judge)

@@ -3,23 +3,26 @@
 import itertools
 from collections.abc import Iterator
 
+from autograder.course.choices import Choices
 from autograder.course.questions import Question
 from autograder.kinds.shared.script import ScriptCell, Tags
+from autograder.kinds.shared.totals import worth
 
 
-def quiz_cells(questions: list[Question]) -> Iterator[ScriptCell]:
+def quiz_cells(questions: list[Question], choices: Choices) -> Iterator[ScriptCell]:
     for topic, group in itertools.groupby(questions, lambda question: question.topic):
         heading = f"## Questions on `{topic}`"
         yield ScriptCell("text", heading, heading)
         for question in group:
-            yield from _cells(question)
+            yield from _cells(question, choices)
 
 
-def _cells(question: Question) -> Iterator[ScriptCell]:
+def _cells(question: Question, choices: Choices) -> Iterator[ScriptCell]:
     name, key = question.id, question.key
-    worth = "" if question.points == 1 else f" ({question.points:g} points)"
+    points = choices.worth(name, question.points)
+    label = "" if points == 1 or choices.gives(name) else f" ({worth(points)})"
     options = "\n".join(f"- **{option.letter}.** {option.text}" for option in question.options)
-    text = f"### {name}{worth}\n\n{question.text}\n\n*{question.instruction}*\n\n{options}".strip()
+    text = f"### {name}{label}\n\n{question.text}\n\n*{question.instruction}*\n\n{options}".strip()
     yield ScriptCell("text", text, text)
     solution = f"{name} = {key:.12g}" if isinstance(key, float) else f'{name} = "{", ".join(key)}"'
     tags, section = Tags(points=question.points), f"{question.topic}: {question.section}"

@@ -82,7 +82,7 @@ def _breach(typed: Typed, result: ExerciseResult) -> str:
         return "" if result.status == "passed" else f"is right, but is marked down: {result.message}"
     if typed.kind == "lazy":
         return f"earns {result.points:g} points." if result.points else ""
-    if result.points >= result.max_points:
+    if result.status == "passed" or result.points >= result.max_points > 0:
         return "is wrong, but earns full marks."
     return "" if typed.explanation in result.message else f"is not given its explanation: {result.message}"
 

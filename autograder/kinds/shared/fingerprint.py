@@ -34,6 +34,7 @@ def fingerprint_of(course: Course, assignment: str) -> str:
     rules += str(
         [platform.python_version(), version("hypothesis"), libraries.versions(course.settings.libraries)]
     )
+    rules += "".join(course.settings.choices(assignment).digest_parts)
     # The sandbox reads the released data, which lags behind the source until the next build.
     folders = (course.source(assignment), course.released(assignment))
     return digest([engine_digest(), rules, *(digest_files(read_tree(folder)) for folder in folders)])

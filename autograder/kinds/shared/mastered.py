@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
+from autograder.core.chunks import bound_names
 from autograder.core.files import write_file
 from autograder.core.result import ExerciseResult
 from autograder.course.master import Master, assemble_master, dump_notebook, load_master, master_digest
 from autograder.intake.choose import Intake, siblings_of
-from autograder.intake.graft import Work
+from autograder.intake.graft import GIVEN, Code, Work
 from autograder.intake.handin import HandIn
 from autograder.kinds.protocol import Assignment, Graded, Outline
 from autograder.kinds.shared.annotate import graded_notebook
+from autograder.kinds.shared.chosen import apply_choices
 from autograder.kinds.shared.fingerprint import fingerprint_of
 from autograder.kinds.shared.generated import check_name, mirror, refuse_links, released_files
 from autograder.kinds.shared.grading import BaseGrader
@@ -21,6 +24,7 @@ from autograder.kinds.shared.notebooks import make_notebooks
 from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.script import ScriptCell, read_script
 from autograder.kinds.shared.solve import solved_notebook
+from autograder.kinds.shared.totals import with_totals
 from autograder.sandbox.libraries import require_installed
 
 # A caption may come before a question, which opens with a bold label that has its points in brackets.
@@ -70,6 +74,7 @@ class MasteredAssignment(Assignment):
         check_name(name)
         refuse_links(course, name)
         script = read_script(course.master_script(name), generated)
+        script = with_totals(apply_choices(name, script, course.settings.choices(name)), bool(generated))
         source, released = make_notebooks(name, script, master_digest(course, name), helpers)
         if prove:
             prove(assemble_master(source, released))
@@ -90,8 +95,20 @@ class MasterGrader(BaseGrader[Work]):
         points = {name: exercise.points for name, exercise in self._master.exercises.items()}
         super().__init__(assignment.name, points, assignment.recognise)
 
+    def _judge_with_given(self, work: Work, only: str | None) -> tuple[Program, list[ExerciseResult]]:
+        """A given exercise runs last, in place of whatever the student wrote for it before it was given."""
+        given = self._master.given_exercises
+        last = [Code(GIVEN, cell.text, given=True) for cell in given.values()]
+        program, exercises = self._judge(replace(work, program=work.program + last), only)
+        has_own = any(given.keys() & bound_names(code.text) for code in work.program if not code.given)
+        if has_own and any(exercise.status not in ("passed", "missing") for exercise in exercises):
+            # Other answers may rely on that version, such as on an argument that the student added to it.
+            own = self._judge(replace(work, repairs=[]), only)[1]
+            exercises = [max(pair, key=lambda e: e.points) for pair in zip(exercises, own, strict=True)]
+        return program, exercises
+
     def _grade(self, work: Work, only: str | None) -> Graded:
-        program, exercises = self._judge(work, only)
+        program, exercises = self._judge_with_given(work, only)
         result = self._result(
             only,
             repairs=work.repairs,

@@ -18,7 +18,7 @@ def make_notebooks(
     name: str, script: list[ScriptCell], built_from: str, helper_files: Sequence[str] = ()
 ) -> tuple[Json, Json]:
     """The source and the released notebook, cell for cell."""
-    points = {cell.name: cell.tags.points for cell in script if cell.tags.points}
+    points = {cell.name: cell.tags.points for cell in script if cell.tags.points is not None}
     source, released = [], []
     section = title = script[0].text.partition("\n")[0].lstrip("# ")
     taken: Counter[str] = Counter()
@@ -53,7 +53,7 @@ def _with_standard_cells(script: list[ScriptCell], helper_files: Sequence[str]) 
 
 def _label(cell: ScriptCell) -> str:
     """Made from the name or the content, never the position, so that old hand-ins survive a new cell."""
-    if cell.role == "answer":
+    if cell.role == "answer" or (cell.role == "given" and cell.name):
         return f"{cell.name}-answer"
     return cell.name or f"{cell.role}-{digest([cell.text])[:8]}"
 

@@ -1,0 +1,47 @@
+"""`[assignments.NAME]` in course.toml: what an instructor changes about an assignment without editing it."""
+
+import json
+from typing import Self
+
+from pydantic import NonNegativeFloat, field_validator, model_validator
+
+from autograder.core.toml import Section
+
+MOST_POINTS = 10_000
+
+
+class Choices(Section):
+    """Names are in lower case, as every key of course.toml is."""
+
+    given: tuple[str, ...] = ()
+    points: dict[str, NonNegativeFloat] = {}  # noqa: RUF012
+
+    @field_validator("given", mode="before")
+    @classmethod
+    def _as_list(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
+
+    @field_validator("given")
+    @classmethod
+    def _lowered(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted({name.strip().lower() for name in names}))
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        for name, points in self.points.items():
+            if points and name in self.given:
+                raise ValueError(f"{name} is given, so it earns no points; take it out of given or points")
+            if points > MOST_POINTS:
+                raise ValueError(f"{name} can be worth {MOST_POINTS} points at most")
+        return self
+
+    def gives(self, name: str) -> bool:
+        return name.lower() in self.given
+
+    def worth(self, name: str, usual: float) -> float:
+        return self.points.get(name.lower(), usual)
+
+    @property
+    def digest_parts(self) -> list[str]:
+        """What a build and a grade depend on. With no choice there is none, so earlier builds stay valid."""
+        return [json.dumps([self.given, self.points], sort_keys=True)] if self.given or self.points else []
