@@ -6,9 +6,10 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, demo, grading, term
+from autograder.cli import authoring, demo, doctor, grading, term
 from autograder.core.errors import LinlabError
 from autograder.core.processes import ONE_THREAD
+from autograder.core.system import SEE_DOCTOR, refuse_windows
 
 app = typer.Typer(
     help="An auto-graded course on linear models. Run these in the course folder.",
@@ -21,8 +22,15 @@ for command in (
     *(demo.demo, authoring.init, term.roster, term.release, term.collect, grading.grade),
     *(term.status, grading.accept, term.feedback, term.report, term.export),
     *(grading.score, authoring.new, authoring.build, authoring.audit),
+    *(authoring.update, doctor.doctor),
 ):
     app.command()(command)
+
+
+@app.callback()
+def _before(context: typer.Context) -> None:
+    if context.invoked_subcommand != "doctor":
+        refuse_windows()
 
 
 def main() -> None:
@@ -35,3 +43,8 @@ def main() -> None:
         sys.exit(f"linlab: {error}")
     except OSError as error:
         sys.exit(f"linlab: {error}. Nothing stored was lost; mend the cause and run the command again.")
+    except Exception as error:
+        if sys.platform != "linux":
+            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+            sys.exit(f"linlab: This does not work on {sys.platform} ({cause}). {SEE_DOCTOR}")
+        raise

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from autograder.checks.calls import Garbled, Stopped
 from autograder.core.errors import GraderFault, LinlabError
 from autograder.core.messages import Message
 from autograder.core.processes import start_python
+from autograder.core.system import in_container
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
 from autograder.sandbox.libraries import package_folders
@@ -49,6 +51,9 @@ class ForkServer:
         self.released, self.limits, self.confined = released, limits, confined
         self.libraries = libraries  # that the course adds to those offered to a lesson
         self.scratch_root = Path(tempfile.mkdtemp(prefix="linlab-sandbox-")).resolve()
+        if in_container():
+            # Landlock's rules do not match on the folders that Docker Desktop shares with its host.
+            self.released = shutil.copytree(released, self.scratch_root / "released", symlinks=True)
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
         self._ready = False
@@ -56,7 +61,7 @@ class ForkServer:
         setup = limits.model_dump() | {
             "control": theirs.fileno(),
             "course": str(course),
-            "released": str(released),
+            "released": str(self.released),
             "scratch_root": str(self.scratch_root),
             "confined": confined,
             "libraries": package_folders(),
@@ -82,7 +87,7 @@ class ForkServer:
         if not self._ready and (cause := self._reply()["refused"]):
             raise NoConfinement(
                 f"Students' code cannot be confined here: {cause}. "
-                "Grade on a machine that can, or pass --no-sandbox if you trust every submission."
+                "Run `linlab doctor` for the next step, or pass --no-sandbox if you trust every submission."
             )
         self._ready = True
 

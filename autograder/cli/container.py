@@ -1,0 +1,28 @@
+"""The container's entry point: it runs `linlab` as the owner of the mounted folder."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+
+def main() -> None:
+    folder = Path.cwd()
+    if not folder.is_mount():
+        print(
+            f"Note: no folder is mounted at {folder}, so what is written there will be lost. "
+            f'Add -v "${{PWD}}:{folder}" to the command.',
+            file=sys.stderr,
+        )
+    # Docker Desktop and rootless engines show the user's folder as root's, and translate root's files back.
+    if os.getuid() == 0 and (owner := folder.stat()).st_uid != 0:
+        os.setgroups([])
+        os.setgid(owner.st_gid)
+        os.setuid(owner.st_uid)
+    # The image may have no account with that number, and nbgrader asks for a name and a home.
+    account = {"HOME": tempfile.mkdtemp(prefix="linlab-home-"), "USER": "linlab"}
+    os.execve(Path(sys.executable).with_name("linlab"), ["linlab", *sys.argv[1:]], os.environ | account)
+
+
+if __name__ == "__main__":
+    main()
