@@ -14,7 +14,7 @@
 # - choose a learning rate for which the loss cannot increase, and explain why the units of the features
 #   matter.
 #
-# **Time:** about three hours. **Points:** 20 for ten functions, and 4 for two written answers.
+# **Time:** about three hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

@@ -13,7 +13,7 @@
 # - judge a model's ranking and its probabilities separately;
 # - compare error rates between groups of people, and say what such a comparison can and cannot show.
 #
-# **Time:** about three hours. **Points:** 20 for eight functions, and 4 for two written answers.
+# **Time:** about three hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

@@ -14,7 +14,7 @@
 # - say what is special about the canonical link, and what changes without it;
 # - interpret Poisson weights as rate ratios, and check the model's assumption about the variance.
 #
-# **Time:** about two and a half hours. **Points:** 20 for six functions, and 4 for two written answers.
+# **Time:** about two and a half hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

@@ -13,7 +13,7 @@
 # - show that this step is a weighted least-squares fit, and shorten it so that the loss never increases;
 # - interpret weights as odds ratios, and recognise data for which the loss has no minimum.
 #
-# **Time:** about three hours. **Points:** 20 for seven functions, and 4 for two written answers.
+# **Time:** about three hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

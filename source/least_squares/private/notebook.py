@@ -14,7 +14,7 @@
 # - use the SVD when many weight vectors fit equally well;
 # - reach the same fit by gradient descent, and explain what makes it slow.
 #
-# **Time:** about three hours. **Points:** 20 for eight functions, and 4 for two written answers.
+# **Time:** about three hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
@@ -22,7 +22,7 @@
 # function:
 #
 # - Use NumPy and the standard library. SciPy, scikit-learn and statsmodels are not allowed.
-# - Three exercises also forbid some NumPy functions. This applies only to that exercise, but it includes
+# - Some exercises also forbid some NumPy functions. This applies only to that exercise, but it includes
 #   every function that the exercise calls, under any name. An exercise that uses a forbidden function gets no
 #   points.
 # - Arguments may hold ints or floats. Never change them: `w += step` writes into the caller's array, while

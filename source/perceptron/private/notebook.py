@@ -12,7 +12,7 @@
 # - train it with the perceptron rule, and bound the number of updates before you run it;
 # - explain why the rule never converges when the classes overlap, and use the Pocket algorithm in that case.
 #
-# **Time:** about two hours. **Points:** 20 for eight functions, and 4 for two written answers.
+# **Time:** about two hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

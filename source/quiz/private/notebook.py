@@ -2,13 +2,13 @@
 # # Quiz: linear models
 #
 # **You have written the algorithms. Can you say what they will do before you run them?** These questions
-# cover all the lessons. They ask you to
+# cover the lessons of this course. They ask you to
 #
 # - predict how a method behaves, and distinguish what it guarantees from what it usually does;
 # - calculate small examples by hand;
 # - recognise a conclusion that the evidence does not support.
 #
-# **Time:** about two hours. **Points:** 1 for each question. The questions are grouped by lesson, so their
+# **Time:** about two minutes for each question. **Points:** {{points}} The questions are grouped by lesson, so their
 # numbers are not always in order.
 #
 # **How to answer.** Run the cells at the top first. Then type each answer between the quotes below its question,

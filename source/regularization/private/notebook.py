@@ -12,7 +12,7 @@
 # - fit the lasso by coordinate descent, and explain why some of its weights are exactly zero;
 # - read a regularisation path, and choose the penalty strength by cross-validation.
 #
-# **Time:** about three hours. **Points:** 20 for six functions, and 4 for two written answers.
+# **Time:** about three hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which

@@ -14,7 +14,7 @@
 #   fits;
 # - show where a greedy search fails, and why the estimated error of the selected model is too low.
 #
-# **Time:** about two and a half hours. **Points:** 20 for seven functions, and 4 for two written answers.
+# **Time:** about two and a half hours. **Points:** {{points}}
 #
 # **How to work.** Run the cells in order. In each exercise, replace `raise NotImplementedError()` with your
 # code, then run the check below it. The checks are worked examples. Your grade comes from hidden tests, which
