@@ -155,7 +155,7 @@ def _has_edited_notebook(course: Course, name: str) -> bool:
     for folder in (course.source(name), course.released(name)):
         with suppress(OSError, ValueError, KeyError):
             for cell in json.loads((folder / f"{name}.ipynb").read_bytes())["cells"]:
-                label = re.match(r"(?:given|shown|text)-([0-9a-f]{8})", cell["id"])
+                label = re.match(r"(?:given|text)-([0-9a-f]{8})", cell["id"])
                 is_added = re.fullmatch(r"[0-9a-f-]{8,}", cell["id"])  # Jupyter's own ids are random
                 is_changed = label and not digest([text_of(cell)]).startswith(label[1])
                 if is_changed or (is_added and text_of(cell)):
