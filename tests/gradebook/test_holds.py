@@ -223,7 +223,7 @@ def test_code_that_the_grader_could_not_run_is_held(course, cli, term, warm, rem
             for e in result.exercises
         ]
         return replace(
-            done, graded=replace(done.graded, result=result.model_copy(update={"exercises": tuple(held)}))
+            done, graded=done.graded._replace(result=result.model_copy(update={"exercises": tuple(held)}))
         )
 
     enrol(course)

@@ -105,14 +105,12 @@ class ExerciseTests:
 
     @cached_property
     def identifiers(self) -> set[str]:
-        """The names and one-word strings of the tests and the model solution."""
+        """The variables of the tests and the master, and the strings by which the tests name a result."""
         paths = [*self.folder.glob("test_*.py"), self.folder / "notebook.py"]
-        nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
-        return {
-            str(getattr(node, "id", getattr(node, "value", "")))
-            for node in nodes
-            if isinstance(node, ast.Name | ast.Constant)
-        }
+        nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+        arguments = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
+        strings = {str(node.value) for node in arguments if isinstance(node, ast.Constant)}
+        return strings | {node.id for node in nodes if isinstance(node, ast.Name)}
 
     def prove_model(self) -> list[CallLog]:
         """Make sure that the model solution passes, so that a failure is the student's own."""
