@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from autograder.batch.worker import Outcome
@@ -16,7 +17,10 @@ from autograder.course.master import dump_notebook
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import back_up, connect, one_run_at_a_time, transaction
 from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
+from autograder.gradebook.shared_marks import unshared
 from autograder.gradebook.submission import find_submission
+from autograder.gradebook.team_marks import follow_the_work
+from autograder.gradebook.teams import authors, load_teams
 from autograder.intake.handin import TIMESTAMP
 from autograder.kinds.open import open_assignment
 from autograder.kinds.shared.annotate import markdown_cell
@@ -29,7 +33,7 @@ Runner = Callable[[list[str]], Iterable[Outcome]]  # grades these students, in a
 class ScoreChange:
     """Of automatic points. None stands for a hand-in that is new, or unreadable."""
 
-    student: str
+    student: str  # or the members of a team
     before: float | None
     after: float | None
 
@@ -47,23 +51,27 @@ class RunSummary:
 def grade_class(
     course: Course, assignment: str, runner: Runner, student: str | None = None, dry_run: bool = False
 ) -> RunSummary:
-    students = course.students_who_submitted(course.require(assignment))
-    if student is not None and student not in students:
-        raise LinlabError(f"There is no submitted/{student}/{assignment}/. Check the id, or collect first.")
-    students = students if student is None else [student]
-    with one_run_at_a_time(course, assignment), connect(course) as db:
+    with one_run_at_a_time(course, course.require(assignment)), connect(course) as db:
+        members = _by_first_member(course, assignment, student)
+        if not dry_run:
+            follow_the_work(course, db, assignment)  # an extension can make another member's hand-in count
         rules, known = open_assignment(course, assignment).fingerprint(), stamps(db, assignment)
-        due, times, outcome = [], {}, RunSummary()
-        for name in students:
+        due, times, outcome = [], dict[str, datetime | None](), RunSummary()
+        for name, own in members.items():
             try:
                 work = find_submission(course, assignment, name)
             except OSError as error:
                 outcome.faults[name] = str(error)
                 continue
-            times[name] = work.time
-            outcome.set_aside += [name] * any(not hold.blocks for hold in work.holds)
-            is_current = name in known and not known[name].staleness(Stamp(work.hand_in.digest, rules))
-            if is_current and course.autograded(name, assignment).is_dir():
+            if not work.sender:
+                continue
+            times |= dict.fromkeys(own, work.time)
+            outcome.set_aside += own * any(not hold.blocks for hold in work.holds)
+            now = Stamp(work.hand_in.digest, rules)
+            if all(
+                s in known and not known[s].staleness(now) and course.autograded(s, assignment).is_dir()
+                for s in own
+            ):
                 outcome.up_to_date += 1
             else:
                 due.append(name)
@@ -76,7 +84,9 @@ def grade_class(
                     before = _points(earlier := load_result(db, assignment, done.student))
                     if earlier and earlier.max_points != done.graded.result.max_points:
                         outcome.new_totals.add((earlier.max_points, done.graded.result.max_points))
-                    outcome.changes.append(ScoreChange(done.student, before, _points(done.graded.result)))
+                    outcome.changes.append(
+                        ScoreChange(", ".join(members[done.student]), before, _points(done.graded.result))
+                    )
                 else:
                     outcome.faults[done.student] = done.fault
             if not dry_run:
@@ -88,11 +98,26 @@ def grade_class(
     return outcome
 
 
+def _by_first_member(course: Course, assignment: str, only: str | None) -> dict[str, list[str]]:
+    """A team's work is graded once, in the name of its first member. Anyone else is alone in their list."""
+    teams, everyone = load_teams(course, assignment).by_id, authors(course, assignment)
+    if only is not None and (teams[only].members[0] if only in teams else only) not in everyone:
+        raise LinlabError(f"There is no submitted/{only}/{assignment}/. Check the id, or collect first.")
+    lists = ([*teams[s].members] if s in teams else [s] for s in (everyone if only is None else [only]))
+    return {members[0]: members for members in lists}
+
+
 def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[Outcome], rules: str) -> None:
     """Notebooks go first: a stored result promises that its notebook is there."""
-    graded = [(done, done.graded) for done in group if done.graded]
-    for done, work in graded:
-        folder = course.autograded(done.student, assignment)
+    teams = load_teams(course, assignment).by_id
+    graded = [
+        (student, done, done.graded)
+        for done in group
+        if done.graded
+        for student in (teams[done.student].members if done.student in teams else [done.student])
+    ]
+    for student, _, work in graded:
+        folder = course.autograded(student, assignment)
         folder.mkdir(parents=True, exist_ok=True)
         notebooks = work.notebooks or _notices(course, work.result)
         for old in [*folder.glob("*.ipynb"), *folder.glob(".*.tmp")]:  # a kill can leave a draft
@@ -100,11 +125,11 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[O
                 old.unlink()
         for name, text in notebooks.items():
             write_file(folder / name, text)
-        if time_ := find_submission(course, assignment, done.student).time:
+        if time_ := find_submission(course, assignment, student).time:
             write_file(folder / TIMESTAMP, as_nbgrader_writes(time_))
-    with transaction(db):
-        for done, work in graded:
-            store_result(db, done.student, work.result, Stamp(done.hand_in, rules))
+    with transaction(db), unshared(db, assignment, (student for student, *_ in graded)):
+        for student, done, work in graded:
+            store_result(db, student, work.result, Stamp(done.hand_in, rules))
 
 
 def _notices(course: Course, result: Result) -> dict[str, str]:

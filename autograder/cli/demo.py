@@ -35,7 +35,11 @@ def demo(
     show_table(
         ["Student", "Handed in", "Automatic", "The grader found"],
         (
-            (standing.student.name, person.hands_in, *_findings(standing.result))
+            (
+                standing.student.name,
+                ", with ".join([person.hands_in, *(p.name for p in standing.partners)]),
+                *_findings(standing.result),
+            )
             for person, standing in term.people
         ),
     )

@@ -85,7 +85,10 @@ def accept(
     if any(not hold.blocks for own in accepted.ended.values() for hold in own):
         grade(assignment, no_sandbox=no_sandbox)
     if accepted.left:
-        raise LinlabError("Correct those marks, or give the points above the maximum as extra credit.")
+        raise LinlabError(
+            "Correct a mark that is too high, or give the points above the maximum as extra credit. "
+            "Settle a team with `linlab collect --groups CSV`."
+        )
 
 
 def _show_outcome(assignment: str, outcome: "RunSummary", dry_run: bool) -> None:

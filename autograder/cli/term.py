@@ -33,6 +33,9 @@ class Format(StrEnum):
     MOODLE_XML = "moodle-xml"
 
 
+OneSection = Annotated[str | None, typer.Option(metavar="NAME", help="Only this section of the roster.")]
+
+
 def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show_default=False)]) -> None:
     """Add and update students from a spreadsheet."""
     from autograder.roster.enrol import import_roster
@@ -73,6 +76,9 @@ def collect(
         list[str] | None,
         typer.Option(metavar="FILE=ID", help="Say whose a file or folder is. Repeat as needed."),
     ] = None,
+    groups: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="A table of id and group, which names the teams.")
+    ] = None,
 ) -> None:
     """Bring hand-ins into submitted/, keeping every earlier one."""
     from autograder.inbox.collect import collect_download, collect_exchange, give_times
@@ -84,11 +90,13 @@ def collect(
         raise LinlabError(f"--assign {malformed[0]} names no student. Write it as FILE=ID.")
     if source is None:
         collected = (
-            give_times(course, assignment, worksheet) if worksheet else collect_exchange(course, assignment)
+            give_times(course, assignment, worksheet, groups)
+            if worksheet
+            else collect_exchange(course, assignment, groups)
         )
     else:
         by_hand = {file: student for file, _, student in (pair.rpartition("=") for pair in assign or [])}
-        collected = collect_download(course, assignment, source, worksheet, by_hand)
+        collected = collect_download(course, assignment, source, worksheet, by_hand, groups)
     warn_if_public(course)
     _show_collected(course, assignment, collected)
     if source and collected.unplaced:
@@ -116,18 +124,20 @@ def _show_collected(course: "Course", assignment: str, collected: "Collected") -
     counts = Counter(placed.change for placed in collected.placed)
     listed = ", ".join(f"{count} {change}" for change, count in counts.items())
     say(f"{assignment}: {listed or 'no hand-in was collected'}.")
+    if teams := [team for team in collected.teams.teams if team.members[1:]]:
+        say(f"{sum(len(team.members) for team in teams)} students are in {counted(len(teams), 'team')}.")
     _warn_of(collected.warnings)
     for path, cause in sorted(collected.unplaced.items()):
         say(f"Not placed: {path}: {cause}.")
 
 
-def status(assignment: AnyAssignment = None) -> None:
+def status(assignment: AnyAssignment = None, section: OneSection = None) -> None:
     """Show who needs a person, and why."""
     from autograder.exports.status import read_status
 
     course = this_term()
     for name in [assignment] if assignment else course.assignments():
-        found = read_status(course, name)
+        found = read_status(course, name, section)
         lines = found.grades.lines
         if not (assignment or found.grades.has_hand_ins):
             say(f"{name}: no hand-ins yet.")
@@ -161,18 +171,20 @@ def feedback(
         say("Nothing was released.")
     if done.in_exchange:
         say(f"{len(done.in_exchange)} can get theirs with `nbgrader fetch_feedback {assignment}`.")
-    if done.moodle_zip:
-        say(f"In Moodle, upload {done.moodle_zip} as multiple feedback files.")
+    for path in done.moodle_zips:
+        say(f"In Moodle, upload {path} as multiple feedback files.")
+    if done.canvas_zip:
+        say(f"In Canvas, upload {done.canvas_zip} with Re-upload Submissions.")
     if done.by_hand:
-        say(f"Neither the exchange nor Moodle reaches these, so send their pages: {', '.join(done.by_hand)}.")
+        say(f"No exchange or upload reaches these, so send their pages: {', '.join(done.by_hand)}.")
     _warn_of(done.warnings)
 
 
-def report(assignment: Assignment) -> None:
+def report(assignment: Assignment, section: OneSection = None) -> None:
     """Write a page on how the class did, and what to teach again."""
     from autograder.feedback.report import write_report
 
-    say(f"The report is {write_report(this_term(), assignment)}. Open it in a browser.")
+    say(f"The report is {write_report(this_term(), assignment, section)}. Open it in a browser.")
 
 
 def export(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -47,6 +48,11 @@ def write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+
+
+def as_file_name(text: str) -> str:
+    """A name that a person gave to something, as a part of a file's name."""
+    return re.sub(r"\W+", "-", text)[:40].strip("-")
 
 
 def walk_files(folder: Path) -> Iterator[Path]:

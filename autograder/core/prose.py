@@ -46,7 +46,8 @@ def _formula(tex: str, options: dict[str, bool]) -> str:
         return as_typed
     display = "block" if options["display_mode"] else "inline"
     try:
-        return _mathml(_mark_signs(convert_to_element(tex, display=display)))
+        formula = _mathml(_mark_signs(convert_to_element(tex, display=display)))
+        return Markup('<math alttext="{}"').format(tex) + formula[len("<math") :]
     except Exception:  # its errors share no base class, and deep nesting adds a RecursionError
         return as_typed
 

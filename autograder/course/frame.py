@@ -24,7 +24,10 @@ def configure_nbgrader(config: Any, root: Path) -> None:
     config.ExchangeFactory.collect = "autograder.interop.exchange.Collect"
     config.ExchangeFactory.release_feedback = "autograder.interop.exchange.ReleaseFeedback"
     config.ExchangeFactory.list = "autograder.interop.exchange.List"
-    config.HTMLExporter.preprocessors = ["autograder.interop.formgrader.escape_names"]
+    config.HTMLExporter.preprocessors = [
+        "autograder.interop.formgrader.escape_names",
+        "autograder.interop.formgrader.name_the_team",
+    ]
     try:
         course = Course.open(root)
     except LinlabError as error:

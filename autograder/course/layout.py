@@ -26,8 +26,10 @@ class Course:
         course = cls(root, read_settings(root / "course.toml"))
         keep_private(root, course.exchange, course.settings.course_id)
         # A misspelt name would silently leave its assignment with no deadline, or with no choices.
-        for key, named in (("due", course.settings.due), ("assignments", course.settings.assignments)):
-            if named and (unknown := named.keys() - {name.lower() for name in course.assignments()}):
+        tables = {"due": set(course.settings.due), "assignments": set(course.settings.assignments)}
+        tables |= {f"sections.{name}.due": set(own["due"]) for name, own in course.settings.sections.items()}
+        for key, named in tables.items():
+            if named and (unknown := named - {name.lower() for name in course.assignments()}):
                 raise LinlabError(
                     f"course.toml: {key}.{min(unknown)}: there is no such assignment. "
                     f"Choose from: {', '.join(course.assignments())}."

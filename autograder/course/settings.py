@@ -1,5 +1,7 @@
 """course.toml: all that an instructor sets."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
@@ -41,6 +43,21 @@ def _in_course_zone(value: object, info: ValidationInfo) -> datetime:
 DueDate = Annotated[datetime, BeforeValidator(_in_course_zone)]
 
 
+def _only_due(section: object) -> object:
+    if not (isinstance(section, dict) and section.keys() == {"due"} and isinstance(section["due"], dict)):
+        raise ValueError("a section holds only dates, by assignment, under a line such as [sections.A.due]")
+    return section
+
+
+SectionDates = Annotated[dict[str, dict[str, DueDate]], BeforeValidator(_only_due)]
+
+
+def section_keys(section: str) -> list[str]:
+    """The name as it is compared, then its parts: Canvas writes "A and B" for a student in both."""
+    whole = " ".join(unicodedata.normalize("NFC", section).lower().split())
+    return [whole, *re.split(r",? (?:and|e|y) |, ", whole)]
+
+
 class Settings(Section):
     version: Literal[1] = 1
     course_id: str = Field(default="linlab", pattern=r"^[A-Za-z0-9][\w.-]*$")
@@ -50,6 +67,7 @@ class Settings(Section):
     libraries: tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...] = ()
     time_zone: str | None = None
     due: dict[str, DueDate] = Field(default={})
+    sections: dict[str, SectionDates] = Field(default={})
     late: LatePolicy = LatePolicy()
     extensions: dict[str, dict[str, DueDate]] = Field(default={})  # by assignment, then by student
     limits: Limits = Limits()
@@ -74,10 +92,11 @@ class Settings(Section):
     @model_validator(mode="after")
     def _extensions_extend(self) -> Self:
         for assignment, dates in self.extensions.items():
-            if dates and assignment not in self.due:
+            dues = self._due_dates(assignment)
+            if dates and not dues:
                 raise ValueError(f"extensions.{assignment}: there is no due date to extend; set one in [due]")
             for student, date in dates.items():
-                if date < self.due[assignment]:
+                if date < min(dues):
                     raise ValueError(
                         f"extensions.{assignment}.{student}: it ends before the due date; mend or remove it"
                     )
@@ -88,11 +107,28 @@ class Settings(Section):
         """In which times are shown."""
         return ZoneInfo(self.time_zone) if self.time_zone else UTC
 
-    def deadline(self, assignment: str, student: str, granted: datetime | None = None) -> Deadline | None:
+    def section_dates(self, assignment: str) -> dict[str, datetime]:
+        dates = {
+            section_keys(name)[0]: own["due"].get(assignment.lower()) for name, own in self.sections.items()
+        }
+        return {section: date for section, date in dates.items() if date}
+
+    def due_for(self, assignment: str, section: str = "") -> datetime | None:
+        dates = self.section_dates(assignment)
+        own = [dates[key] for key in section_keys(section) if key in dates] if dates else []
+        return max(own, default=self.due.get(assignment.lower()))
+
+    def _due_dates(self, assignment: str) -> list[datetime]:
+        return [*filter(None, [self.due.get(assignment.lower())]), *self.section_dates(assignment).values()]
+
+    def deadline(
+        self, assignment: str, student: str, granted: datetime | None = None, section: str = ""
+    ) -> Deadline | None:
         """`granted` is the student's deadline in Moodle, which counts if it is the later one."""
-        if (due := self.due.get(assignment.lower())) is None:
+        extension = self.extended(assignment).get(student.lower())
+        if (due := self.due_for(assignment, section) or extension) is None:
             return None
-        own = max(self.extended(assignment).get(student.lower(), due), granted or due)
+        own = max(filter(None, [extension or due, granted]))
         return Deadline(own, self.late, self.zone, own > due)
 
     def choices(self, assignment: str) -> Choices:
@@ -104,8 +140,8 @@ class Settings(Section):
 
     def last_deadline(self, assignment: str, granted: Iterable[datetime] = ()) -> datetime | None:
         """The last minute at which anyone can hand in at no cost."""
-        dates = [self.due.get(assignment.lower()), *self.extended(assignment).values(), *granted]
-        last = max(filter(None, dates), default=None)
+        dates = [*self._due_dates(assignment), *self.extended(assignment).values(), *granted]
+        last = max(dates, default=None)
         return last and last + self.late.grace_minutes * MINUTE
 
 

@@ -35,7 +35,8 @@ ENDLESS = "an endless loop"
 RENAMED = "right, in a renamed file"
 CUT = "a file cut short"
 ABSENT = "nothing"
-FIRST_OF_CLASS = (MODEL, SLIPS, STYLES, BLANK, ENDLESS, SLIP, STYLES, RENAMED, SLIPS, CUT, SLIP, ABSENT)
+PAIR = "right, in a pair"
+FIRST_OF_CLASS = (MODEL, SLIPS, PAIR, BLANK, ENDLESS, SLIP, PAIR, RENAMED, SLIPS, CUT, SLIP, ABSENT)
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,23 @@ class Person:
 
 
 def simulate_class(master: Master, answers: dict[str, Answers], size: int) -> Iterator[Person]:
+    pair = [number for number, kind in enumerate(FIRST_OF_CLASS[:size]) if kind == PAIR]
     for number in range(size):
-        rng = random.Random(number)
+        authors = pair if number in pair else [number]  # each of a pair hands in their work, and names both
+        rng = random.Random(authors[0])
         kind = FIRST_OF_CLASS[number] if number < len(FIRST_OF_CLASS) else rng.choice([STYLES, SLIP, SLIPS])
-        student = f"{26001 + number:07d}"
         first, last = FIRST_NAMES[number % len(FIRST_NAMES)], LAST_NAMES[number % len(LAST_NAMES)]
         written = {cell.name: WRITTEN for cell in master.having("written")}
         cells = {} if kind == BLANK else _choose(kind, answers, rng) | written
-        notebook = fill_in(master, cells, f"{first} {last}", student)
+        notebook = fill_in(master, cells, f"{first} {last}", ", ".join(map(_id, authors)))
         file = f"Copy of {master.name} (1).ipynb" if kind == RENAMED else f"{master.name}.ipynb"
         yield Person(
-            student, first, last, kind, file, notebook[: len(notebook) // 2] if kind == CUT else notebook
+            _id(number), first, last, kind, file, notebook[: len(notebook) // 2] if kind == CUT else notebook
         )
+
+
+def _id(number: int) -> str:
+    return f"{26001 + number:07d}"
 
 
 def _choose(kind: str, answers: dict[str, Answers], rng: random.Random) -> dict[str, str]:

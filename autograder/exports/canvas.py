@@ -27,19 +27,34 @@ def fill_gradebook(course: Course, grades: Grades, provisional: bool, warnings: 
         raise LinlabError(f"No student has a Canvas id. {advice}")
     rows = kept_rows(course)
     column = _column_for(grades, next((row.table for row in rows.values()), None), warnings)
-    lines, strangers, excused = [], [], []
-    for name, share in grades.to_upload(provisional).items():
-        student = grades.lines[name].student
-        row = rows.get(student.lms_user_id) if student.lms_user_id else None
-        if not student.lms_user_id:
+    points = {
+        name: as_number(share * column.maximum, 2) for name, share in grades.to_upload(provisional).items()
+    }
+    own_rows = {name: rows.get(grades.lines[name].student.lms_user_id or "?") for name in points}
+    excused = [
+        name
+        for name, row in own_rows.items()
+        if row and column.index and fold(row.cells[column.index]) in ("ex", "excused")
+    ]
+    for name in excused:
+        del points[name]
+    lines, strangers, uneven = [], [], {}
+    for name, grade in points.items():
+        student, team, row = grades.lines[name].student, grades.lines[name].team, own_rows[name]
+        if team and any(points.get(member) != grade for member in team.members):
+            uneven[team] = ", ".join(f"{member} {points.get(member, 'none')}" for member in team.members)
+        elif not student.lms_user_id:
             strangers.append(name)
-        elif row and column.index and fold(row.cells[column.index]) in ("ex", "excused"):
-            excused.append(name)
         else:
             full_name = ", ".join(filter(None, [student.last_name, student.first_name])) or name
             about = [row["number"], row["login"], row["section"]] if row else ["", "", ""]
             who = map(as_text, [full_name, student.lms_user_id, *about])
-            lines.append([*who, as_number(share * column.maximum, 2)])
+            lines.append([*who, grade])
+    warnings += [
+        f"Left out, as one row grades a whole group in Canvas and their grades differ: "
+        f"{team.name or 'a team'} ({listed}). Enter these in Canvas by hand."
+        for team, listed in uneven.items()
+    ]
     if strangers:
         warnings.append(f"Left out, as they have no Canvas id: {', '.join(strangers)}. {advice}")
     if excused:

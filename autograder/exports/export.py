@@ -9,7 +9,7 @@ from autograder.core.files import write_file
 from autograder.course.layout import Course
 from autograder.exports.canvas import fill_gradebook
 from autograder.exports.grades import Grades, read_grades
-from autograder.exports.moodle import fill_worksheet
+from autograder.exports.moodle import fill_worksheets
 from autograder.gradebook.database import connect
 from autograder.gradebook.due_dates import refuse_clashes
 from autograder.gradebook.standing import Student
@@ -61,21 +61,25 @@ def export(
         else:
             paths.append((to or course.outbox) / f"{name}-{_ENDINGS[form]}")
         write_file(paths[-1], content, None if paths[-1].resolve().is_relative_to(course.root) else 0o600)
+    if form == "moodle" and not to and names[0] not in files:
+        (course.outbox / f"{names[0]}-moodle.csv").unlink(missing_ok=True)  # from before there were sections
     return Exported(paths, warnings)
 
 
 def _uploads(
     course: Course, term: list[Grades], form: FormatName, provisional: bool, warnings: list[str]
 ) -> dict[str, bytes]:
-    """A file for each assignment that has a grade to send."""
-    fill, files = fill_worksheet if form == "moodle" else fill_gradebook, {}
+    """A file for each assignment, or in Moodle for each section, that has a grade to send."""
+    files: dict[str, bytes] = {}
     for grades in [grades for grades in term if grades.has_hand_ins] or term[:1]:
         if waiting := [
             s for s, line in grades.lines.items() if line.state != "missing" and not line.is_final
         ]:
             fate = "sent as they stand if they have a score" if provisional else "left out"
             warnings.append(f"{grades.assignment}: not final, and {fate}: {', '.join(waiting)}.")
-        if content := fill(course, grades, provisional, warnings):
+        if form == "moodle":
+            files |= fill_worksheets(course, grades, provisional, warnings)
+        elif content := fill_gradebook(course, grades, provisional, warnings):
             files[grades.assignment] = content
     if not files:
         advice = (

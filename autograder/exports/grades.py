@@ -7,8 +7,10 @@ from datetime import datetime
 from autograder.core.messages import sentences
 from autograder.course.layout import Course
 from autograder.gradebook.due_dates import clashes
+from autograder.gradebook.sections import section_doubts
 from autograder.gradebook.standing import Standing, State, Student, max_points, standings, students
-from autograder.inbox.moodle import record_deadlines
+from autograder.gradebook.teams import Team
+from autograder.inbox.kept import record_deadlines
 from autograder.roster.directory import Directory
 
 # What a person should look at, in the order that `linlab status` counts them.
@@ -25,6 +27,7 @@ CONCERNS = (
     "changed since marked",
     "late",
     "time unknown",
+    "differing from their team",
 )
 
 
@@ -40,6 +43,8 @@ class GradeRow:
     concerns: dict[str, str]  # with the details of each
     is_final: bool
     notes: list[str]
+    team: Team | None
+    is_adjusted: bool
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Grades:
     max_points: float
     lines: dict[str, GradeRow]
     stray_extensions: list[str]  # ids in course.toml that are nobody's
-    clashes: list[str]  # deadlines that formgrader has otherwise
+    date_doubts: list[str]  # deadlines that formgrader has otherwise, or that reach no section
 
     def having(self, concern: str) -> list[str]:
         return [student for student, line in self.lines.items() if concern in line.concerns]
@@ -85,7 +90,7 @@ class Grades:
         return doubts + self.setting_doubts()
 
     def setting_doubts(self) -> list[str]:
-        return self.clashes + [
+        return self.date_doubts + [
             f"course.toml extends {self.assignment} for {student}, but no student has that id."
             for student in self.stray_extensions
         ]
@@ -97,7 +102,7 @@ class Grades:
 
 def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grades:
     # The roster may have changed since the worksheet was collected.
-    record_deadlines(course, assignment, Directory(students(db).values()), {})
+    record_deadlines(course, assignment, Directory(students(db).values()))
     lines = {
         s.student.id: GradeRow(
             s.student,
@@ -110,11 +115,18 @@ def read_grades(course: Course, db: sqlite3.Connection, assignment: str) -> Grad
             _concerns(s),
             s.is_final,
             s.notes,
+            s.team,
+            s.is_adjusted,
         )
         for s in standings(course, db, assignment)
     }
+    for line in lines.values():
+        if line.team and any(lines[member].score != line.score for member in line.team.members):
+            line.concerns["differing from their team"] = ""
+    authors = [student for student, line in lines.items() if line.state != "missing"]
+    doubts = clashes(course, db, assignment) + section_doubts(course, assignment, authors)
     stray = sorted(course.settings.extended(assignment).keys() - {student.lower() for student in lines})
-    return Grades(assignment, max_points(db, assignment), lines, stray, clashes(course, db, assignment))
+    return Grades(assignment, max_points(db, assignment), lines, stray, doubts)
 
 
 def _concerns(standing: Standing) -> dict[str, str]:

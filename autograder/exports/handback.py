@@ -8,23 +8,26 @@ from pathlib import Path
 from autograder.core.errors import LinlabError
 from autograder.core.times import MINUTE, spell_time
 from autograder.course.layout import Course
+from autograder.exports.canvas_feedback import write_feedback_zip
 from autograder.exports.exchange import deliver
 from autograder.exports.grades import read_grades
-from autograder.exports.moodle import write_feedback_zip
+from autograder.exports.moodle import write_feedback_zips
 from autograder.feedback.pages import write_pages
 from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.gradebook.due_dates import refuse_clashes
 from autograder.gradebook.receipts import in_utc, load_histories
 from autograder.gradebook.submission import close_assignment
-from autograder.inbox.moodle import deadlines, kept_worksheet
+from autograder.inbox.kept import kept_worksheets
+from autograder.inbox.moodle import deadlines
 
 
 @dataclass(frozen=True)
 class HandedBack:
     pages: dict[str, Path]
     in_exchange: list[str]
-    moodle_zip: Path | None
-    by_hand: list[str]  # whom neither of those reaches
+    moodle_zips: list[Path]
+    canvas_zip: Path | None
+    by_hand: list[str]  # whom none of those reaches
     warnings: list[str]
 
 
@@ -49,7 +52,7 @@ def hand_back(
             raise LinlabError(f"Nothing of {assignment} is graded yet. Run `linlab grade {assignment}`.")
         warnings = grades.doubts()
         if preview:
-            return HandedBack(pages, [], None, [], warnings)
+            return HandedBack(pages, [], [], None, [], warnings)
         last, now = _last_deadline(course, assignment), datetime.now(UTC)
         if last and now < last + MINUTE and not force:
             raise LinlabError(
@@ -64,14 +67,17 @@ def hand_back(
         close_assignment(course, assignment)
         fetching = deliver(course, assignment, pages)
         everyone = {student: line.student for student, line in grades.lines.items()}
-        path, in_moodle = write_feedback_zip(course, assignment, pages, everyone)
-    return HandedBack(pages, fetching, path, sorted(pages.keys() - {*fetching, *in_moodle}), warnings)
+        zips = write_feedback_zips(course, assignment, pages, everyone)
+        canvas_zip, in_canvas = write_feedback_zip(course, grades, pages)
+    reached = {*fetching, *in_canvas}.union(*zips.values())
+    return HandedBack(pages, fetching, list(zips), canvas_zip, sorted(pages.keys() - reached), warnings)
 
 
 def _last_deadline(course: Course, assignment: str) -> datetime | None:
     """From the worksheet too, as a row with an extension may be of a student who is not known yet."""
-    sheet = kept_worksheet(course, assignment)
-    dates = [*(deadlines(sheet).values() if sheet else ())]
+    dates = [
+        date for sheet in kept_worksheets(course, assignment).values() for date in deadlines(sheet).values()
+    ]
     dates += [history.granted for history in load_histories(course, assignment).values()]
     granted = (in_utc(date, course.settings.time_zone or "UTC") for date in dates)
     return course.settings.last_deadline(assignment, filter(None, granted))

@@ -62,7 +62,7 @@ def write_pages(course: Course, assignment: str) -> dict[str, Path]:
     outline, pages = open_assignment(course, assignment).outline(), {}
     with connect(course) as db:
         for standing in standings(course, db, assignment):
-            if standing.result:
+            if standing.result and not standing.is_claimed:
                 student = standing.student.id
                 pages[student] = course.feedback(student, assignment) / f"{assignment}.html"
                 write_file(pages[student], render_page(outline, standing))

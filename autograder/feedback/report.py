@@ -4,28 +4,32 @@ import json
 import re
 from pathlib import Path
 
-from autograder.core.files import write_file
+from autograder.core.files import as_file_name, write_file
 from autograder.course.layout import Course
 from autograder.course.master import text_of
 from autograder.feedback.measures import analyse, difficulty, spread
 from autograder.feedback.tally import Group, Tally
 from autograder.feedback.templating import render
 from autograder.gradebook.database import connect
-from autograder.gradebook.standing import standings
+from autograder.gradebook.sections import students_in
+from autograder.gradebook.standing import once_for_each_team, standings
 from autograder.kinds.open import open_assignment
 
 MAX_DRAFT = 4000  # characters of a student's code
 
 
-def write_report(course: Course, assignment: str) -> Path:
+def write_report(course: Course, assignment: str, section: str | None = None) -> Path:
     outline, tally = open_assignment(course, assignment).outline(), Tally()
+    chosen = None if section is None else students_in(course, section)
     with connect(course) as db:
-        for standing in standings(course, db, assignment):
+        everyone = standings(course, db, assignment)
+        for standing in once_for_each_team(s for s in everyone if chosen is None or s.student.id in chosen):
             tally.add(standing)
     page = render(
         "report.html",
         outline=outline,
         tally=tally,
+        section=section,
         spread=spread(tally.scores, tally.max_points) if tally.scores else None,
         difficulty=difficulty,
         questions=[
@@ -35,7 +39,9 @@ def write_report(course: Course, assignment: str) -> Path:
         ],
         groups=[(group, _draft(course, assignment, group)) for group in tally.unrecognised()],
     )
-    path = course.outbox / f"{assignment}-report.html"
+    path = course.outbox / "-".join(
+        filter(None, [assignment, section and as_file_name(section), "report.html"])
+    )
     write_file(path, page)
     return path
 

@@ -57,6 +57,7 @@ class WrittenTally:
 class Tally:
     max_points: float = 0.0
     states: Counter[str] = field(default_factory=Counter)
+    teams: int = 0  # among the scores
     scores: list[float] = field(default_factory=list)  # before any penalty
     exercises: dict[str, ExerciseTally] = field(default_factory=dict)
     written: dict[str, WrittenTally] = field(default_factory=dict)
@@ -68,11 +69,13 @@ class Tally:
         if standing.result is None or standing.earned is None:
             return
         self.scores.append(standing.earned)
+        self.teams += bool(standing.team)
+        names = " & ".join(student.name for student in [standing.student, *standing.partners])
         is_blank = all(exercise.status == "missing" for exercise in standing.result.exercises)
         total = None if is_blank else standing.result.points
         for exercise in standing.result.exercises:
             self.exercises.setdefault(exercise.name, ExerciseTally(exercise.max_points)).add(exercise, total)
-            self._group(exercise, standing.student)
+            self._group(exercise, Student(standing.student.id, names))
         automatic = {exercise.name for exercise in standing.result.exercises}
         for name, mark in standing.marks.items():
             if name not in automatic:

@@ -7,7 +7,9 @@ from autograder.course.layout import Course
 from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.gradebook.holds import Hold
 from autograder.gradebook.receipts import load_history, save_history
+from autograder.gradebook.regroup import regroup
 from autograder.gradebook.standing import standings
+from autograder.gradebook.teams import load_teams
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,11 @@ def accept(course: Course, assignment: str, students: list[str] | None = None) -
         for student in dict.fromkeys(holds if students is None else students):
             for hold in holds[student]:
                 (accepted.ended if hold.key else accepted.left).setdefault(student, []).append(hold)
+        teams = load_teams(course, assignment).by_id
         for student, ended in accepted.ended.items():
-            history = load_history(course, assignment, student)
-            history.accepted += [hold.key for hold in ended]
-            save_history(course, assignment, student, history)
+            for sender in teams[student].senders if student in teams else [student]:
+                history = load_history(course, assignment, sender)
+                history.accepted += [hold.key for hold in ended if hold.key not in history.accepted]
+                save_history(course, assignment, sender, history)
+        regroup(course, db, assignment)
     return accepted

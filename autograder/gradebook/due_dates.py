@@ -13,6 +13,7 @@ from autograder.core.times import spell_time
 from autograder.course.layout import Course
 from autograder.course.settings import read_settings
 from autograder.gradebook.database import connect, transaction
+from autograder.gradebook.sections import load_sections
 
 _SHOWN_TABLE = "CREATE TABLE IF NOT EXISTS linlab_shown_due (assignment TEXT PRIMARY KEY, due TEXT)"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # nbgrader stores an extension as that long after this
@@ -36,7 +37,7 @@ def with_nbgrader_dates(course: Course) -> Course:
         for name in course.assignments():
             if due := dues.get(name.lower()) or _set_in_nbgrader(db, name):
                 dues[name.lower()] = due
-                extensions[name.lower()] = _extensions(db, name, due) | course.settings.extended(name)
+            extensions[name.lower()] = _extensions(course, db, name, due) | course.settings.extended(name)
     return replace(
         course, settings=course.settings.model_copy(update={"due": dues, "extensions": extensions})
     )
@@ -55,7 +56,7 @@ def clashes(course: Course, db: sqlite3.Connection, assignment: str) -> list[str
             f"{spell_time(theirs, settings.zone)} in formgrader. "
             "Put the right date in course.toml, and clear the one in formgrader."
         )
-    for student, granted in _extensions(db, assignment, ours).items():
+    for student, granted in _extensions(course, db, assignment, ours).items():
         if (typed := settings.extended(assignment).get(student, granted)) != granted:
             found.append(
                 f"{assignment} is extended for {student} to {spell_time(typed, settings.zone)} in "
@@ -92,13 +93,21 @@ def _dates(db: sqlite3.Connection) -> dict[str, tuple[datetime | None, datetime 
     return {name: (stored and _minute(stored), copy and _minute(copy)) for name, stored, copy in rows}
 
 
-def _extensions(db: sqlite3.Connection, assignment: str, due: datetime) -> dict[str, datetime]:
+def _extensions(
+    course: Course, db: sqlite3.Connection, assignment: str, due: datetime | None
+) -> dict[str, datetime]:
+    """nbgrader stores a length of time, which counts from the due date of the student's section."""
+    sections = load_sections(course)
     rows = db.execute(
         """SELECT s.student_id, s.extension FROM submitted_assignment s
            JOIN assignment a ON a.id = s.assignment_id WHERE a.name = ? AND s.extension NOT NULL""",
         (assignment,),
     )
-    return {student.lower(): due + (_minute(extension) - _EPOCH) for student, extension in rows}
+    return {
+        student.lower(): start + (_minute(extension) - _EPOCH)
+        for student, extension in rows
+        if (start := course.settings.due_for(assignment, sections.get(student, "")) or due)
+    }
 
 
 def _minute(stored: str) -> datetime:

@@ -7,6 +7,7 @@ from autograder.core.messages import Message
 from autograder.core.times import MINUTE, spell_time
 from autograder.course.deadlines import Deadline
 from autograder.gradebook.receipts import History, in_utc
+from autograder.gradebook.teams import Claim
 
 CLOCK_SKEW = timedelta(minutes=5)
 
@@ -53,6 +54,48 @@ def after_feedback_hold(hand_in: str, closed: datetime, zone: tzinfo, has_earlie
         else Message("The hand-in came after feedback was released at {when}.", when=when)
     )
     return Hold(reason, after_feedback_key(hand_in), blocks=not has_earlier)
+
+
+def partner_key(sender: str) -> str:
+    return f"partner of {sender}"
+
+
+def claim_hold(claim: Claim) -> Hold:
+    senders = list(claim.senders)
+    if claim.state == "own work":
+        reason = Message(
+            "The notebook of {senders} names this student as a partner. Their own hand-in counts.",
+            senders=senders,
+        )
+        return Hold(reason, f"named by {' '.join(senders)}", blocks=False)
+    if claim.state == "contested":
+        return Hold(
+            Message(
+                "The notebooks of more than one team name this student as a partner: {senders}.",
+                senders=senders,
+            ),
+            "",
+        )
+    reason = Message(
+        "The notebook of {senders} names this student as a partner, and nothing confirms it.", senders=senders
+    )
+    return Hold(reason, partner_key(senders[0]))
+
+
+def two_teams_hold(names: list[str]) -> Hold:
+    return Hold(
+        Message("Moodle's worksheets put this student in more than one team: {names}.", names=names), ""
+    )
+
+
+def order_hold(counted: str, other: str, hand_ins: str) -> Hold:
+    reason = Message(
+        "{counted} and {other} handed in different answers for one team, and nothing says which came last. "
+        "Those of {counted} were graded.",
+        counted=counted,
+        other=other,
+    )
+    return Hold(reason, f"order {hand_ins}")
 
 
 def time_doubt(history: History, deadline: Deadline | None, zone: str | None) -> Hold | None:

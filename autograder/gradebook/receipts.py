@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
 from autograder.core.times import MINUTE
 from autograder.course.layout import Course
+from autograder.gradebook.records import read_record
 
 RECORD = "receipts.json"
 
@@ -23,8 +23,12 @@ class Origin(BaseModel):
     changed: datetime | None = None  # when its files last changed in the exchange, by the system's clock
     stale: bool = False  # the worksheet's time was that of other files, so it was not used
     participant: str = ""  # Moodle's number for this student in this assignment
+    sheet: str = ""  # the key of the worksheet that came with it
+    group: str = ""  # the label of the name in its path, where that can be a team's
     canvas_id: str = ""
+    anonymous: str = ""  # the stand-in for its student, in an anonymous download from Canvas
     serial: int | None = None  # Canvas's file id, which grows with time
+    notebook_serial: int | None = None  # that of its notebook, under whose name feedback is shown
     secret: str = ""  # the exchange's key to the feedback
     notebooks: list[str] = []  # the names under which `nbgrader fetch_feedback` will ask
     assigned: list[str] = []  # the files of the download that --assign named
@@ -45,6 +49,9 @@ class Receipt(BaseModel):
     placed: str  # and under their proper names
     renamed: dict[str, str]
     answers: str  # equal for two hand-ins with the same answers
+    is_readable: bool = True
+    signature: str = ""  # its STUDENT_ID
+    partners: list[str] = []  # the other students in the signature, by the roster of the last collection
     left_out: list[str] = []
     collected: datetime = datetime.min.replace(tzinfo=UTC)
     given: datetime | None = None  # a time that the instructor set, which outranks the origin's
@@ -69,13 +76,14 @@ class History(BaseModel):
     receipts: list[Receipt] = []  # in the order that they were collected
     granted: datetime | None = None  # the student's deadline in Moodle
     written: datetime | None = None  # what timestamp.txt was last given, to notice a change by hand
+    anonymous: str = ""  # the stand-in that this student turned out to be
     accepted: list[str] = []  # the keys of the holds that `linlab accept` ended
 
     def latest(self, zone: str | None) -> Receipt:
         """By time or file id where both are known, and otherwise by the order of collection."""
         latest = self.receipts[0]
         for receipt in self.receipts[1:]:
-            if not _is_before(receipt.origin, latest.origin, zone):
+            if not is_before(receipt.origin, latest.origin, zone):
                 latest = receipt
         return latest
 
@@ -104,7 +112,7 @@ def in_utc(time: datetime | None, zone: str | None) -> datetime | None:
     return time and time.astimezone(UTC)
 
 
-def _is_before(first: Origin, second: Origin, zone: str | None) -> bool:
+def is_before(first: Origin, second: Origin, zone: str | None) -> bool:
     if first.serial and second.serial:
         return first.serial < second.serial
     # A time in the future must not outrank all that the student sends later.
@@ -120,13 +128,7 @@ def history_folder(course: Course, assignment: str, student: str) -> Path:
 
 
 def load_history(course: Course, assignment: str, student: str) -> History:
-    path = history_folder(course, assignment, student) / RECORD
-    try:
-        return History.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
-        return History()
-    except ValidationError:
-        raise LinlabError(f"{path} is damaged, or from a newer Linlab. Restore it, or upgrade.") from None
+    return read_record(history_folder(course, assignment, student) / RECORD, History)
 
 
 def load_histories(course: Course, assignment: str) -> dict[str, History]:

@@ -76,14 +76,9 @@ def _from_version_1(result: dict[str, Any]) -> dict[str, Any]:
     return result | notes | {"version": 2, "reason": Message(result["reason"])}
 
 
-def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: Stamp) -> None:
-    """Store one result. Call it inside a transaction."""
-    previous = load_result(db, result.assignment, student)
-    seen = previous.digests if previous else {}
-    if result.status == "unreadable":
-        # Remember which answers the marks were given to, for when a readable copy arrives.
-        result = result.model_copy(update={"digests": seen})
-    (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", (result.assignment,)).fetchone()
+def add_submission(db: sqlite3.Connection, name: str, student: str) -> str:
+    """Give the student their rows, unless they have them, and return the assignment's id."""
+    (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", (name,)).fetchone()
     db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (student,))
     # The usual id is taken if an earlier grade of this student was moved to another.
     db.execute(
@@ -93,6 +88,17 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
         (row_id(assignment, student), assignment, student),
     )
     add_missing_rows(db, assignment, student)
+    return str(assignment)
+
+
+def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: Stamp) -> None:
+    """Store one result. Call it inside a transaction."""
+    previous = load_result(db, result.assignment, student)
+    seen = previous.digests if previous else {}
+    if result.status == "unreadable":
+        # Remember which answers the marks were given to, for when a readable copy arrives.
+        result = result.model_copy(update={"digests": seen})
+    assignment = add_submission(db, result.assignment, student)
     if previous and previous.status == "unreadable":
         seen = dict.fromkeys(result.digests, "") | seen  # a mark may have been given to no answer at all
     marked = _store_scores(db, assignment, student, result, seen, previous.marked if previous else {})

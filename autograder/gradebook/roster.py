@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import astuple
 
 from autograder.gradebook.database import transaction
@@ -46,7 +47,7 @@ def remove_grades(db: sqlite3.Connection, assignment: str, student: str) -> None
     submission = """(SELECT s.id FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
                      WHERE a.name = ?1 AND s.student_id = ?2)"""
     notebooks = f"(SELECT id FROM submitted_notebook WHERE assignment_id IN {submission})"
-    with transaction(db):
+    with nullcontext() if db.in_transaction else transaction(db):
         for rows in (
             f"grade WHERE notebook_id IN {notebooks}",
             f"comment WHERE notebook_id IN {notebooks}",

@@ -1,7 +1,7 @@
 """Where each student stands on an assignment. The status, the pages and the export all read this."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeVar
@@ -11,9 +11,10 @@ from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
 from autograder.gradebook.assignments import cell_order
-from autograder.gradebook.holds import Hold, code_hold, mark_hold
+from autograder.gradebook.holds import Hold, claim_hold, code_hold, mark_hold, two_teams_hold
 from autograder.gradebook.results import CELL_NAME, Stamp, load_result, stamps
 from autograder.gradebook.submission import find_submission
+from autograder.gradebook.teams import Team, authors, load_teams
 from autograder.kinds.open import open_assignment
 
 # `ungraded`: there is a hand-in, but no stored result was made from it.
@@ -70,6 +71,9 @@ class Standing:
     out_of_date: bool = False  # graded by other rules than today's
     holds: list[Hold] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on how the hand-in arrived
+    team: Team | None = None  # of two or more
+    partners: list[Student] = field(default_factory=list)
+    is_claimed: bool = False  # the work is a classmate's, who names this student; its page is not theirs yet
 
     @property
     def is_final(self) -> bool:
@@ -78,6 +82,11 @@ class Standing:
             self.state != "graded" or self.out_of_date or any(m.pending for m in self.marks.values())
         )
         return not awaits_a_step and not any(hold.blocks for hold in self.holds)
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether this member of a team has points or comments of their own."""
+        return self.team is not None and any(mark.extra is not None for mark in self.marks.values())
 
     @property
     def earned(self) -> float | None:
@@ -111,35 +120,68 @@ def students(db: sqlite3.Connection) -> dict[str, Student]:
 def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterator[Standing]:
     """Everyone on the roster or with a hand-in, by id, one at a time so that memory stays flat."""
     known, graded = students(db), stamps(db, assignment)
-    submitted = set(course.students_who_submitted(assignment))
+    teams = load_teams(course, assignment)
+    everyone = {*known, *authors(course, assignment), *teams.by_id, *teams.claims}.difference(teams.folders)
     most, order = max_points(db, assignment), cell_order(course, assignment)
     rules = open_assignment(course, assignment).fingerprint() if graded else ""
-    for student in sorted(submitted | set(known)):
-        work, stamp = find_submission(course, assignment, student), graded.get(student)
+    for student in sorted(everyone):
+        work, claim = find_submission(course, assignment, student), teams.claims.get(student)
+        deadline, accepted, source = work.deadline, work.history.accepted, student
+        if claim and claim.state == "open" and not work.sender:
+            source = claim.senders[0]
+            work = find_submission(course, assignment, source)
+        stamp, team = graded.get(source), teams.by_id.get(student)
         # A grade outlives its folder, and so must its penalty.
-        time = work.time if student in submitted else _stored_time(db, assignment, student)
-        stale = stamp and stamp.staleness(
-            Stamp(work.hand_in.digest if student in submitted else stamp.hand_in, rules)
-        )
+        time = work.time if work.sender else _stored_time(db, assignment, source)
+        stale = stamp and stamp.staleness(Stamp(work.hand_in.digest if work.sender else stamp.hand_in, rules))
         stamp = None if stale == "hand-in" else stamp
-        result = load_result(db, assignment, student) if stamp else None
-        comments = _comments(db, assignment, student)
-        marks = _in_order(_marks(db, assignment, student, comments), order)
+        result = load_result(db, assignment, source) if stamp else None
+        comments = _comments(db, assignment, source)
+        marks = _in_order(_marks(db, assignment, source, comments), order)
         holds = [*work.holds, *(_holds(result, marks, stamp.hand_in) if stamp and result else ())]
-        receipts = work.history.receipts
+        holds = [hold for hold in holds if hold.key not in work.history.accepted]
+        notes = work.notes + (
+            work.history.latest(course.settings.time_zone).remarks if work.history.receipts else []
+        )
+        if claim and claim.state == "overruled":
+            notes.append(f"named as a partner by {', '.join(claim.senders)}, but the teams say otherwise")
+        elif claim and ((hold := claim_hold(claim)).blocks or hold.key not in accepted):
+            holds = [hold, *holds] if source == student else [hold]
+        holds += [two_teams_hold(teams.in_two[student])] if student in teams.in_two else []
+        partners = [
+            known.get(other, Student(other)) for other in (team.members if team else ()) if other != student
+        ]
         yield Standing(
             student=known.get(student, Student(student)),
-            state=result.status if result else "ungraded" if student in submitted else "missing",
+            state=result.status if result else "ungraded" if work.sender else "missing",
             result=result,
             marks=marks,
             max_points=most,
             handed_in=time,
-            deadline=work.deadline,
+            deadline=deadline,
             remarks=_in_order({name: text for name, text in comments.items() if name not in marks}, order),
             out_of_date=stale == "rules",
-            holds=[hold for hold in holds if hold.key not in work.history.accepted],
-            notes=work.notes + (work.history.latest(course.settings.time_zone).remarks if receipts else []),
+            holds=holds,
+            notes=notes,
+            team=team if partners else None,
+            partners=partners,
+            is_claimed=source != student,
         )
+
+
+def once_for_each_team(everyone: Iterable[Standing]) -> Iterator[Standing]:
+    """One member stands for a team: if there is one, a member who was given no points of their own."""
+    seen: set[Team] = set()
+    adjusted: dict[Team, Standing] = {}
+    for standing in everyone:
+        if (team := standing.team) in seen or standing.is_claimed:
+            continue
+        if team and standing.is_adjusted:
+            adjusted.setdefault(team, standing)
+            continue
+        seen.update([team] if team else [])
+        yield standing
+    yield from (standing for team, standing in adjusted.items() if team not in seen)
 
 
 def _holds(result: Result, marks: dict[str, Mark], hand_in: str) -> Iterator[Hold]:

@@ -10,6 +10,26 @@ from autograder.roster.names import safe_paths
 
 
 @dataclass
+class Bundle:
+    """The files of one account, before it is known whose that is."""
+
+    name: str
+    origin: Origin
+    entries: list[tuple[str, Entry]] = field(default_factory=list)
+    login: str = ""  # in Blackboard
+    attempts: list["Bundle"] = field(default_factory=list)  # oldest first, where the download has several
+    team: str = ""  # the group in Moodle's worksheet whose folder this is
+    group_id: str = ""  # Moodle's number for that group
+    doubt: str = ""  # why only a person can place it
+
+    @property
+    def paths(self) -> list[str]:
+        """Each name by which --assign can mean it."""
+        labels = (bundle.origin.path for bundle in [self, *self.attempts])
+        return [*labels, *(entry.path for _, entry in self.entries)]
+
+
+@dataclass
 class Arrival:
     student: str
     origin: Origin

@@ -1,21 +1,16 @@
 """Deciding whose each file of a download is. Where two students fit, it is nobody's until a person says."""
 
-import re
 from collections import Counter, defaultdict
-from contextlib import suppress
 from pathlib import PurePosixPath
 
-from autograder.core.errors import LinlabError, Unreadable
-from autograder.gradebook.receipts import Origin
-from autograder.inbox.arrival import Arrival
-from autograder.inbox.bundles import Bundle, sort_by_account
-from autograder.inbox.download import READ_ERRORS, Entry
-from autograder.intake.cells import read_cells
-from autograder.intake.handin import MAX_NOTEBOOK_MB
+from autograder.core.errors import LinlabError
+from autograder.inbox.arrival import Arrival, Bundle
+from autograder.inbox.download import Entry
+from autograder.inbox.groups import TeamFinder
+from autograder.inbox.loose import LooseSorter, student_doubt, team_doubt
+from autograder.inbox.signature import clues_in, read_identity, signers
 from autograder.roster.directory import Directory, the_one
 from autograder.roster.names import ID_RULE, is_anonymous, is_student_id, words
-
-_IDENTITY = re.compile(r"""^(NAME|STUDENT_ID)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""", re.MULTILINE)
 
 
 class Identifier:
@@ -25,32 +20,40 @@ class Identifier:
         participants: dict[str, str],
         names: dict[str, str],
         by_hand: dict[str, str],
+        teams: TeamFinder,
     ) -> None:
         """By Moodle's number, its student and its name in the worksheet; by file or folder, its student."""
         self._names = names
         self._directory = directory
         self._participants = participants
+        self._teams = teams
         self._by_hand = {path.strip("/"): self._require(student) for path, student in by_hand.items()}
         self._used: set[str] = set()
         self.unplaced: dict[str, str] = {}
 
-    def sort(self, entries: list[Entry]) -> list[Arrival]:
-        bundles, loose = sort_by_account(entries, self._directory)
-        arrivals = self._sort_bundles(bundles)
-        for arrival in self._sort_loose(loose):
-            if arrival.student in arrivals:
-                cause = f"{arrival.student} has another hand-in in this download; collect this one by itself"
-                self.unplaced |= {entry.path: cause for _, entry in arrival.entries}
+    def sort(self, bundles: list[Bundle], loose: list[Entry], sorter: LooseSorter) -> list[Arrival]:
+        """By student, and each one's attempts oldest first."""
+        placed, of_students = self._sort_teams(bundles)
+        placed |= self._sort_accounts(of_students)
+        for student, bundle in sorter.sort(loose, self._assigned, self.unplaced).items():
+            if student in placed:
+                cause = f"{student} has another hand-in in this download; collect this one by itself"
+                self.unplaced |= {entry.path: cause for _, entry in bundle.entries}
             else:
-                arrivals[arrival.student] = arrival
+                placed[student] = bundle
         if unused := self._by_hand.keys() - self._used:
             raise LinlabError(
                 f"--assign: the download has no {min(unused)!r}. Copy the name as collect lists it."
             )
-        for arrival in arrivals.values():
-            paths = (arrival.origin.path, *(entry.path for _, entry in arrival.entries))
-            arrival.origin.assigned = sorted({path for path in paths if self._assigned(path)})
-        return [arrivals[student] for student in sorted(arrivals)]
+        arrivals = []
+        for student, bundle in sorted(placed.items()):
+            assigned = sorted({path for path in bundle.paths if self._assigned(path)})
+            for attempt in bundle.attempts or [bundle]:
+                origin = attempt.origin.model_copy(update={"assigned": assigned})
+                origin.group = "" if assigned else origin.group
+                origin.notes = [*dict.fromkeys([*origin.notes, *bundle.origin.notes])]
+                arrivals.append(Arrival(student, origin, attempt.entries))
+        return arrivals
 
     def _require(self, student: str) -> str:
         if not is_student_id(student):
@@ -69,7 +72,42 @@ class Identifier:
                     return self._by_hand[place]
         return None
 
-    def _sort_bundles(self, bundles: list[Bundle]) -> dict[str, Arrival]:
+    def _sort_teams(self, bundles: list[Bundle]) -> tuple[dict[str, Bundle], list[Bundle]]:
+        """The bundles in a team's name, by the id of the team's folder, and those of students' accounts."""
+        by_team, of_students = defaultdict(list), []
+        for bundle in bundles:
+            teams = self._teams.named(bundle.team or bundle.name)
+            number = bundle.origin.participant
+            has_account = number in self._names if number else bool(self._by_account(bundle))
+            is_students = has_account or self._directory.by_name(bundle.name)
+            if self._assigned(*bundle.paths):
+                of_students.append(bundle)
+            elif bundle.doubt:
+                self.unplaced[bundle.origin.path] = bundle.doubt
+            elif not bundle.team and (is_students or not teams):
+                of_students.append(bundle)
+            elif len(teams) == 1:
+                by_team[teams[0]].append(bundle)
+            else:
+                self.unplaced[bundle.origin.path] = team_doubt(teams)
+        placed = {}
+        for team, (bundle, *others) in by_team.items():
+            if others:
+                self.unplaced |= {
+                    b.origin.path: f"another folder also fits {team.name}" for b in [bundle, *others]
+                }
+                continue
+            number, bundle.origin.participant = bundle.group_id or bundle.origin.participant, ""
+            if strangers := self.signers(bundle) - team.members:
+                bundle.origin.notes.append(f"the notebook is signed as {', '.join(sorted(strangers))}")
+            placed[self._teams.folder(team, number)] = bundle
+        return placed, of_students
+
+    def signers(self, bundle: Bundle) -> set[str]:
+        said = (read_identity(entry) or {} for _, entry in bundle.entries)
+        return {s for identity in said for s in signers(identity.get("STUDENT_ID", ""), self._directory)}
+
+    def _sort_accounts(self, bundles: list[Bundle]) -> dict[str, Bundle]:
         sure = [self._by_account(bundle) for bundle in bundles]
         clues = [self._in_notebooks(bundle) for bundle in bundles]
         likely = [known or self._by_clues(b, c) for b, known, c in zip(bundles, sure, clues, strict=True)]
@@ -85,23 +123,37 @@ class Identifier:
                 contested = claims[student] > 1 or student in with_account or bool(has_other)
             placed = student if student and not contested else None if known else self._own_id(bundle)
             if placed is None:
-                doubt = _doubt([self._directory.by_name(bundle.name), *own])
+                doubt = student_doubt([self._directory.by_name(bundle.name), *own])
                 self.unplaced[bundle.origin.path] = (
                     f"another account also fits {student}" if student else doubt
                 )
                 continue
-            if doubt := self._not_a_person(bundle, placed):
+            if doubt := self._not_a_person(bundle, placed) or self._of_another_team(bundle, placed):
                 self.unplaced[bundle.origin.path] = doubt
                 continue
-            if (other := the_one(own)) and other != placed:
+            if (
+                (other := the_one(own))
+                and not any(placed in clue for clue in own)
+                and not bundle.origin.anonymous
+            ):
                 bundle.origin.notes.append(f"the notebook is signed as {other}")
-            arrivals[placed] = Arrival(placed, bundle.origin, bundle.entries)
+            arrivals[placed] = bundle
         return arrivals
+
+    def _of_another_team(self, bundle: Bundle, student: str) -> str:
+        """Canvas names a team's files after the team and one of its members, and the two must agree."""
+        teams = self._teams.named(bundle.name) if bundle.origin.canvas_id else []
+        is_theirs = student in self._directory.by_name(bundle.name) or any(
+            student in t.members for t in teams
+        )
+        if not teams or is_theirs or self._assigned(*bundle.paths):
+            return ""
+        return f"it bears the name of {teams[0].name} and the Canvas id of {student}, who is not in that team"
 
     def _not_a_person(self, bundle: Bundle, student: str) -> str:
         """Moodle names a team's folder as it does a student's, but that number may be some student's too."""
         number, known = bundle.origin.participant, self._directory.students.get(student)
-        is_named = self._assigned(bundle.origin.path, *(entry.path for _, entry in bundle.entries))
+        is_named = self._assigned(*bundle.paths)
         if not number or is_named or is_anonymous(bundle.name):
             return ""
         if listed := self._names.get(number):
@@ -115,78 +167,28 @@ class Identifier:
     def _by_account(self, bundle: Bundle) -> str | None:
         origin = bundle.origin
         return (
-            self._assigned(origin.path, *(entry.path for _, entry in bundle.entries))
+            self._assigned(*bundle.paths)
+            or origin.anonymous
             or self._participants.get(origin.participant)
             or the_one([self._directory.by_canvas_id(origin.canvas_id)])
+            or the_one([self._directory.by_login(bundle.login) if bundle.login else set()])
         )
 
     def _by_clues(self, bundle: Bundle, own: list[set[str]]) -> str | None:
         """The site's name for the account outranks what the student typed."""
         named = self._directory.by_name(bundle.name)
+        if self._directory.is_empty and bundle.login:
+            return None
         return the_one([named]) or the_one([named, *own])
 
     def _own_id(self, bundle: Bundle) -> str | None:
         """With no roster, or with anonymous marking, the account is all that a grade needs."""
-        return bundle.origin.account if self._directory.is_empty or is_anonymous(bundle.name) else None
+        if self._directory.is_empty and is_student_id(bundle.login):
+            return bundle.login
+        return (
+            (bundle.origin.account or None) if self._directory.is_empty or is_anonymous(bundle.name) else None
+        )
 
     def _in_notebooks(self, bundle: Bundle) -> list[set[str]]:
-        return [clue for _, entry in bundle.entries for clue in self._in_notebook(entry) or []]
-
-    def _in_notebook(self, entry: Entry) -> list[set[str]] | None:
-        """What its identity cell says, or None if it is no notebook."""
-        said = read_identity(entry)
-        if said is None:
-            return None
-        name, typed = said.get("NAME", ""), said.get("STUDENT_ID", "")
-        by_id = self._directory.by_id(typed) or self._directory.by_email(typed)
-        if not by_id and self._directory.is_empty and is_student_id(typed):
-            by_id = {typed}
-        return [by_id, self._directory.by_name(name)]
-
-    def _sort_loose(self, entries: list[Entry]) -> list[Arrival]:
-        """Files that no account vouches for: the path and the identity cell must agree."""
-        owners: dict[Entry, str | None] = {}
-        notebook_owners: dict[PurePosixPath, set[str | None]] = defaultdict(set)
-        companions = []
-        for entry in entries:
-            own = self._in_notebook(entry)
-            clues = [*self._directory.in_path(entry.path), *(own or [])]
-            owners[entry] = self._assigned(entry.path) or the_one(clues)
-            if own is not None:
-                for folder in PurePosixPath(entry.path).parents:
-                    notebook_owners[folder].add(owners[entry])
-            if owners[entry] is None:
-                self.unplaced[entry.path] = entry.refused or _doubt(clues)
-                if own is None and not any(clues) and not entry.path.lower().endswith((".ipynb", ".zip")):
-                    companions.append(entry)
-        for entry in companions:  # data and modules go with the one student whose notebooks are beside them
-            folders = PurePosixPath(entry.path).parents[:-1]
-            beside = next((notebook_owners[f] for f in folders if f in notebook_owners), set())
-            if len(beside) == 1 and None not in beside:
-                (owners[entry],) = beside
-                del self.unplaced[entry.path]
-        arrivals: dict[str, Arrival] = {}
-        for entry, student in owners.items():
-            if student:
-                arrival = arrivals.setdefault(student, Arrival(student, Origin(path=entry.path)))
-                arrival.entries.append((entry.path, entry))
-                if entry.path.lower().endswith(".ipynb"):
-                    arrival.origin.path = entry.path
-        return list(arrivals.values())
-
-
-def read_identity(entry: Entry) -> dict[str, str] | None:
-    """NAME and STUDENT_ID, as far as they are filled in; None if the file is no notebook."""
-    if not entry.refused and entry.size <= MAX_NOTEBOOK_MB << 20:
-        with suppress(Unreadable, *READ_ERRORS):
-            code = "\n".join(cell.text for cell in read_cells("", entry.read()) if cell.is_code)
-            said = ((name, "".join(values).strip()) for name, *values in _IDENTITY.findall(code))
-            return {name: value for name, value in said if value}
-    return None
-
-
-def _doubt(clues: list[set[str]]) -> str:
-    candidates = sorted(set().union(*clues))
-    return (
-        f"it could be from {' or '.join(candidates[:5])}" if candidates else "it names nobody on the roster"
-    )
+        said = (read_identity(entry) or {} for _, entry in bundle.entries)
+        return [clue for identity in said for clue in clues_in(identity, self._directory)]

@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
-from pathlib import Path
 
 from autograder.core.errors import LinlabError
-from autograder.core.files import write_file
-from autograder.course.layout import Course
-from autograder.gradebook.receipts import History, load_histories, save_history
+from autograder.gradebook.receipts import History
 from autograder.inbox.arrival import Arrival
 from autograder.inbox.dates import is_day_first, read_time
 from autograder.roster.directory import Directory, the_one
 from autograder.roster.names import fold, is_stand_in
-from autograder.roster.tables import Row, Table, read_number, read_table
+from autograder.roster.tables import Row, Table, read_number
 
 LANGUAGE_ADVICE = (
     "Linlab reads Moodle's worksheet in English, Portuguese and Spanish; "
@@ -39,15 +37,20 @@ def participants(sheet: Table) -> dict[str, Row]:
     return rows
 
 
-def match_rows(rows: dict[str, Row], directory: Directory, histories: dict[str, History]) -> dict[str, str]:
-    """The student of each participant: by an earlier hand-in, else by id or e-mail, else by name."""
+def match_rows(
+    rows: dict[str, Row], directory: Directory, histories: dict[str, History], others: Collection[str] = ()
+) -> dict[str, str]:
+    """The student of each participant: by an earlier hand-in, else by id or e-mail, else by name.
+
+    `others` are the keys of the other sections' worksheets, whose numbers say nothing here.
+    """
     by_id = {number: _by_id(row, directory) for number, row in rows.items()}
     # Where several students hold one account's work, a real id wins, then the worksheet, then the latest.
     held = sorted(
         (not is_stand_in(s), s == the_one(by_id.get(number, [])), receipt is history.receipts[-1], s, number)
         for s, history in histories.items()
         for receipt in history.receipts
-        if (number := receipt.origin.participant)
+        if (number := receipt.origin.participant) and receipt.origin.sheet not in others
     )
     matched = {number: student for *_, student, number in held}
     by_name = {n: [*by_id[n], directory.by_name(row["full name"])] for n, row in rows.items()}
@@ -57,7 +60,8 @@ def match_rows(rows: dict[str, Row], directory: Directory, histories: dict[str, 
             [*found.values(), *(student for number, student in matched.items() if number in rows)]
         )
         matched |= {number: student for number, student in found.items() if student and claims[student] == 1}
-    return matched
+    # The unnamed members of a team have no hand-in of their own.
+    return {n: f"participant-{n}" for n in rows if f"participant-{n}" in directory.students} | matched
 
 
 def _by_id(row: Row, directory: Directory) -> list[set[str]]:
@@ -82,30 +86,6 @@ def is_draft(row: Row) -> bool:
 
 def is_submitted(row: Row) -> bool:
     return fold(row["status"]).startswith(("submitted", "enviado", "submetido"))
-
-
-def _kept(course: Course, assignment: str) -> Path:
-    return course.received / f"{assignment}-worksheet.csv"
-
-
-def keep_worksheet(course: Course, assignment: str, sheet: Table) -> list[str]:
-    """Unless it is older than the one that is kept, and so may lack an extension. Return warnings."""
-    if kept := kept_worksheet(course, assignment):
-        old, new = participants(kept), participants(sheet)
-        before, after = (
-            max((times[rows[n].number] or datetime.min).replace(tzinfo=None) for n in old.keys() & new.keys())
-            if old.keys() & new.keys()
-            else datetime.min
-            for rows, times in ((old, hand_in_times(kept)), (new, hand_in_times(sheet)))
-        )
-        if after < before:
-            return [f"{sheet.name} is older than a worksheet collected before, whose deadlines still count."]
-    write_file(_kept(course, assignment), sheet.as_csv())
-    return []
-
-
-def kept_worksheet(course: Course, assignment: str) -> Table | None:
-    return read_table(_kept(course, assignment)) if _kept(course, assignment).exists() else None
 
 
 def check_worksheet(sheet: Table) -> None:
@@ -156,17 +136,3 @@ def _read_times(sheet: Table, texts: list[str]) -> dict[int, datetime | None]:
         except ValueError as error:
             raise row.error(f"{text!r} cannot be used, as {error}. Write it as 2026-03-10 23:59") from None
     return times
-
-
-def record_deadlines(course: Course, assignment: str, directory: Directory, arriving: dict[str, str]) -> None:
-    """Copy the kept worksheet's deadlines to the students' records. `arriving` is by participant."""
-    if (sheet := kept_worksheet(course, assignment)) is None:
-        return
-    rows, dates, histories = participants(sheet), deadlines(sheet), load_histories(course, assignment)
-    matched = match_rows(rows, directory, histories) | arriving
-    for number, row in rows.items():
-        if student := matched.get(number):
-            history = histories.get(student, History())
-            if history.granted != dates[row.number]:
-                history.granted = dates[row.number]
-                save_history(course, assignment, student, history)

@@ -1,15 +1,19 @@
-"""`collect --assign`: taking work away from a student who was given it by mistake."""
+"""Taking work away from a student who was given it by mistake, or from an id that only stood in for one."""
 
 import shutil
 import sqlite3
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from autograder.course.layout import Course
 from autograder.gradebook.database import back_up
 from autograder.gradebook.receipts import Receipt, history_folder, load_histories
 from autograder.gradebook.results import have_grades
-from autograder.gradebook.roster import move_grades, remove_grades, store_students
+from autograder.gradebook.roster import move_grades, remove_grades, remove_if_ungraded, store_students
+from autograder.gradebook.shared_marks import memberships
 from autograder.gradebook.standing import students
+from autograder.gradebook.team_marks import keep_for_team
 from autograder.inbox.arrival import Arrival
 from autograder.inbox.store import HandInStore
 from autograder.intake.handin import HandIn, read_folder
@@ -27,8 +31,9 @@ def take_back(
 
     def is_same(receipt: Receipt) -> bool:
         if arrival.origin.account:
-            return receipt.origin.account == arrival.origin.account
-        paths = {entry.path for _, entry in arrival.entries}
+            sheets = {receipt.origin.sheet, arrival.origin.sheet} - {""}
+            return receipt.origin.account == arrival.origin.account and len(sheets) < 2
+        paths = {arrival.origin.path, *(entry.path for _, entry in arrival.entries)}
         return receipt.received == digest and receipt.origin.path in paths
 
     def is_mixed_in(student: str, receipt: Receipt) -> bool:
@@ -57,14 +62,42 @@ def take_back(
     return notes
 
 
+def move_hand_ins(
+    course: Course, db: sqlite3.Connection, opened: Assignment, stand_in: str, student: str
+) -> None:
+    """With their grade and marks, unless the student has a grade already."""
+    assignment = opened.name
+    for folder in (course.submitted, course.autograded, course.feedback):
+        old, new = folder(stand_in, assignment), folder(student, assignment)
+        if old.exists() and not new.exists():
+            new.parent.mkdir(exist_ok=True)
+            old.rename(new)
+    _pass_on_grades(course, db, assignment, stand_in, student)
+    HandInStore(opened, student).inherit(HandInStore(opened, stand_in))
+    withdrawn = history_folder(course, assignment, student) / f"withdrawn-{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
+    history_folder(course, assignment, stand_in).rename(withdrawn)
+    for folder in (course.autograded, course.feedback):
+        shutil.rmtree(folder(stand_in, assignment), ignore_errors=True)
+    for folder in (course.submitted, course.autograded, course.feedback):
+        with suppress(OSError):  # unless it holds other work
+            folder(stand_in, assignment).parent.rmdir()
+    remove_if_ungraded(db, stand_in)
+
+
 def _pass_on_grades(
     course: Course, db: sqlite3.Connection, assignment: str, old: str, new: str | None
 ) -> None:
-    if old in (graded := have_grades(db, assignment)):
+    """From everyone whose grade is for the work that `old` had, which may be a team."""
+    members, graded = memberships(db, assignment), have_grades(db, assignment)
+    holders = sorted(s for s in graded if (members[s].sender if s in members else s) == old)
+    if holders and not is_stand_in(old):
         back_up(course, db)
-        move_grades(db, assignment, old, new) if new and new not in graded else remove_grades(
-            db, assignment, old
-        )
+    if holders and new and new not in graded and new not in members:
+        move_grades(db, assignment, holders.pop(0), new)
+    elif holders and new:
+        keep_for_team(db, assignment, holders[0], new)
+    for student in holders:
+        remove_grades(db, assignment, student)
 
 
 def _drop_canvas_id(course: Course, db: sqlite3.Connection, student: str, account: str) -> None:

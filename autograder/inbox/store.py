@@ -13,9 +13,9 @@ from typing import Literal
 from autograder.core.files import write_file
 from autograder.core.times import as_nbgrader_writes
 from autograder.gradebook.receipts import History, Origin, Receipt, history_folder, load_history, save_history
-from autograder.gradebook.submission import find_submission
 from autograder.inbox.arrival import Arrival
 from autograder.inbox.recognise import Contents, examine
+from autograder.inbox.signature import signature_of
 from autograder.intake.handin import SECRET, TIMESTAMP, HandIn, handed_in_at, read_folder
 from autograder.kinds.protocol import Assignment
 
@@ -65,12 +65,16 @@ class HandInStore:
             change = "unchanged"
         elif before and had_one and before.answers == latest.answers:
             change = "same answers"
-        work = find_submission(*self._place)
-        held = [f"held: {hold.reason}" for hold in work.holds if hold.key not in history.accepted]
-        notes = shown.remarks + work.notes + held
+        notes = shown.remarks
         if shown.folder in fresh and fresh[shown.folder].unreadable:
             notes.append(f"unreadable: {fresh[shown.folder].unreadable}")
         return Placed(self._place[2], shown.origin.path, change, handed_in_at(self._submitted), notes)
+
+    def inherit(self, other: "HandInStore") -> None:
+        """Take over all the hand-ins of an id that stood in for this student."""
+        self._history.accepted += other._history.accepted
+        other.pass_on(other._history.receipts, self)
+        self._put_in_place(self._history.latest(self._zone), self._history)
 
     def give_time(self, time: datetime) -> None:
         """Set the time of the latest hand-in, whatever its origin says."""
@@ -113,7 +117,8 @@ class HandInStore:
             )
         for known in reversed(receipts):
             if known.received == received and known.origin.serial == origin.serial:
-                if known.origin.time is None or origin.time == known.origin.time:
+                says_less = origin.anonymous and known.origin.canvas_id
+                if known.origin.time in (None, origin.time) and not says_less:
                     known.origin = origin
                 if origin.time in (None, known.origin.time):
                     return known
@@ -126,7 +131,7 @@ class HandInStore:
         return self._add(folder, origin, files, left_out, fresh)
 
     def _time_is_of_other_files(self, origin: Origin, received: str) -> bool:
-        if not (origin.participant and origin.time):
+        if not (origin.sheet and origin.time):
             return False
         first_times = {r.received: r.origin.time for r in reversed(self._history.receipts)}
         return first_times.get(received) != origin.time and origin.time in first_times.values()
@@ -167,10 +172,12 @@ class HandInStore:
             placed="",
             renamed=contents.renamed,
             answers=contents.answers,
+            is_readable=not contents.unreadable,
             left_out=left_out,
             collected=datetime.now(UTC),
         )
-        receipt.placed = HandIn(receipt.under_proper_names(files), {}).digest
+        placed = receipt.under_proper_names(files)
+        receipt.placed, receipt.signature = HandIn(placed, {}).digest, signature_of(placed, self._opened.name)
         self._history.receipts.append(receipt)
         return receipt
 

@@ -1,8 +1,10 @@
 """`collect --worksheet`: Moodle's grading worksheet, or any table of students and hand-in times."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from autograder.core.errors import LinlabError
+from autograder.gradebook.receipts import Origin
 from autograder.gradebook.standing import Student
 from autograder.inbox import moodle
 from autograder.inbox.arrival import Arrival
@@ -27,6 +29,7 @@ class Worksheet:
         self.participants = moodle.participants(self.table) if self.is_moodle else {}
         if self.is_moodle:
             moodle.check_worksheet(self.table)
+        self.key = ""  # that of the kept worksheet which this one renews, or a new one
         self._times = moodle.hand_in_times(self.table)
 
     @property
@@ -38,17 +41,24 @@ class Worksheet:
         rows = self.participants.values()
         return bool(rows) and all(row["full name"] and (row["email"] or row["number"]) for row in rows)
 
-    def stamp(self, arrivals: list[Arrival], directory: Directory) -> list[str]:
-        """Give each arrival its time, and return warnings."""
+    def stamp(
+        self, arrivals: list[Arrival], directory: Directory, teams: Mapping[str, Iterable[str]]
+    ) -> list[str]:
+        """Give each arrival its time, and return warnings. `teams` says for whom else an id hands in."""
         if not self.is_moodle:
-            return self._stamp_by_student(arrivals, directory)
+            return self._stamp_by_student(arrivals, directory, teams)
         for origin in (arrival.origin for arrival in arrivals):
             if row := self.participants.get(origin.participant):
-                origin.time = self._times[row.number]
-                origin.notes += ["in Moodle it is still a draft"] * moodle.is_draft(row)
-            else:
+                self.stamp_from(origin, [row])
+            elif not origin.sheet:
                 origin.notes.append("it is not in the worksheet")
         return []
+
+    def stamp_from(self, origin: Origin, rows: list[Row]) -> None:
+        """The rows are a student's own, or those of a team's members."""
+        origin.sheet = self.key
+        origin.time = max(filter(None, (self._times[row.number] for row in rows)), default=None)
+        origin.notes += ["in Moodle it is still a draft"] * any(map(moodle.is_draft, rows))
 
     def check_against(self, numbers: set[str]) -> list[str]:
         """`numbers` are those of the participants in the download."""
@@ -64,7 +74,9 @@ class Worksheet:
             if number not in numbers and moodle.is_submitted(row)
         ]
 
-    def _stamp_by_student(self, arrivals: list[Arrival], directory: Directory) -> list[str]:
+    def _stamp_by_student(
+        self, arrivals: list[Arrival], directory: Directory, teams: Mapping[str, Iterable[str]]
+    ) -> list[str]:
         known = Directory([*(Student(arrival.student) for arrival in arrivals), *directory.students.values()])
         rows: dict[str, Row] = {}
         warnings = []
@@ -79,7 +91,13 @@ class Worksheet:
                 raise row.error(
                     f"{student} is in row {rows[student].number} too. Keep only the latest hand-in"
                 )
-        for arrival in arrivals:
-            if arrival.student in rows:
-                arrival.origin.time = self._times[rows[arrival.student].number]
+        for student, arrival in {
+            arrival.student: arrival for arrival in arrivals
+        }.items():  # the last attempt
+            if own := [
+                rows[s] for s in ([student] if student in rows else teams.get(student, ())) if s in rows
+            ]:
+                arrival.origin.time = max(
+                    filter(None, (self._times[row.number] for row in own)), default=None
+                )
         return warnings

@@ -11,6 +11,7 @@ from typing import Any
 
 from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
+from autograder.gradebook.teams import authors, load_teams
 
 
 class Commands:
@@ -29,8 +30,12 @@ class Commands:
         pattern, left_out = self._asked.student_id or "*", self._asked.student_id_exclude
         if pattern == "*" and not left_out:
             return None
-        everyone = self.course.students_who_submitted(assignment)
-        found = [s for s in everyone if fnmatchcase(s, pattern) and s not in left_out.split(",")]
+        team = load_teams(self.course, assignment).by_id.get(pattern)  # formgrader lists a team's folder too
+        named = team.members if team and pattern in team.folders else ()
+        everyone = authors(self.course, assignment)
+        found = [
+            s for s in everyone if (s in named or fnmatchcase(s, pattern)) and s not in left_out.split(",")
+        ]
         if not found:
             raise LinlabError(
                 f"There is no submitted/{pattern}/{assignment}/. Check the id, or collect first."

@@ -13,6 +13,7 @@ from nbgrader.converters.base import BaseConverter, NbGraderException
 from autograder.core.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.results import load_result
+from autograder.gradebook.teams import authors
 from autograder.interop.commands import Commands, commands_for
 
 
@@ -37,7 +38,7 @@ class Grade(Replacement):
         for options in [[f"--student={student}"] for student in chosen] if chosen else [[]]:
             commands.run("grade", assignment, *options)
         with connect(commands.course) as db:
-            for student in chosen or commands.course.students_who_submitted(assignment):
+            for student in chosen or authors(commands.course, assignment):
                 result = load_result(db, assignment, student)
                 if result and result.status == "unreadable":
                     cause = f"The hand-in of {student} is unreadable, so it has no grade: {result.reason}."

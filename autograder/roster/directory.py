@@ -22,6 +22,7 @@ class Directory:
                 ("id", s.id.casefold()),
                 ("bare id", s.id.lstrip("0")),
                 ("email", (s.email or "").casefold()),
+                ("mailbox", (s.email or "").casefold().partition("@")[0]),
                 ("canvas", "" if is_stand_in(s.id) else s.lms_user_id or ""),
                 ("name", first + last),
                 ("name", last + first),
@@ -41,6 +42,9 @@ class Directory:
 
     def by_email(self, text: str) -> set[str]:
         return self._find("email", text.casefold())
+
+    def by_login(self, text: str) -> set[str]:
+        return self.by_id(text) or self.by_email(text) or self._find("mailbox", text.casefold())
 
     def by_canvas_id(self, text: str) -> set[str]:
         return self._find("canvas", text)

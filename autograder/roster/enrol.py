@@ -10,6 +10,7 @@ from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.roster import store_students
+from autograder.gradebook.sections import load_sections, store_sections
 from autograder.gradebook.standing import Student, students
 from autograder.roster import canvas
 from autograder.roster.directory import Directory, the_one
@@ -33,23 +34,27 @@ class RosterChanges:
 def import_roster(course: Course, path: Path) -> RosterChanges:
     table, changes = read_table(path), RosterChanges()
     listed = read_students(table, changes.notes)
+    in_file = [row["section"] for row in _students_rows(table)]
     with connect(course) as db:
         known = Directory(students(db).values())
-        to_store, seen = [], set()
-        for new, old in zip(listed, _as_known(listed, known), strict=True):
+        to_store, seen, sections, moves = [], set(), load_sections(course), {}
+        for new, old, section in zip(listed, _as_known(listed, known), in_file, strict=True):
             merged = _merge(old, new) if old else new
             seen.add(merged.id)
             if old and old.id != new.id:
                 changes.notes.append(f"{new.id} is already known as {old.id}, and keeps that id.")
-            if merged == old:
+            if section and section != sections.get(merged.id):
+                moves[merged.id] = section
+            elif merged == old:
                 changes.unchanged += 1
                 continue
             to_store.append(merged)
             if old:
-                changes.updated[old.id] = _differences(old, merged)
+                changes.updated[old.id] = _differences(old, merged, sections.get(old.id), moves.get(old.id))
             else:
                 changes.added.append(new)
         store_students(db, to_store)
+        store_sections(course, moves)
         changes.notes += _settle_stand_ins(course, db)
     if canvas.is_gradebook(table):
         canvas.keep_gradebook(course, table)
@@ -70,6 +75,10 @@ def _settle_stand_ins(course: Course, db: sqlite3.Connection) -> list[str]:
     return notes
 
 
+def _students_rows(table: Table) -> list[Row]:
+    return list(filter(canvas.is_student, table.rows)) if canvas.is_gradebook(table) else table.rows
+
+
 def read_students(table: Table, notes: list[str]) -> list[Student]:
     is_canvas = canvas.is_gradebook(table)
     if not table.has("id", "number", "login", "email"):
@@ -83,7 +92,7 @@ def read_students(table: Table, notes: list[str]) -> list[Student]:
         and (other := table.column("number")) is not None
     ):
         raise table.ambiguous(one, other, "id")
-    rows = [row for row in table.rows if not is_canvas or canvas.is_student(row)]
+    rows = _students_rows(table)
     if not rows:
         raise LinlabError(f"{table.name} lists no student under its header. Check the file.")
     mailboxes = Counter(row["email"].lower().partition("@")[0] for row in rows)
@@ -163,8 +172,9 @@ def _merge(old: Student, new: Student) -> Student:
     return merged
 
 
-def _differences(old: Student, new: Student) -> str:
+def _differences(old: Student, new: Student, left: str | None, joined: str | None) -> str:
     pairs = {item.name: (getattr(old, item.name), getattr(new, item.name)) for item in fields(Student)}
+    pairs["section"] = left, joined or left
     return "; ".join(
         f"{name.replace('lms_user', 'Canvas').replace('_', ' ')}: {before or '(none)'} -> {after or '(none)'}"
         for name, (before, after) in pairs.items()

@@ -28,7 +28,7 @@ def is_student_id(text: str) -> bool:
 
 def is_stand_in(student: str) -> bool:
     """An id made from a Moodle or Canvas account, for work whose student is not known."""
-    return bool(re.fullmatch(r"(participant|canvas)-\d+", student))
+    return bool(re.fullmatch(r"(participant|canvas)-\d+|anonymous-[A-Za-z0-9]+", student))
 
 
 def is_anonymous(name: str) -> bool:

@@ -36,9 +36,9 @@ _LABELS = {
     "full name": "Full name, Student name, Nome completo, Nome do aluno, Nome do estudante, Nombre completo",
     "email": "Email, Email address, Student email, Endereço de email, Email institucional, "
     "Correio eletrônico, Dirección de correo, Dirección Email, Correo electrónico",
-    "canvas id": "lms_user_id, Canvas ID",
-    "section": "Section",
-    "group": "Group, Grupo",
+    "canvas id": "lms_user_id, Canvas ID, Canvas user ID",
+    "section": "Section, Sections, Turma, Seção, Secção, Sección",
+    "group": "Group, Grupo, Group name, Nome do grupo, Team, Team name, Equipe, Equipa, Equipo, Dupla",
     "participant": "Identifier, Identificador",
     "status": "Status, Estado, Estatus",
     "grade": "Grade, Nota, Calificación",
@@ -65,7 +65,13 @@ class Row:
 
     def __getitem__(self, role: str) -> str:
         """Without stray spaces, or the marks that keep a cell as text; empty if there is no such column."""
-        column = self.table.column(role)
+        return self._text(role, self.table.column(role))
+
+    def every(self, role: str) -> list[str]:
+        """Where several columns may mean the same."""
+        return [self._text(role, column) for column in self.table.columns(role)]
+
+    def _text(self, role: str, column: int | None) -> str:
         text = "" if column is None else " ".join(unicodedata.normalize("NFC", self.cells[column]).split())
         if role in _IDS:  # a program that took the ids for numbers writes 50311.0
             text = re.sub(r"^(\d+)[.,]0$", r"\1", text)
@@ -99,8 +105,11 @@ class Table:
     def has(self, *roles: str) -> bool:
         return any(role in self._columns for role in roles)
 
+    def columns(self, role: str) -> list[int]:
+        return self._columns.get(role, [])
+
     def column(self, role: str) -> int | None:
-        found = self._columns.get(role, [])
+        found = self.columns(role)
         if len(found) > 1:
             raise self.ambiguous(found[0], found[1], role)
         return found[0] if found else None

@@ -36,9 +36,8 @@ from autograder.exports.export import export
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import max_points
 
-SECTIONS = dict(
-    re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", (ROOT / "docs/running-a-term.md").read_text())
-)
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("running-a-term.md", "downloads.md"))
+SECTIONS = dict(re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", MANUAL))
 AUTOMATIC = master().max_points
 # Wrong only on inputs wider than any that the tests draw, until they are mended.
 NARROW = "def add_intercept(X):\n    return np.column_stack([np.ones(len(X)), X])[:, :40]"
@@ -186,7 +185,8 @@ def test_a_term_on_canvas(course, cli, follow):
     assert grades() == spelt(AUTOMATIC, 0.9 * AUTOMATIC)
     lost = mend_and_regrade(course, cli, follow)
     assert grades() == spelt(AUTOMATIC, 0.9 * (AUTOMATIC - lost))
-    assert f"send their pages: {BIA}, {RUI}" in cli("feedback", "perceptron")
+    said = cli("feedback", "perceptron")
+    assert "perceptron-feedback-canvas.zip with Re-upload Submissions" in said and "send their" not in said
 
     shutil.rmtree(course.root / "submitted")
     assert grades() == spelt(AUTOMATIC, 0.9 * (AUTOMATIC - lost))

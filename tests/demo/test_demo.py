@@ -39,7 +39,8 @@ def test_the_class_gets_the_grades_that_it_earned(demo):
     ]
     assert all(0 < scores[name] < 20 for name in ("Bruno", "Farah", "Inês", "Kofi"))
     assert (rows["Jun"]["status"], rows["Lena"]["status"]) == ("unreadable", "missing")
-    assert "pocket: timeout" in printed
+    assert "pocket: timeout" in printed and re.search("Chiara.* in a pair, with Goran", printed)
+    assert "1 team among them" in (course.outbox / "perceptron-report.html").read_text()
     page = unquote(re.search(r"feedback: +file://(\S+)", printed)[1])
     assert "Store a copy" in (ROOT / page).read_text()
 
@@ -65,7 +66,7 @@ def test_students_fetch_their_own_page_and_nothing_secret(demo):
 def test_it_leaves_a_working_course(demo):
     course, _ = demo
     assert course.assignments() == CHECKOUT.assignments()
-    assert "11 already up to date" in linlab(course, "grade", "perceptron").stdout
+    assert "10 already up to date" in linlab(course, "grade", "perceptron").stdout
 
 
 @pytest.mark.parametrize("name", CHECKOUT.assignments())

@@ -145,14 +145,9 @@ def test_a_teams_number_is_never_taken_for_a_participants(course, cli, term):
     assert "Not placed" in term.collect(teams)
     assert "the number 72 is Rui Prado, Jr.'s" in term.collect(teams, pair())
     assert course.students_who_submitted("perceptron") == []
-    with pytest.raises(LinlabError, match="group assignment: Team A is a team"):
-        term.collect(teams, pair({"Group": "Team A"}, {"Group": "Team B"}))
-
-
-def test_a_download_of_canvas_teams_is_refused(course, term):
-    enrol(course, CANVAS)
-    with pytest.raises(LinlabError, match="group assignment"):
-        term.collect({"red_team_611_9001_a.ipynb": work(), "blue_team_613_9002_a.ipynb": work()})
+    term.collect(teams, pair({"Group": "Team A"}, {"Group": "Team B"}))
+    term.grade()
+    assert list(term.upload()) == [71]
 
 
 @pytest.mark.parametrize(

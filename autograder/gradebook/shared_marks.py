@@ -1,0 +1,83 @@
+"""Marking a team once.
+
+Each member has their own rows in nbgrader's tables, and the database copies a mark or a comment to the other
+members' rows, whichever program wrote it. A number in the box for extra credit, even 0, stops the
+copying from that row, so that one member can be given other points.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+_PARTNERS_NOTEBOOKS = """(SELECT theirs.id FROM submitted_notebook n
+    CROSS JOIN submitted_assignment s ON s.id = n.assignment_id
+    CROSS JOIN assignment a ON a.id = s.assignment_id
+    CROSS JOIN linlab_team me ON me.assignment = a.name AND me.student = s.student_id AND me.sharing
+    CROSS JOIN linlab_team p ON p.assignment = a.name AND p.team = me.team AND p.student != me.student
+    CROSS JOIN submitted_assignment t ON t.assignment_id = a.id AND t.student_id = p.student
+    CROSS JOIN submitted_notebook theirs ON theirs.assignment_id = t.id AND theirs.notebook_id = n.notebook_id
+    WHERE n.id = NEW.notebook_id)"""
+_IS_OWN_COMMENT = """EXISTS (SELECT 1 FROM grade g JOIN base_cell c ON c.id = g.cell_id
+    WHERE g.notebook_id = {0}.notebook_id AND g.extra_credit NOT NULL
+    AND (SELECT name FROM base_cell WHERE id = NEW.cell_id) IN (c.name, c.name || '-answer'))"""
+_SCHEMA = (
+    """TABLE IF NOT EXISTS linlab_team (assignment TEXT NOT NULL, student TEXT NOT NULL, team TEXT NOT NULL,
+       sender TEXT NOT NULL, sharing BOOLEAN NOT NULL DEFAULT 1, PRIMARY KEY (assignment, student))""",
+    "INDEX IF NOT EXISTS linlab_team_members ON linlab_team (assignment, team)",
+    """TABLE IF NOT EXISTS linlab_earlier_marks (assignment TEXT NOT NULL, sender TEXT NOT NULL,
+       student TEXT NOT NULL, marks TEXT NOT NULL, PRIMARY KEY (assignment, sender, student))""",
+    f"""TRIGGER IF NOT EXISTS linlab_share_mark AFTER UPDATE OF manual_score, needs_manual_grade ON grade
+        WHEN NEW.extra_credit IS NULL BEGIN
+        UPDATE grade SET manual_score = NEW.manual_score, needs_manual_grade = NEW.needs_manual_grade
+        WHERE cell_id = NEW.cell_id AND notebook_id IN {_PARTNERS_NOTEBOOKS}
+        AND (extra_credit IS NULL OR manual_score IS OLD.manual_score); END""",
+    f"""TRIGGER IF NOT EXISTS linlab_share_comment AFTER UPDATE OF manual_comment ON comment
+        WHEN NOT {_IS_OWN_COMMENT.format("NEW")} BEGIN
+        UPDATE comment SET manual_comment = NEW.manual_comment
+        WHERE cell_id = NEW.cell_id AND notebook_id IN {_PARTNERS_NOTEBOOKS}
+        AND (manual_comment IS OLD.manual_comment OR NOT {_IS_OWN_COMMENT.format("comment")}); END""",
+)
+
+
+class Membership(NamedTuple):
+    team: str  # the id of its first member
+    sender: str  # whose hand-in this student's rows are about; empty if the team has none
+
+
+def _has_teams(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'linlab_team'").fetchone())
+
+
+def memberships(db: sqlite3.Connection, assignment: str) -> dict[str, Membership]:
+    query = "SELECT student, team, sender FROM linlab_team WHERE assignment = ?"
+    rows = db.execute(query, (assignment,)) if _has_teams(db) else ()
+    return {student: Membership(team, sender) for student, team, sender in rows}
+
+
+def add_tables(db: sqlite3.Connection) -> None:
+    """A course that has no teams goes without them."""
+    for part in _SCHEMA:
+        db.execute(f"CREATE {part}")
+
+
+def store_memberships(db: sqlite3.Connection, assignment: str, members: dict[str, Membership]) -> None:
+    """Call it inside a transaction."""
+    add_tables(db)
+    db.execute("DELETE FROM linlab_team WHERE assignment = ?", (assignment,))
+    db.executemany(
+        "INSERT INTO linlab_team (assignment, student, team, sender) VALUES (?, ?, ?, ?)",
+        [(assignment, student, *own) for student, own in sorted(members.items())],
+    )
+
+
+@contextmanager
+def unshared(db: sqlite3.Connection, assignment: str, students: Iterable[str]) -> Iterator[None]:
+    """For a writer that sets every member's rows itself. Call it inside a transaction."""
+    update = "UPDATE linlab_team SET sharing = {} WHERE assignment = ? AND student = ?"
+    rows = [(assignment, student) for student in students] if _has_teams(db) else []
+    if rows:
+        db.executemany(update.format(0), rows)
+    yield
+    if rows:
+        db.executemany(update.format(1), rows)
