@@ -7,8 +7,7 @@ import numpy as np
 from autograder.checks.calls import Call, Callee, CallLog, Reply
 from autograder.checks.compare import leaves, normalise
 
-NEAR_SHARE = 0.8  # of such a test's weight
-RELATIVE, ABSOLUTE = 1e-5, 1e-7
+RELATIVE, ABSOLUTE = 1e-5, 1e-6
 
 
 @dataclass(frozen=True)

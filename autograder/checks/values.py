@@ -1,6 +1,9 @@
 """Reading and comparing what a student's function returned. Each failure is a sentence for the student."""
 
+import contextlib
 import numbers
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,18 @@ from autograder.core.messages import Message
 
 Array = NDArray[np.float64]
 Shape = tuple[int | None, ...]
+_misshapen: ContextVar[list[Message]] = ContextVar("misshapen")
+
+
+@contextlib.contextmanager
+def noting_shapes() -> Iterator[list[Message]]:
+    """Within this, an extra or missing axis of length 1 is only noted, so that the values are judged too."""
+    notes: list[Message] = []
+    token = _misshapen.set(notes)
+    try:
+        yield notes
+    finally:
+        _misshapen.reset(token)
 
 
 def _failure(key: str, **fields: Any) -> AssertionError:
@@ -39,13 +54,26 @@ def as_array(value: Any, shape: Shape, what: str = "the result") -> Array:
         found = (
             Message("a column of shape {shape}", shape=str(array.shape)) if is_column else _form(array.shape)
         )
-        raise _failure(
+        message = Message(
             "{what} is {found}, where {wanted} was asked for",
             what=Message(what),
             found=found,
             wanted=_form(shape),
         )
+        if (notes := _misshapen.get(None)) is None or (fitted := _with_shape(array, shape)) is None:
+            raise AssertionError(message)
+        notes.append(message)
+        array = fitted
     return array.astype(float, copy=False)
+
+
+def _with_shape(array: NDArray[Any], shape: Shape) -> NDArray[Any] | None:
+    """The array in this shape, if the two differ only by axes of length 1."""
+    try:
+        fitted = array.reshape([-1 if length is None else length for length in shape])
+    except ValueError:
+        return None
+    return fitted if fitted.squeeze().shape == array.squeeze().shape else None
 
 
 def as_number(value: Any, what: str = "the result") -> float:
@@ -100,3 +128,27 @@ def assert_close(
         raise _failure(
             "{what} is {a}, but should be {b}", what=what_at, a=f"{a:.{digits}g}", b=f"{b:.{digits}g}"
         )
+
+
+def assert_same_for_ints(function: Callable[..., Any], *args: Any, **options: Any) -> None:
+    """The arrays of ints among `args`, all together and each alone, give the same result as floats do.
+
+    `function` is compared with itself, so that no slip of another kind fails here as well.
+    """
+    floats = [arg.astype(float) if isinstance(arg, np.ndarray) else arg for arg in args]
+    ints = [at for at, arg in enumerate(args) if isinstance(arg, np.ndarray) and arg.dtype.kind == "i"]
+    wanted = function(*floats, **options)
+    _assert_alike(function(*args, **options), wanted)
+    for at in ints if len(ints) > 1 else ():
+        _assert_alike(function(*floats[:at], args[at], *floats[at + 1 :], **options), wanted)
+
+
+def _assert_alike(found: Any, wanted: Any) -> None:
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        found, wanted = [found.get(key) for key in wanted], list(wanted.values())
+    if isinstance(found, tuple | list) and isinstance(wanted, tuple | list) and len(found) == len(wanted):
+        for parts in zip(found, wanted, strict=True):
+            _assert_alike(*parts)
+    elif found is not None or wanted is not None:
+        what = "with ints in place of floats, a value"
+        assert_close(found, as_array(wanted, np.shape(wanted), "with floats, a value"), what, 1e-6, 1e-6)

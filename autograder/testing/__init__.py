@@ -1,8 +1,15 @@
 """The names that tests, mistakes and alternatives import. See docs/writing-an-assignment.md."""
 
 from autograder.checks.calls import Lambda
-from autograder.checks.values import as_array, as_flag, as_number, as_parts, assert_close
-from autograder.testing.marks import alternative, compared_by, exercise, mistake, side_condition, traits
+from autograder.checks.values import (
+    as_array,
+    as_flag,
+    as_number,
+    as_parts,
+    assert_close,
+    assert_same_for_ints,
+)
+from autograder.testing.marks import alternative, compared_by, edge, exercise, mistake, side_condition, traits
 from autograder.testing.problems import central_differences, generators, matrix_with_condition
 
 __all__ = [
@@ -13,8 +20,10 @@ __all__ = [
     "as_number",
     "as_parts",
     "assert_close",
+    "assert_same_for_ints",
     "central_differences",
     "compared_by",
+    "edge",
     "exercise",
     "generators",
     "matrix_with_condition",

@@ -20,6 +20,7 @@ class Variant:
     hint: str  # empty for a right answer
     function: Callable[..., Any]
     source: str  # as a student would hand it in, under the exercise's name
+    slip: bool = False
 
 
 @dataclass
@@ -65,7 +66,7 @@ def read_catalogue(path: Path, master: Master, model: dict[str, Any]) -> Catalog
     seen = set(master.exercises)
     for node in entries:
         function = namespace[node.name]
-        kind, names, hint = getattr(function, TAG)
+        kind, names, hint, slip = getattr(function, TAG)
         place = f"{Path(*path.parts[-4:])}:{node.lineno}"
         if node.name in seen:
             raise LinlabError(f"{place}: the name {node.name} is already taken. Choose another.")
@@ -77,7 +78,7 @@ def read_catalogue(path: Path, master: Master, model: dict[str, Any]) -> Catalog
                 getattr(catalogue, kind)[name] = function
             else:
                 catalogue.variants.append(
-                    Variant(name, node.name, hint, function, _as_answer(node, name, shared, master))
+                    Variant(name, node.name, hint, function, _as_answer(node, name, shared, master), slip)
                 )
     return catalogue
 

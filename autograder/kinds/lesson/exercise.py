@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.checks.calls import Call, Callee, CallLog, Reply
 from autograder.checks.diagnose import Diagnostician
-from autograder.checks.nearness import NEAR_SHARE, Corrected
+from autograder.checks.nearness import Corrected
 from autograder.checks.probes import Comparison, Mistake, Place
 from autograder.core import chunks
 from autograder.core.errors import GraderFault, LinlabError
@@ -21,8 +21,10 @@ from autograder.kinds.lesson.examples import Drawn
 from autograder.kinds.lesson.replay import Failure, replay
 from autograder.kinds.lesson.suite import Property, collect, explain
 from autograder.sandbox.replies import Local
+from autograder.testing.marks import SLIP_COSTS
 
 UNCHANGED_SHARE = 0.15  # of an exercise's points, for leaving the arguments as they were
+SLIP_FLOOR = 0.5  # slips take no exercise below this share of its points
 
 
 @dataclass
@@ -47,6 +49,10 @@ class Attempt:
         return [(test, failure.positions) for test, failure in enumerate(self.failures.values()) if failure]
 
     @property
+    def is_misshapen(self) -> bool:
+        return any(failure and failure.only_shape for failure in self.failures.values())
+
+    @property
     def is_perfect(self) -> bool:
         return not (self.first_failure or self.changed or self.banned)
 
@@ -66,6 +72,8 @@ class ExerciseTests:
         attempt = Attempt()
         for test in self.tests:
             outcome = replay(test, self.drawn[test.id][0], callee)
+            if outcome.failure and outcome.failure.only_shape and attempt.is_misshapen:
+                outcome.failure = None  # a wrong shape shows in every test, and is reported once
             attempt.failures[test.id] = outcome.failure
             attempt.samples += outcome.history[-1:]
             corrected = Corrected(callee, Local(self.model))
@@ -94,12 +102,21 @@ class ExerciseTests:
     def _points(self, attempt: Attempt) -> float:
         if attempt.is_perfect:
             return self.exercise.points
-        passed = [test for test in self.tests if attempt.failures.get(test.id, True) is None]
-        near = [test for test in self.tests if test.id in attempt.near]
-        if attempt.banned or all(test.side for test in passed + near):
+        passed = attempt.near | {test for test, how in attempt.failures.items() if not how or how.only_shape}
+        # Pinned examples can be looked up, so they pay only once a test of drawn ones passes.
+        of_values = [test for test in self.tests if not test.side]
+        proofs = [test for test in of_values if test.is_drawn] or of_values
+        if attempt.banned or not any(test.id in passed for test in proofs):
             return 0.0
-        earned = sum(test.weight for test in passed) + NEAR_SHARE * sum(test.weight for test in near)
-        share = earned / sum(test.weight for test in self.tests)
+        paying = [test for test in self.tests if not test.edge]
+        share = sum(test.weight for test in paying if test.id in passed) / sum(test.weight for test in paying)
+        slips = {test.edge for test in self.tests if test.edge and test.id not in passed}
+        if any(test.id in attempt.near and test.edge not in slips for test in self.tests):
+            slips.add("extreme")
+        if attempt.is_misshapen:
+            slips.add("form")
+        cost = sum(cost for kind, cost in SLIP_COSTS.items() if kind in slips)
+        share = max(share - cost, min(share, SLIP_FLOOR))
         points = self.exercise.points * share * (1 - UNCHANGED_SHARE if attempt.changed else 1)
         return max(0.0, min(round(points, 2), round(self.exercise.points - 0.01, 4)))
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.checks.calls import Call, Callee, CallLog, Error, Stopped, StudentError, StudentProxy
+from autograder.checks.values import noting_shapes
 from autograder.core.errors import GraderFault
 from autograder.core.messages import NOTHING, Message
 from autograder.kinds.lesson.suite import Property
@@ -23,6 +24,7 @@ class Failure:
     pending: Call | None = None  # the call that had to be stopped
     raised: BaseException | None = None
     positions: range = range(0)  # of its calls, among all that the test made
+    only_shape: bool = False  # every value was right
 
 
 @dataclass
@@ -32,14 +34,15 @@ class Replay:
 
 
 def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
-    """Stop at the first failure, which is the smallest as the examples are sorted."""
-    outcome = Replay()
+    """Stop at the first failure, which is the smallest as the examples are sorted. A wrong shape can wait."""
+    outcome, misshapen = Replay(), None
     for example in examples:
         student = StudentProxy(callee)
         arguments = pickle.loads(example)
         history, size = student._history, len(example)
         try:
-            test.body(student=student, **test.fixtures, **arguments)
+            with noting_shapes() as notes:
+                test.body(student=student, **test.fixtures, **arguments)
         except UnsatisfiedAssumption:
             pass
         except (GraderFault, OSError):
@@ -62,9 +65,13 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
             )
         before = len(outcome.history)
         outcome.history += history
+        positions = range(before, len(outcome.history))
         if outcome.failure:
-            outcome.failure = replace(outcome.failure, positions=range(before, len(outcome.history)))
+            outcome.failure = replace(outcome.failure, positions=positions)
             break
+        if notes and not misshapen:
+            misshapen = Failure(notes[0], history, size, positions=positions, only_shape=True)
+    outcome.failure = outcome.failure or misshapen
     return outcome
 
 

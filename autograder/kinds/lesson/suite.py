@@ -34,6 +34,7 @@ class Property:
     function: Callable[..., None]  # as written, perhaps under @given
     fixtures: dict[str, Any]
     place: str
+    edge: str = ""  # the kind of slip that it tests for
 
     @property
     def is_drawn(self) -> bool:
@@ -99,7 +100,10 @@ class _Collector:
         if hasattr(item, "callspec"):
             title += f" ({item.callspec.id})"
         name, weight, side = mark.args
-        self.properties.append(Property(item.name, name, title, weight, side, item.obj, fixtures, place))
+        edge = mark.kwargs.get("edge", "")
+        self.properties.append(
+            Property(item.name, name, title, weight, side, item.obj, fixtures, place, edge)
+        )
         return True
 
     def _place_of(self, item: pytest.Function) -> str:

@@ -17,6 +17,7 @@ from autograder.kinds.shared.program import Program
 from autograder.sandbox.client import ForkServer
 
 CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
+SLIP_KEEPS = 0.4, 0.9  # the least and the most of an exercise's points
 
 
 def run_trials(
@@ -31,6 +32,8 @@ def run_trials(
             program = Program([Code(verbatim(label), text) for text in cells])
             judged = judge.judge_alone(program, name, diagnose=kind == "mistake")
             breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
+            if any(variant.slip and variant.name == label for variant in suite.mistakes.of(name)):
+                breach = breach or _unfair_to_a_slip(judged)
             tests, cpu = tuple(test.id for test in suite.tests), judged.attempt.cpu_seconds
             caught = tuple(test for test, failure in judged.attempt.failures.items() if failure)
             trials.append(Trial(master.name, name, seed, kind, label, breach, tests, caught, cpu))
@@ -77,3 +80,13 @@ def _breach(kind: AnswerKind, label: str, judged: Judged, cpu_limit: float) -> s
     if kind == "mistake" and result.mistake != label:
         return f"is not told apart: it is diagnosed as {result.mistake or 'nothing'} ({result.message})"
     return ""
+
+
+def _unfair_to_a_slip(judged: Judged) -> str:
+    (least, most), result = SLIP_KEEPS, judged.result
+    if not result.max_points or least <= (share := round(result.points / result.max_points, 6)) <= most:
+        return ""
+    failed = ", ".join(test for test, failure in judged.attempt.failures.items() if failure)
+    return (
+        f"is a slip, but keeps {share:.0%} of the points, not {least:.0%} to {most:.0%}. It fails {failed}."
+    )
