@@ -24,12 +24,15 @@ from .notebook import (
     "sigmoid",
     hint="Your values are right, but exp overflows on the way. Give exp only numbers <= 0, and remember that "
     "np.where computes both of its branches for every entry.",
+    slip=True,
 )
 def overflows_on_the_way(z):
     return 1 / (1 + np.exp(-z))
 
 
-@mistake("sigmoid", hint="For a large z you divide infinity by infinity. Give exp only numbers <= 0.")
+@mistake(
+    "sigmoid", hint="For a large z you divide infinity by infinity. Give exp only numbers <= 0.", slip=True
+)
 def infinity_over_infinity(z):
     return np.exp(z) / (1 + np.exp(z))
 
@@ -68,8 +71,9 @@ def sign_lost(z):
 
 @mistake(
     "sigmoid",
-    hint="For ints your probabilities are cut to whole numbers, as in np.zeros_like(z). Convert "
-    "z to floats first.",
+    hint="For ints your probabilities are truncated to whole numbers, as in np.zeros_like(z). Convert z to "
+    "floats first.",
+    slip=True,
 )
 def stored_in_ints(z):
     return np.asarray(sigmoid(z)).astype(np.asarray(z).dtype)
@@ -77,8 +81,9 @@ def stored_in_ints(z):
 
 @mistake(
     "sigmoid",
-    hint="Your values are close, but not within 1e-12, as happens when z is clipped, a small number is "
-    "added, or the result is rounded. Compute the formula as it stands.",
+    hint="Your values are close, but not within 1e-12. That happens when z is clipped, a small number is "
+    "added, or the result is rounded. Use the exact formula.",
+    slip=True,
 )
 def slightly_off(z):
     return sigmoid(np.clip(z, -20, 20))
@@ -104,7 +109,7 @@ def odds(p):
     return p / (1 - p)
 
 
-@mistake("logit", hint="Your odds are upside down. They are p over 1 - p.")
+@mistake("logit", hint="Your odds are inverted. They are p / (1 - p).")
 def odds_against(p):
     return -logit(p)
 
@@ -123,8 +128,9 @@ def ratio_of_logarithms(p):
 
 @mistake(
     "logit",
-    hint="Your logit is too small in size next to 0 or 1, as when p is clipped or a small number is "
-    "added. p is never 0 or 1: use it as it is.",
+    hint="Your logit is too small in size next to 0 or 1, as when p is clipped or a small number is added. p "
+    "is never 0 or 1: use it as it is.",
+    slip=True,
 )
 def clipped_probability(p):
     return logit(np.clip(p, 1e-12, 1 - 1e-12))
@@ -157,17 +163,17 @@ CAPPED = (
 )
 LOG_OF_ZERO = "At large logits p rounds to 0 or 1, and you take the logarithm of 0. Work from the logits."
 EXP_OVERFLOWS = (
-    "Beyond 709 in size, exp overflows or a probability rounds to 0, so your loss is infinite. Take the "
-    "logarithm on paper, and factor out the larger term."
+    "When |z| is above 709, exp overflows or a probability rounds to 0, so your loss is infinite. "
+    "Simplify the logarithm by hand, and factor out the larger term."
 )
 
 
-@mistake("cross_entropy", hint=LOG_OF_ZERO)
+@mistake("cross_entropy", hint=LOG_OF_ZERO, slip=True)
 def logarithm_of_zero(z, y):
     return from_probabilities(sigmoid(z), y)
 
 
-@mistake("cross_entropy", hint=CAPPED)
+@mistake("cross_entropy", hint=CAPPED, slip=True)
 def capped_loss(z, y):
     return clipped_loss(z, y)
 
@@ -177,12 +183,12 @@ def cross_entropy_flaws(loss, z, y):
     return loss_flaws(loss, (2 * y - 1) * z)
 
 
-@mistake("cross_entropy", hint=EXP_OVERFLOWS)
+@mistake("cross_entropy", hint=EXP_OVERFLOWS, slip=True)
 def softplus_overflows(z, y):
     return np.mean(np.log1p(np.exp(z)) - y * z)
 
 
-@mistake("cross_entropy", hint=EXP_OVERFLOWS)
+@mistake("cross_entropy", hint=EXP_OVERFLOWS, slip=True)
 def probability_underflows(z, y):
     return -np.mean(np.log(sigmoid((2 * y - 1) * z)))
 
@@ -193,18 +199,22 @@ def summed_loss(z, y):
 
 
 @mistake(
-    "cross_entropy", hint="You score each row against the opposite label. Check the signs of z and y * z."
+    "cross_entropy",
+    hint="You compute each row's loss for the opposite label. Check the signs of z and y * z.",
 )
 def labels_swapped(z, y):
     return cross_entropy(z, 1 - y)
 
 
-@mistake("cross_entropy", hint="Rows labelled 0 always cost you ln 2. ln(1 + exp(-y z)) is for labels of ±1.")
+@mistake(
+    "cross_entropy",
+    hint="Your loss is always ln 2 for a row labelled 0. ln(1 + exp(-y z)) is for labels of ±1.",
+)
 def margin_form_on_zero_one(z, y):
     return np.mean(np.logaddexp(0, -y * z))
 
 
-@mistake("cross_entropy", hint="Rows labelled 0 cost you nothing. They need the term -ln(1 - p).")
+@mistake("cross_entropy", hint="Your loss is 0 for rows labelled 0. They need the term -ln(1 - p).")
 def only_the_ones(z, y):
     return np.mean(y * np.logaddexp(0, -z))
 
@@ -212,12 +222,13 @@ def only_the_ones(z, y):
 @mistake(
     "cross_entropy",
     hint="Your loss is NaN when the labels are all the same. Average over all rows, not class by class.",
+    slip=True,
 )
 def mean_of_an_empty_class(z, y):
     return cross_entropy(z, y) if np.ptp(y) else np.nan
 
 
-@mistake("margin_loss", hint=EXP_OVERFLOWS)
+@mistake("margin_loss", hint=EXP_OVERFLOWS, slip=True)
 def margin_overflows(z, t):
     return np.mean(np.log1p(np.exp(-t * z)))
 
@@ -244,7 +255,7 @@ def hinge(z, t):
     return np.mean(np.maximum(0, 1 - t * z))
 
 
-@mistake("margin_loss", hint=CAPPED)
+@mistake("margin_loss", hint=CAPPED, slip=True)
 def capped_margin_loss(z, t):
     return clipped_loss(z, (t + 1) / 2)
 
@@ -256,7 +267,7 @@ def margin_loss_flaws(loss, z, t):
 
 @mistake(
     "margin_loss",
-    hint="You charge only the rows on the wrong side, as the perceptron does. Every row has a loss.",
+    hint="Only misclassified rows add to your loss, as in the perceptron. Every row has a loss.",
 )
 def only_the_errors(z, t):
     return np.mean(np.logaddexp(0, -t * z) * (t * z <= 0))
@@ -272,7 +283,7 @@ def one_margin_for_all(z, t):
 
 @mistake(
     "margin_loss",
-    hint="You score every row as if its label were +1. Check how you use t: as a bool, -1 is True.",
+    hint="You treat every row as if its label were +1. Check how you use t: as a bool, -1 is True.",
 )
 def every_label_positive(z, t):
     return margin_loss(z, np.abs(t))
@@ -286,19 +297,29 @@ def pull(w, l2):
     return l2 * np.append(0.0, w[1:])
 
 
-@mistake("loss_and_gradient", hint="You penalise the intercept. Leave w[0] out of the loss and the gradient.")
+@mistake(
+    "loss_and_gradient",
+    hint="You penalise the intercept. Leave w[0] out of the loss and the gradient.",
+    slip=True,
+)
 def penalises_the_intercept(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + l2 / 2 * (w @ w), gradient + l2 * w
 
 
-@mistake("loss_and_gradient", hint="Your gradient penalises the intercept. Its first entry gets no l2 term.")
+@mistake(
+    "loss_and_gradient",
+    hint="Your gradient penalises the intercept. Its first entry gets no l2 term.",
+    slip=True,
+)
 def intercept_in_the_gradient(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + penalty(w, l2), gradient + l2 * w
 
 
-@mistake("loss_and_gradient", hint="Your loss penalises the intercept. Sum the squares of w[1:] only.")
+@mistake(
+    "loss_and_gradient", hint="Your loss penalises the intercept. Sum the squares of w[1:] only.", slip=True
+)
 def intercept_in_the_loss(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w, l2)
     return loss + l2 / 2 * w[0] ** 2, gradient
@@ -312,45 +333,63 @@ def summed_gradient(Xh, y, w, l2=0.0):
     return loss + penalty(w, l2), len(y) * gradient + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint="Your gradient uses y - p, so it points downhill. The slope is p - y.")
+@mistake("loss_and_gradient", hint="Your gradient uses y - p, so it has the wrong sign. Use p - y.")
 def residual_reversed(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + penalty(w, l2), pull(w, l2) - gradient
 
 
 @mistake(
-    "loss_and_gradient", hint="The penalty is in your loss but not in your gradient. Differentiate it too."
+    "loss_and_gradient",
+    hint="The penalty is in your loss but not in your gradient. Differentiate it too.",
+    slip=True,
 )
 def gradient_without_penalty(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + penalty(w, l2), gradient
 
 
-@mistake("loss_and_gradient", hint="The penalty is in your gradient but not in your loss. Add it to both.")
+@mistake(
+    "loss_and_gradient",
+    hint="The penalty is in your gradient but not in your loss. Add it to both.",
+    slip=True,
+)
 def loss_without_penalty(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss, gradient + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint="The penalty in your loss is twice too large. Its factor is l2 / 2.")
+@mistake(
+    "loss_and_gradient", hint="The penalty in your loss is twice too large. Its factor is l2 / 2.", slip=True
+)
 def half_forgotten(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w, l2)
     return loss + penalty(w, l2), gradient
 
 
-@mistake("loss_and_gradient", hint="The penalty in your gradient is twice too large. The 2 cancels the half.")
+@mistake(
+    "loss_and_gradient",
+    hint="The penalty in your gradient is twice too large. The 2 cancels the half.",
+    slip=True,
+)
 def two_not_cancelled(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w, l2)
     return loss, gradient + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint="You divide the penalty by N. Take the mean first, and add it afterwards.")
+@mistake(
+    "loss_and_gradient",
+    hint="You divide the penalty by N. Take the mean first, and add it afterwards.",
+    slip=True,
+)
 def penalty_inside_the_mean(Xh, y, w, l2=0.0):
     return loss_and_gradient(Xh, y, w, l2 / len(y))
 
 
 @mistake(
-    "loss_and_gradient", hint="Your gradient divides the penalty by N. Only the sum over the rows is divided."
+    "loss_and_gradient",
+    hint="Your gradient divides the penalty by N. Only the sum over the rows is divided.",
+    slip=True,
 )
 def gradient_penalty_inside_the_mean(Xh, y, w, l2=0.0):
     return loss_and_gradient(Xh, y, w, l2)[0], loss_and_gradient(Xh, y, w, l2 / len(y))[1]
@@ -362,12 +401,12 @@ def extra_slope(Xh, y, w, l2=0.0):
     return loss_and_gradient(Xh, y, w, l2)[0], Xh.T @ ((p - y) * p * (1 - p)) / len(y) + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint=LOG_OF_ZERO)
+@mistake("loss_and_gradient", hint=LOG_OF_ZERO, slip=True)
 def loss_from_probabilities(Xh, y, w, l2=0.0):
     return from_probabilities(sigmoid(Xh @ w), y) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
 
 
-@mistake("loss_and_gradient", hint=CAPPED)
+@mistake("loss_and_gradient", hint=CAPPED, slip=True)
 def capped_objective(Xh, y, w, l2=0.0):
     return clipped_loss(Xh @ w, y) + penalty(w, l2), loss_and_gradient(Xh, y, w, l2)[1]
 
@@ -382,19 +421,26 @@ def objective_flaws(result, Xh, y, w, l2=0.0):
 @mistake(
     "loss_and_gradient",
     hint="The penalty in your loss uses the norm of w[1:]. It needs the square of that norm.",
+    slip=True,
 )
 def penalty_not_squared(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + l2 / 2 * np.linalg.norm(w[1:]), gradient + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint="Your penalty squares the sum of the weights. Square each one first.")
+@mistake(
+    "loss_and_gradient", hint="Your penalty squares the sum of the weights. Square each one first.", slip=True
+)
 def square_of_the_sum(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + l2 / 2 * w[1:].sum() ** 2, gradient + pull(w, l2)
 
 
-@mistake("loss_and_gradient", hint="You spare the last weight from the penalty. The intercept is the first.")
+@mistake(
+    "loss_and_gradient",
+    hint="You leave the last weight out of the penalty. The intercept is the first weight.",
+    slip=True,
+)
 def spares_the_last(Xh, y, w, l2=0.0):
     return loss_and_gradient(Xh[:, ::-1], y, w[::-1], l2)[0], loss_and_gradient(Xh, y, w)[1] + pull(
         w[::-1], l2
@@ -403,15 +449,20 @@ def spares_the_last(Xh, y, w, l2=0.0):
 
 @mistake(
     "loss_and_gradient",
-    hint="When w holds ints, the penalty in your gradient is cut to whole numbers, as in "
+    hint="When w holds ints, the penalty in your gradient is truncated to whole numbers, as in "
     "np.zeros_like(w). Use floats.",
+    slip=True,
 )
 def penalty_holds_ints(Xh, y, w, l2=0.0):
     loss, gradient = loss_and_gradient(Xh, y, w)
     return loss + penalty(w, l2), gradient + pull(w, l2).astype(w.dtype)
 
 
-@mistake("loss_and_gradient", hint="You zero the caller's intercept. `v = w` makes no copy: use `w.copy()`.")
+@mistake(
+    "loss_and_gradient",
+    hint="You zero the caller's intercept. `v = w` makes no copy: use `w.copy()`.",
+    slip=True,
+)
 def zeroes_the_callers_intercept(Xh, y, w, l2=0.0):
     result = loss_and_gradient(Xh, y, w, l2)
     w[0] = 0
@@ -434,7 +485,7 @@ def divides_by_eps(f, w, eps=1e-6):
     return 2 * numerical_gradient(f, w, eps)
 
 
-@mistake("numerical_gradient", hint="`/ 2 * eps` multiplies by eps. Put brackets round the divisor.")
+@mistake("numerical_gradient", hint="`/ 2 * eps` multiplies by eps. Put parentheses around the divisor.")
 def brackets_missing(f, w, eps=1e-6):
     return eps**2 * numerical_gradient(f, w, eps)
 
@@ -447,6 +498,7 @@ def moves_every_weight(f, w, eps=1e-6):
 @mistake(
     "numerical_gradient",
     hint="A copy of an int array holds ints, so your moved weights lose their fractions. Use floats.",
+    slip=True,
 )
 def moved_copy_holds_ints(f, w, eps=1e-6):
     pairs = [((w + move).astype(w.dtype), (w - move).astype(w.dtype)) for move in moves(w, eps)]
@@ -455,7 +507,8 @@ def moved_copy_holds_ints(f, w, eps=1e-6):
 
 @mistake(
     "numerical_gradient",
-    hint="When w holds ints, eps is cut to 0, as in an array from np.zeros_like(w). Use floats.",
+    hint="When w holds ints, eps is truncated to 0, as in an array from np.zeros_like(w). Use floats.",
+    slip=True,
 )
 def move_holds_ints(f, w, eps=1e-6):
     return [(f(w + move) - f(w - move)) / (2 * eps) for move in moves(w, eps).astype(w.dtype)]
@@ -463,13 +516,18 @@ def move_holds_ints(f, w, eps=1e-6):
 
 @mistake(
     "numerical_gradient",
-    hint="When w holds ints, your result is cut to whole numbers, as in np.zeros_like(w). Use floats.",
+    hint="When w holds ints, your result is truncated to whole numbers, as in np.zeros_like(w). Use floats.",
+    slip=True,
 )
 def result_holds_ints(f, w, eps=1e-6):
     return numerical_gradient(f, w, eps).astype(w.dtype)
 
 
-@mistake("numerical_gradient", hint="You leave each weight at w - eps. Restore it before you move the next.")
+@mistake(
+    "numerical_gradient",
+    hint="You leave each weight at w - eps. Restore it before you move the next.",
+    slip=True,
+)
 def never_restores(f, w, eps=1e-6):
     w, gradient = w.astype(float), []
     for move in moves(w, eps):
@@ -481,6 +539,7 @@ def never_restores(f, w, eps=1e-6):
 @mistake(
     "numerical_gradient",
     hint="You move by eps / 2 each way. Move by the whole of eps, and divide by 2 * eps.",
+    slip=True,
 )
 def moves_by_half(f, w, eps=1e-6):
     return numerical_gradient(f, w, eps / 2)
@@ -489,14 +548,14 @@ def moves_by_half(f, w, eps=1e-6):
 @mistake(
     "numerical_gradient",
     hint="You scale eps by the size of each weight. Here it is the same for every entry.",
+    slip=True,
 )
 def relative_moves(f, w, eps=1e-6):
     return [numerical_gradient(f, w, eps * max(1, abs(entry)))[j] for j, entry in enumerate(w)]
 
 
 @mistake(
-    "numerical_gradient",
-    hint="Your first entry is always 0. w[0] is free of the penalty, but f has a slope in it too.",
+    "numerical_gradient", hint="Your first entry is always 0. w[0] is not penalised, but f depends on it too."
 )
 def skips_the_first_weight(f, w, eps=1e-6):
     return np.append(0.0, numerical_gradient(f, w, eps)[1:])
@@ -511,13 +570,16 @@ def backtrack(accepts, step, shrink, tries=200):
 
 
 @mistake(
-    "armijo_step", hint="You accept any step that does not raise the loss. Insist on a fall of c η |g|²."
+    "armijo_step",
+    hint="You accept any step that does not raise the loss. The loss must fall by at least c η |g|².",
 )
 def no_rise_will_do(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return armijo_step(f, w, gradient, step, shrink, 0)
 
 
-@mistake("armijo_step", hint="You accept any step that lowers the loss. Insist on a fall of c η |g|².")
+@mistake(
+    "armijo_step", hint="You accept any step that lowers the loss. The loss must fall by at least c η |g|²."
+)
 def any_fall_will_do(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return backtrack(lambda eta: f(w - eta * gradient) < f(w), step, shrink)
 
@@ -538,7 +600,9 @@ def demand_without_eta(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return backtrack(lambda eta: f(w - eta * gradient) <= f(w) - c * (gradient @ gradient), step, shrink)
 
 
-@mistake("armijo_step", hint="You refuse a step that meets the condition with equality. Accept it.")
+@mistake(
+    "armijo_step", hint="You refuse a step that meets the condition with equality. Accept it.", slip=True
+)
 def strict_condition(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return backtrack(lambda eta: f(w - eta * gradient) < f(w) - c * eta * (gradient @ gradient), step, shrink)
 
@@ -546,6 +610,7 @@ def strict_condition(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
 @mistake(
     "armijo_step",
     hint="With c = 0 you still demand a fall, as `c or 1e-4` does. At c = 0 an equal loss is enough.",
+    slip=True,
 )
 def zero_c_replaced(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return armijo_step(f, w, gradient, step, shrink, c or 1e-4)
@@ -556,7 +621,10 @@ def skips_the_first_try(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return armijo_step(f, w, gradient, step * shrink, shrink, c)
 
 
-@mistake("armijo_step", hint="You shrink once more after a size is accepted. Return the one that passed.")
+@mistake(
+    "armijo_step",
+    hint="You shrink once more after a learning rate is accepted. Return the one that met the condition.",
+)
 def shrinks_once_more(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return shrink * armijo_step(f, w, gradient, step, shrink, c)
 
@@ -566,15 +634,16 @@ def shrinks_once(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return max(step * shrink, armijo_step(f, w, gradient, step, shrink, c))
 
 
-@mistake("armijo_step", hint="You return the new weights. Return the step size η.")
+@mistake("armijo_step", hint="You return the new weights. Return the learning rate η.")
 def returns_the_point(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     return w - armijo_step(f, w, gradient, step, shrink, c) * gradient
 
 
 @mistake(
     "armijo_step",
-    hint="You give up while the condition still fails, after a fixed number of tries or at a least size. "
-    "Go on until it holds.",
+    hint="You stop while the condition still fails, after a fixed number of tries or at a smallest learning "
+    "rate. Continue until it holds.",
+    slip=True,
 )
 def gives_up(f, w, gradient, step=1.0, shrink=0.5, c=1e-4):
     wanted = armijo_step(f, w, gradient, step, shrink, c)
@@ -603,7 +672,7 @@ def not_squared(Xh, l2=0.0):
     return step_for(np.linalg.norm(Xh, 2) ** 0.5, Xh, l2)
 
 
-@mistake("safe_step", hint="Your L lacks the factor 1/4, which is the most that p (1 - p) can be.")
+@mistake("safe_step", hint="Your L is missing the factor 1/4, which is the most that p (1 - p) can be.")
 def quarter_missing(Xh, l2=0.0):
     return safe_step(2 * Xh, l2)
 
@@ -613,7 +682,7 @@ def rows_not_counted(Xh, l2=0.0):
     return safe_step(len(Xh) ** 0.5 * Xh, l2)
 
 
-@mistake("safe_step", hint="You return L, the bound on the curvature. The step is 1 / L.")
+@mistake("safe_step", hint="You return L, the bound on the curvature. The learning rate is 1 / L.")
 def returns_the_bound(Xh, l2=0.0):
     return 1 / safe_step(Xh, l2)
 
@@ -623,31 +692,41 @@ def ones_left_out(Xh, l2=0.0):
     return step_for(np.linalg.norm(Xh[:, 1:], 2), Xh, l2)
 
 
-@mistake("safe_step", hint="You add l2 to the step. Add it to L, before you take the reciprocal.")
+@mistake(
+    "safe_step",
+    hint="You add l2 to the learning rate. Add it to L, before you take the reciprocal.",
+    slip=True,
+)
 def penalty_added_to_the_step(Xh, l2=0.0):
     return safe_step(Xh) + l2
 
 
-@mistake("safe_step", hint="`/ 4 * N` multiplies by N. Put brackets round the divisor.")
+@mistake("safe_step", hint="`/ 4 * N` multiplies by N. Put parentheses around the divisor.")
 def multiplies_by_the_rows(Xh, l2=0.0):
     return safe_step(len(Xh) * Xh, l2)
 
 
 @mistake(
-    "safe_step", hint="You divide by the longer side of Xh. N is its number of rows, even when it is wide."
+    "safe_step",
+    hint="You divide by the longer side of Xh. N is its number of rows, even when it is wide.",
+    slip=True,
 )
 def longer_side(Xh, l2=0.0):
     return safe_step(Xh * (len(Xh) / max(Xh.shape)) ** 0.5, l2)
 
 
-@mistake("safe_step", hint="You never return more than 1. For small features the safe step is larger.")
+@mistake(
+    "safe_step", hint="You never return more than 1. For small features the safe learning rate is larger."
+)
 def step_at_most_one(Xh, l2=0.0):
     return min(1, safe_step(Xh, l2))
 
 
 @mistake(
     "safe_step",
-    hint="You spare the intercept when you add l2. That is a tighter bound than L, which adds l2 in full.",
+    hint="You leave out the intercept when you add l2. That gives a tighter bound than L, which adds all of "
+    "l2.",
+    slip=True,
 )
 def bound_spares_the_intercept(Xh, l2=0.0):
     penalised = np.diag(np.arange(Xh.shape[1]) > 0)
@@ -669,19 +748,22 @@ def within(tol):
     return lambda gradient, losses: np.linalg.norm(gradient) <= tol
 
 
-STALLED = "You stop when the loss barely changes, as tiny steps also make it. Test the gradient's norm."
+STALLED = (
+    "You stop when the loss barely changes, but that also happens when the steps are tiny. Test the "
+    "gradient's norm."
+)
 
 
 def stalled(tol):
     return lambda gradient, losses: len(losses) > 1 and abs(losses[-2] - losses[-1]) < tol
 
 
-@mistake("fit_gradient_descent", hint=STALLED)
+@mistake("fit_gradient_descent", hint=STALLED, slip=True)
 def stops_on_the_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, stalled(tol))
 
 
-@mistake("fit_gradient_descent", hint=STALLED)
+@mistake("fit_gradient_descent", hint=STALLED, slip=True)
 def stops_on_the_loss_but_reports_the_gradient(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     w, losses, _ = descend(Xh, y, l2, max_iter, stalled(tol))
     return w, losses, within(tol)(loss_and_gradient(Xh, y, w, l2)[1], losses)
@@ -689,8 +771,9 @@ def stops_on_the_loss_but_reports_the_gradient(Xh, y, l2=0.0, max_iter=1000, tol
 
 @mistake(
     "fit_gradient_descent",
-    hint="You give up once the loss no longer seems to fall. The last steps can be too small to show in it: "
-    "stop only on the gradient's norm or max_iter.",
+    hint="You stop once the loss no longer seems to fall. The last steps can be too small to change it. Stop "
+    "only on the gradient's norm or max_iter.",
+    slip=True,
 )
 def stops_on_a_flat_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     def done(gradient, losses):
@@ -708,25 +791,35 @@ def without_the_flat_end(result):
     return w, losses[: falls[-1] + 2] if len(falls) else losses, converged
 
 
-@mistake("fit_gradient_descent", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")
+@mistake(
+    "fit_gradient_descent",
+    hint="You compare the gradient's largest entry with tol. Use its 2-norm.",
+    slip=True,
+)
 def stops_on_the_largest_entry(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, lambda g, losses: np.abs(g).max() <= tol)
 
 
 @mistake(
-    "fit_gradient_descent", hint="You compare the square of the gradient's norm with tol. Take the root."
+    "fit_gradient_descent",
+    hint="You compare the square of the gradient's norm with tol. Take the root.",
+    slip=True,
 )
 def stops_on_the_square(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max_iter, tol**0.5)
 
 
-@mistake("fit_gradient_descent", hint="You go on when the gradient's norm equals tol. Compare with <=.")
+@mistake(
+    "fit_gradient_descent", hint="You go on when the gradient's norm equals tol. Compare with <=.", slip=True
+)
 def strict_tolerance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, lambda g, losses: np.linalg.norm(g) < tol)
 
 
 @mistake(
-    "fit_gradient_descent", hint="You step before looking at the gradient. The start may already meet tol."
+    "fit_gradient_descent",
+    hint="You step before looking at the gradient. The start may already meet tol.",
+    slip=True,
 )
 def always_steps_once(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, lambda g, losses: len(losses) > 1 and np.linalg.norm(g) <= tol)
@@ -735,6 +828,7 @@ def always_steps_once(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 @mistake(
     "fit_gradient_descent",
     hint="You take a step even from a start that meets tol. Look at the gradient first.",
+    slip=True,
 )
 def checks_after_stepping(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(
@@ -743,7 +837,9 @@ def checks_after_stepping(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 
 
 @mistake(
-    "fit_gradient_descent", hint="You take a step even when max_iter is 0. Then the start is the result."
+    "fit_gradient_descent",
+    hint="You take a step even when max_iter is 0. Then the start is the result.",
+    slip=True,
 )
 def steps_without_allowance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max(max_iter, 1), tol)
@@ -752,6 +848,7 @@ def steps_without_allowance(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 @mistake(
     "fit_gradient_descent",
     hint="You replace a tol of 0 by a positive one, as `tol or 1e-6` does. Use it as it is.",
+    slip=True,
 )
 def zero_tol_replaced(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max_iter, tol or 1e-6)
@@ -760,27 +857,38 @@ def zero_tol_replaced(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 @mistake(
     "fit_gradient_descent",
     hint="You leave the intercept's entry out of the gradient's norm. It must be small too.",
+    slip=True,
 )
 def stops_on_the_slopes(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, lambda g, losses: np.linalg.norm(g[1:]) <= tol)
 
 
-@mistake("fit_gradient_descent", hint="Your step size ignores the penalty. Pass l2 to safe_step.")
+@mistake(
+    "fit_gradient_descent", hint="Your learning rate ignores the penalty. Pass l2 to safe_step.", slip=True
+)
 def step_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, within(tol), step=safe_step(Xh))
 
 
-@mistake("fit_gradient_descent", hint="Your losses leave out the penalty. Record the loss that you minimise.")
+@mistake(
+    "fit_gradient_descent",
+    hint="Your losses leave out the penalty. Record the loss that you minimise.",
+    slip=True,
+)
 def records_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, l2, max_iter, within(tol), recorded_l2=0)
 
 
-@mistake("fit_gradient_descent", hint="l2 changes only your step size. Pass it to loss_and_gradient too.")
+@mistake(
+    "fit_gradient_descent",
+    hint="l2 changes only your learning rate. Pass it to loss_and_gradient too.",
+    slip=True,
+)
 def descends_without_penalty(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return descend(Xh, y, 0, max_iter, within(tol), step=safe_step(Xh, l2))
 
 
-@mistake("fit_gradient_descent", hint="losses must begin with the loss at zero, before any step.")
+@mistake("fit_gradient_descent", hint="losses must begin with the loss at zero, before any step.", slip=True)
 def omits_the_first_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
     return w, losses[1:], converged
@@ -789,6 +897,7 @@ def omits_the_first_loss(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 @mistake(
     "fit_gradient_descent",
     hint="When max_iter runs out, you never look at the last w. Record its loss, and check it against tol.",
+    slip=True,
 )
 def last_weights_not_evaluated(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
@@ -798,6 +907,7 @@ def last_weights_not_evaluated(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 @mistake(
     "fit_gradient_descent",
     hint="You report False whenever max_iter runs out. The last w may meet tol: check it too.",
+    slip=True,
 )
 def last_step_unchecked(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
@@ -805,18 +915,20 @@ def last_step_unchecked(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
 
 
 @mistake(
-    "fit_gradient_descent", hint="You report True even when the steps run out short of tol. That is False."
+    "fit_gradient_descent",
+    hint="You report True even when the steps end before tol is met. That is False.",
+    slip=True,
 )
 def always_converged(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return *fit_gradient_descent(Xh, y, l2, max_iter, tol)[:2], True
 
 
-@mistake("fit_gradient_descent", hint="You take one step more than max_iter allows.")
+@mistake("fit_gradient_descent", hint="You take one step more than max_iter allows.", slip=True)
 def one_step_too_many(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max_iter + 1, tol)
 
 
-@mistake("fit_gradient_descent", hint="You take one step fewer than max_iter allows.")
+@mistake("fit_gradient_descent", hint="You take one step fewer than max_iter allows.", slip=True)
 def one_step_too_few(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max_iter - 1, tol)
 
@@ -829,18 +941,24 @@ def gradient_on(rows, Xh, y, w, l2):
     return loss_and_gradient(Xh[rows], y[rows], w, l2)[1]
 
 
-@mistake("minibatch_epoch", hint="You drop a last batch that is short. It gets a step too.")
+@mistake(
+    "minibatch_epoch",
+    hint="You drop the last batch when it is shorter than the others. It gets a step too.",
+    slip=True,
+)
 def drops_the_short_batch(Xh, y, w, order, batch_size, rate, l2=0.0):
     return minibatch_epoch(Xh, y, w, order[: len(order) // batch_size * batch_size], batch_size, rate, l2)
 
 
-@mistake("minibatch_epoch", hint="You take the rows as they lie in Xh. Take those that order lists.")
+@mistake("minibatch_epoch", hint="You take the rows in the order of Xh. Take those that `order` lists.")
 def ignores_the_order(Xh, y, w, order, batch_size, rate, l2=0.0):
     return minibatch_epoch(Xh, y, w, np.arange(len(y)), batch_size, rate, l2)
 
 
 @mistake(
-    "minibatch_epoch", hint="You count batches by the rows of Xh. order may have another length: use that."
+    "minibatch_epoch",
+    hint="You count batches by the rows of Xh. order may have another length: use that.",
+    slip=True,
 )
 def counts_by_the_rows(Xh, y, w, order, batch_size, rate, l2=0.0):
     for start in range(0, len(y), batch_size):
@@ -848,7 +966,11 @@ def counts_by_the_rows(Xh, y, w, order, batch_size, rate, l2=0.0):
     return w
 
 
-@mistake("minibatch_epoch", hint="You divide a short batch by batch_size. Take the mean over its own rows.")
+@mistake(
+    "minibatch_epoch",
+    hint="You divide a short batch by batch_size. Take the mean over its own rows.",
+    slip=True,
+)
 def short_batch_underweighted(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in batches(order, batch_size):
         w = w - rate * (gradient_on(rows, Xh, y, w, 0) * len(rows) / batch_size + pull(w, l2))
@@ -864,7 +986,8 @@ def summed_batch(Xh, y, w, order, batch_size, rate, l2=0.0):
 
 @mistake(
     "minibatch_epoch",
-    hint="You share the penalty out among the batches. With a mean loss, each takes it all.",
+    hint="You divide the penalty among the batches. With a mean loss, each batch has the whole penalty.",
+    slip=True,
 )
 def penalty_shared_out(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in batches(order, batch_size):
@@ -872,9 +995,7 @@ def penalty_shared_out(Xh, y, w, order, batch_size, rate, l2=0.0):
     return w
 
 
-@mistake(
-    "minibatch_epoch", hint="Every gradient of yours is taken at the starting w. Use the latest weights."
-)
+@mistake("minibatch_epoch", hint="Each of your gradients is taken at the starting w. Use the latest weights.")
 def stale_weights(Xh, y, w, order, batch_size, rate, l2=0.0):
     return w - rate * sum(gradient_on(rows, Xh, y, w, l2) for rows in batches(order, batch_size))
 
@@ -885,7 +1006,10 @@ def first_batch_only(Xh, y, w, order, batch_size, rate, l2=0.0):
 
 
 @mistake(
-    "minibatch_epoch", hint="Your batches are evened out, as by np.array_split. Only the last may be short."
+    "minibatch_epoch",
+    hint="Your batches have nearly equal sizes, as from np.array_split. Only the last may be shorter than "
+    "batch_size.",
+    slip=True,
 )
 def even_batches(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in np.array_split(order, len(batches(order, batch_size))):
@@ -895,8 +1019,9 @@ def even_batches(Xh, y, w, order, batch_size, rate, l2=0.0):
 
 @mistake(
     "minibatch_epoch",
-    hint="A row listed twice in a batch counts once for you, as with a mask or a set. Index by the batch "
-    "itself.",
+    hint="You count a row once when it is listed twice in a batch, as a mask or a set does. Index by the "
+    "batch itself.",
+    slip=True,
 )
 def repeats_lost(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in batches(order, batch_size):
@@ -904,7 +1029,9 @@ def repeats_lost(Xh, y, w, order, batch_size, rate, l2=0.0):
     return w
 
 
-@mistake("minibatch_epoch", hint="You fill up a short last batch with earlier rows. Leave it short.")
+@mistake(
+    "minibatch_epoch", hint="You fill up a short last batch with earlier rows. Leave it short.", slip=True
+)
 def last_batch_filled(Xh, y, w, order, batch_size, rate, l2=0.0):
     for end in range(batch_size, len(order) + batch_size, batch_size):
         w = w - rate * gradient_on(order[:end][-batch_size:], Xh, y, w, l2)
@@ -913,7 +1040,9 @@ def last_batch_filled(Xh, y, w, order, batch_size, rate, l2=0.0):
 
 @mistake(
     "minibatch_epoch",
-    hint="You divide the penalty by the number of batches. With a mean loss, each takes it all.",
+    hint="You divide the penalty by the number of batches. With a mean loss, each batch has the whole "
+    "penalty.",
+    slip=True,
 )
 def penalty_split_evenly(Xh, y, w, order, batch_size, rate, l2=0.0):
     return minibatch_epoch(Xh, y, w, order, batch_size, rate, l2 / len(batches(order, batch_size)))
@@ -922,6 +1051,7 @@ def penalty_split_evenly(Xh, y, w, order, batch_size, rate, l2=0.0):
 @mistake(
     "minibatch_epoch",
     hint="When w holds ints, so does your copy, and `-=` cannot store floats in it. Write `w = w - ...`.",
+    slip=True,
 )
 def copy_holds_ints(Xh, y, w, order, batch_size, rate, l2=0.0):
     w = w.copy()
@@ -930,7 +1060,9 @@ def copy_holds_ints(Xh, y, w, order, batch_size, rate, l2=0.0):
     return w
 
 
-@mistake("minibatch_epoch", hint="`w -= ...` changes the caller's array. Write `w = w - ...` instead.")
+@mistake(
+    "minibatch_epoch", hint="`w -= ...` changes the caller's array. Write `w = w - ...` instead.", slip=True
+)
 def updates_in_place(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in batches(order, batch_size):
         w -= rate * gradient_on(rows, Xh, y, w, l2)

@@ -14,7 +14,7 @@ from .notebook import (
     threshold_for_precision,
 )
 
-STRICT = "A row whose p equals the threshold must be called positive. Compare with >=."
+STRICT = "A row whose p equals the threshold must be predicted positive. Compare with >=."
 
 
 @compared_by("stratified_split")
@@ -83,23 +83,29 @@ def cut_at(rows, count):
 
 @mistake(
     "stratified_split",
-    hint="Your test part has the right size overall, but not class by class. Draw each class's own share.",
+    hint="Your test set has the right size overall, but not for each class. Draw test_fraction of each class "
+    "separately.",
 )
 def not_stratified(y, test_fraction, seed=0):
     return cut_at(np.random.default_rng(seed).permutation(len(y)), round(len(y) * test_fraction))
 
 
-@mistake("stratified_split", hint="You take each class's rows in file order. Shuffle them before you cut.")
+@mistake(
+    "stratified_split",
+    hint="You take the rows of each class in their original order. Shuffle them before you split.",
+)
 def not_shuffled(y, test_fraction, seed=0):
     return deal(y, seed, lambda rows: cut_at(rows, round(len(rows) * test_fraction)), lambda _, rows: rows)
 
 
-@mistake("stratified_split", hint="Every seed gives you the same split. Pass `seed` to the generator.")
+@mistake(
+    "stratified_split", hint="Every seed gives you the same split. Pass `seed` to the generator.", slip=True
+)
 def seed_is_fixed(y, test_fraction, seed=0):
     return stratified_split(y, test_fraction, 0)
 
 
-@mistake("stratified_split", hint="Your first part has the test part's size. Return (train, test).")
+@mistake("stratified_split", hint="Your first array has the size of the test set. Return (train, test).")
 def parts_swapped(y, test_fraction, seed=0):
     return stratified_split(y, test_fraction, seed)[::-1]
 
@@ -117,6 +123,7 @@ def labels_for_indices(y, test_fraction, seed=0):
 @mistake(
     "stratified_split",
     hint="Your indices are floats, which cannot index an array. Joining ints to an empty list does that.",
+    slip=True,
 )
 def float_indices(y, test_fraction, seed=0):
     return tuple(np.append([], part) for part in stratified_split(y, test_fraction, seed))
@@ -138,20 +145,29 @@ def draws_with_replacement(y, test_fraction, seed=0):
 
 
 @mistake(
-    "stratified_split", hint="Some rows are in both parts. Train must be the rows that test did not take."
+    "stratified_split",
+    hint="Some rows are in both sets. The training set must hold only the rows that are not in the test set.",
 )
 def parts_overlap(y, test_fraction, seed=0):
     return np.arange(len(y)), stratified_split(y, test_fraction, seed)[1]
 
 
-@mistake("stratified_split", hint="Some rows are in neither part. Train must be all that test did not take.")
+@mistake(
+    "stratified_split",
+    hint="Some rows are in neither set. The training set must hold all the rows that are not in the test "
+    "set.",
+    slip=True,
+)
 def rows_are_lost(y, test_fraction, seed=0):
     train, test = stratified_split(y, test_fraction, seed)
     return train[1:], test
 
 
 @mistake(
-    "stratified_split", hint="When a class's share is a whole number, you hold out one row more than that."
+    "stratified_split",
+    hint="When the size of a class times test_fraction is a whole number, you put one row too many in the "
+    "test set.",
+    slip=True,
 )
 def one_row_too_many(y, test_fraction, seed=0):
     return deal(y, seed, lambda rows: cut_at(rows, int(len(rows) * test_fraction) + 1))
@@ -160,6 +176,7 @@ def one_row_too_many(y, test_fraction, seed=0):
 @mistake(
     "stratified_split",
     hint="When a class should give no rows, it gives all of them. `rows[-k:]` is the whole array for k = 0.",
+    slip=True,
 )
 def slices_from_minus_zero(y, test_fraction, seed=0):
     def from_the_end(rows):
@@ -185,7 +202,8 @@ def each_by_its_own(X_train, X_other):
 
 
 @mistake(
-    "standardize", hint="Your mean and deviation come from both arrays, which is a leak. Use X_train only."
+    "standardize",
+    hint="Your mean and standard deviation come from both arrays, which is data leakage. Use X_train only.",
 )
 def pooled_statistics(X_train, X_other):
     both = np.vstack([X_train, X_other])
@@ -203,7 +221,7 @@ def other_left_alone(X_train, X_other):
     return standardize(X_train, X_other)[0], X_other
 
 
-@mistake("standardize", hint="Your deviation divides by N - 1. Divide by N (ddof 0).")
+@mistake("standardize", hint="Your standard deviation divides by N - 1. Divide by N (ddof 0).", slip=True)
 def sample_deviation(X_train, X_other):
     return scaled(X_train, X_other, X_train.std(axis=0, ddof=1))
 
@@ -214,40 +232,48 @@ def divides_by_the_variance(X_train, X_other):
 
 
 @mistake(
-    "standardize", hint="You use one mean and deviation for the whole array. Take them by column: axis=0."
+    "standardize",
+    hint="You use one mean and standard deviation for the whole array. Take them by column: axis=0.",
 )
 def whole_array_statistics(X_train, X_other):
     return tuple((X - X_train.mean()) / (X_train.std() or 1) for X in (X_train, X_other))
 
 
-@mistake("standardize", hint="You divide a constant column by its deviation of 0. Only centre such a column.")
+@mistake(
+    "standardize",
+    hint="You divide a constant column by its standard deviation of 0. Only centre such a column.",
+    slip=True,
+)
 def divides_by_zero(X_train, X_other):
     return scaled(X_train, X_other, constant=False)
 
 
 @mistake(
     "standardize",
-    hint="You miss a constant column such as 0.1, 0.1, 0.1, whose computed deviation is not quite 0. "
-    "Compare the values themselves.",
+    hint="You miss a constant column such as 0.1, 0.1, 0.1, whose computed standard deviation is not quite "
+    "0. Compare the values themselves.",
+    slip=True,
 )
 def deviation_compared_with_zero(X_train, X_other):
     return scaled(X_train, X_other, constant=X_train.std(axis=0) == 0)
 
 
-TINY_IS_NOT_CONSTANT = "A column with a tiny spread is taken for a constant one. Compare its values exactly."
+TINY_IS_NOT_CONSTANT = (
+    "You treat a column with a tiny standard deviation as constant. Compare its values exactly."
+)
 
 
-@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT, slip=True)
 def deviation_below_a_cutoff(X_train, X_other):
     return scaled(X_train, X_other, constant=X_train.std(axis=0) < 1e-12)
 
 
-@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT, slip=True)
 def deviation_close_to_zero(X_train, X_other):
     return scaled(X_train, X_other, constant=np.isclose(X_train.std(axis=0), 0))
 
 
-@mistake("standardize", hint=TINY_IS_NOT_CONSTANT)
+@mistake("standardize", hint=TINY_IS_NOT_CONSTANT, slip=True)
 def values_close_to_each_other(X_train, X_other):
     return scaled(X_train, X_other, constant=np.isclose(X_train, X_train[0]).all(axis=0))
 
@@ -255,24 +281,26 @@ def values_close_to_each_other(X_train, X_other):
 PADDED = "You divide a constant column by a tiny number, so X_other becomes huge. Only centre such a column."
 
 
-@mistake("standardize", hint=PADDED)
+@mistake("standardize", hint=PADDED, slip=True)
 def barely_padded_deviation(X_train, X_other):
     return scaled(X_train, X_other, X_train.std(axis=0) + 1e-12, constant=False)
 
 
-@mistake("standardize", hint=PADDED)
+@mistake("standardize", hint=PADDED, slip=True)
 def padded_deviation(X_train, X_other):
     return scaled(X_train, X_other, X_train.std(axis=0) + 1e-8, constant=False)
 
 
 @mistake(
-    "standardize", hint="You set a constant column to 0 in X_other too. Only subtract the training mean."
+    "standardize",
+    hint="You set a constant column to 0 in X_other too. Only subtract the training mean.",
+    slip=True,
 )
 def constant_column_zeroed(X_train, X_other):
     return tuple(np.where(is_constant(X_train), 0, Z) for Z in standardize(X_train, X_other))
 
 
-@mistake("standardize", hint="You leave a constant column as it was. It must still be centred.")
+@mistake("standardize", hint="You leave a constant column as it was. It must still be centred.", slip=True)
 def constant_column_not_centred(X_train, X_other):
     kept = np.where(is_constant(X_train), X_train[0], 0)
     return tuple(Z + kept for Z in standardize(X_train, X_other))
@@ -282,60 +310,80 @@ def just_above(threshold):
     return np.nextafter(threshold, 2)
 
 
-@mistake("confusion", hint=STRICT)
+@mistake("confusion", hint=STRICT, slip=True)
 def strict_counts(y, p, threshold=0.5):
     return confusion(y, p, just_above(threshold))
 
 
-@mistake("confusion", hint="Your fp and fn are swapped. A false positive is called positive but labelled 0.")
+@mistake(
+    "confusion",
+    hint="Your fp and fn are swapped. A false positive is predicted positive but labelled 0.",
+    slip=True,
+)
 def errors_swapped(y, p, threshold=0.5):
     tp, fp, fn, tn = confusion(y, p, threshold)
     return tp, fn, fp, tn
 
 
-@mistake("confusion", hint="You return (tn, fp, fn, tp). The order here is (tp, fp, fn, tn).")
+@mistake("confusion", hint="You return (tn, fp, fn, tp). The order here is (tp, fp, fn, tn).", slip=True)
 def negatives_first(y, p, threshold=0.5):
     tp, fp, fn, tn = confusion(y, p, threshold)
     return tn, fp, fn, tp
 
 
 @mistake(
-    "confusion", hint="Your last two counts are swapped. A false negative is called negative but labelled 1."
+    "confusion",
+    hint="Your last two counts are swapped. A false negative is predicted negative but labelled 1.",
+    slip=True,
 )
 def negatives_swapped(y, p, threshold=0.5):
     tp, fp, fn, tn = confusion(y, p, threshold)
     return tp, fp, tn, fn
 
 
-@mistake("confusion", hint="You return shares of the rows. Return counts.")
+@mistake("confusion", hint="You return fractions of the rows. Return counts.")
 def shares_for_counts(y, p, threshold=0.5):
     return tuple(count / len(y) for count in confusion(y, p, threshold))
 
 
 @mistake(
-    "confusion", hint="A threshold of 0 is replaced by 0.5, as `threshold or 0.5` does. Use it as given."
+    "confusion",
+    hint="A threshold of 0 is replaced by 0.5, as `threshold or 0.5` does. Use it as given.",
+    slip=True,
 )
 def zero_threshold_replaced(y, p, threshold=0.5):
     return confusion(y, p, threshold or 0.5)
 
 
-@mistake("confusion", hint="A row whose p equals the threshold is counted nowhere. It is called positive.")
+@mistake(
+    "confusion",
+    hint="A row whose p equals the threshold is counted nowhere. It is predicted positive.",
+    slip=True,
+)
 def ties_left_out(y, p, threshold=0.5):
     return confusion(y[p != threshold], p[p != threshold], threshold)
 
 
-@mistake("confusion", hint="A row whose p equals the threshold is counted twice. It is only called positive.")
+@mistake(
+    "confusion",
+    hint="A row whose p equals the threshold is counted twice. It is only predicted positive.",
+    slip=True,
+)
 def ties_counted_twice(y, p, threshold=0.5):
     return *confusion(y, p, threshold)[:2], *confusion(y, p, just_above(threshold))[2:]
 
 
-@mistake("confusion", hint="Counts of 0 are missing from the end of your result. Always return four.")
+@mistake(
+    "confusion", hint="Counts of 0 are missing from the end of your result. Always return four.", slip=True
+)
 def empty_cells_left_out(y, p, threshold=0.5):
     return np.trim_zeros(confusion(y, p, threshold), "b")
 
 
 @mistake(
-    "confusion", hint="Your code fails on labels such as 1.0, as `y & called` does. Compare first: `y == 1`."
+    "confusion",
+    hint="Your code fails on labels such as 1.0, as `y & called` does. Compare first: `y == 1`.",
+    slip=True,
 )
 def needs_integer_labels(y, p, threshold=0.5):
     return confusion(y & 1, p, threshold)
@@ -346,40 +394,55 @@ def share(part, whole):
 
 
 @mistake(
-    "precision_recall", hint="Your two values are swapped. Precision divides by the rows called positive."
+    "precision_recall", hint="Your two values are swapped. Precision divides by the rows predicted positive."
 )
 def ratios_swapped(y, p, threshold=0.5):
     return precision_recall(y, p, threshold)[::-1]
 
 
-@mistake("precision_recall", hint=STRICT)
+@mistake("precision_recall", hint=STRICT, slip=True)
 def strict_ratios(y, p, threshold=0.5):
     return precision_recall(y, p, just_above(threshold))
 
 
-@mistake("precision_recall", hint="You return 0 where a denominator is 0. Return NaN, and do not pad it.")
+@mistake(
+    "precision_recall",
+    hint="You return 0 where a denominator is 0. Return NaN there, and add no small number to the "
+    "denominator.",
+    slip=True,
+)
 def zero_for_nan(y, p, threshold=0.5):
     return np.nan_to_num(precision_recall(y, p, threshold))
 
 
-@mistake("precision_recall", hint="You return 1 where a denominator is 0. Return NaN.")
+@mistake("precision_recall", hint="You return 1 where a denominator is 0. Return NaN.", slip=True)
 def one_for_nan(y, p, threshold=0.5):
     return np.nan_to_num(precision_recall(y, p, threshold), nan=1)
 
 
-@mistake("precision_recall", hint="When one denominator is 0 you return NaN for both. Treat each on its own.")
+@mistake(
+    "precision_recall",
+    hint="When one denominator is 0 you return NaN for both. Treat each on its own.",
+    slip=True,
+)
 def both_nan(y, p, threshold=0.5):
     ratios = precision_recall(y, p, threshold)
     return (np.nan, np.nan) if np.isnan(ratios).any() else ratios
 
 
-@mistake("precision_recall", hint="You return NaN whenever TP is 0. Test the denominator: 0 out of 3 is 0.")
+@mistake(
+    "precision_recall",
+    hint="You return NaN whenever TP is 0. Test the denominator: 0 out of 3 is 0.",
+    slip=True,
+)
 def nan_without_true_positives(y, p, threshold=0.5):
     return precision_recall(y, p, threshold) if confusion(y, p, threshold)[0] else (np.nan, np.nan)
 
 
 @mistake(
-    "precision_recall", hint="Your precision is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0."
+    "precision_recall",
+    hint="Your precision is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0.",
+    slip=True,
 )
 def precision_nan_without_true_positives(y, p, threshold=0.5):
     precision, recall = precision_recall(y, p, threshold)
@@ -387,14 +450,20 @@ def precision_nan_without_true_positives(y, p, threshold=0.5):
 
 
 @mistake(
-    "precision_recall", hint="Your recall is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0."
+    "precision_recall",
+    hint="Your recall is NaN whenever TP is 0. Test its denominator: 0 out of 3 is 0.",
+    slip=True,
 )
 def recall_nan_without_true_positives(y, p, threshold=0.5):
     precision, recall = precision_recall(y, p, threshold)
     return precision, recall or np.nan
 
 
-@mistake("precision_recall", hint="You divide by a count of 0. Test each denominator first, and return NaN.")
+@mistake(
+    "precision_recall",
+    hint="You divide by a count of 0. Test each denominator first, and return NaN.",
+    slip=True,
+)
 def unguarded_division(y, p, threshold=0.5):
     tp, fp, fn, _ = confusion(y, p, threshold)
     return tp / (tp + fp), tp / (tp + fn)
@@ -406,17 +475,24 @@ def recall_over_right_answers(y, p, threshold=0.5):
     return share(tp, tp + fp), share(tp, tp + tn)
 
 
-@mistake("precision_recall", hint="You return None where a denominator is 0. Return `np.nan`.")
+@mistake("precision_recall", hint="You return None where a denominator is 0. Return `np.nan`.", slip=True)
 def none_for_nan(y, p, threshold=0.5):
     return tuple(None if np.isnan(ratio) else ratio for ratio in precision_recall(y, p, threshold))
 
 
-@mistake("precision_recall", hint="With no row called and no positive row, your recall is 0. It is NaN too.")
+@mistake(
+    "precision_recall",
+    hint="When no row is positive and none is predicted positive, your recall is 0. It is NaN too.",
+    slip=True,
+)
 def recall_zero_without_calls(y, p, threshold=0.5):
     return precision_recall(y, p, threshold) if (p >= threshold).any() else (np.nan, 0)
 
 
-@mistake("cost_threshold", hint="The costs have changed places. Costly misses must lower the threshold.")
+@mistake(
+    "cost_threshold",
+    hint="The two costs are swapped. A higher cost of false negatives must lower the threshold.",
+)
 def costs_swapped(cost_fp, cost_fn):
     return cost_fn / (cost_fp + cost_fn)
 
@@ -443,7 +519,7 @@ def smaller_cost_on_top(cost_fp, cost_fn):
     return min(cost_fp, cost_fn) / (cost_fp + cost_fn)
 
 
-@mistake("cost_threshold", hint="You return 1 + cost_fn. Put brackets around the whole denominator.")
+@mistake("cost_threshold", hint="You return 1 + cost_fn. Put parentheses around the whole denominator.")
 def brackets_missing(cost_fp, cost_fn):
     return cost_fp / cost_fp + cost_fn
 
@@ -455,8 +531,9 @@ def false_positive_cost_ignored(cost_fp, cost_fn):
 
 @mistake(
     "cost_threshold",
-    hint="Your threshold is too low for tiny costs, as when a small number pads the denominator. "
-    "Both costs are positive, so it needs none.",
+    hint="Your threshold is too low for tiny costs, as when a small number is added to the denominator. Both "
+    "costs are positive, so none is needed.",
+    slip=True,
 )
 def padded_costs(cost_fp, cost_fn):
     return cost_fp / (cost_fp + cost_fn + 1e-12)
@@ -467,14 +544,18 @@ def passing(y, p, min_precision, candidates=None):
     return [t for t in candidates if precision_recall(y, p, t)[0] >= min_precision]
 
 
-@mistake("threshold_for_precision", hint="You return the highest threshold that passes. Return the lowest.")
+@mistake(
+    "threshold_for_precision",
+    hint="You return the highest threshold that is precise enough. Return the lowest.",
+)
 def highest_that_passes(y, p, min_precision):
     return max(passing(y, p, min_precision), default=None)
 
 
 @mistake(
     "threshold_for_precision",
-    hint="Coming down from the top, you stop at the first failure. Precision can recover: try every value.",
+    hint="You start from the highest p, and stop at the first that is not precise enough. The precision can "
+    "rise again, so try every value.",
 )
 def stops_at_the_first_dip(y, p, min_precision):
     best = None
@@ -501,7 +582,11 @@ def bisects(y, p, min_precision):
     return best
 
 
-@mistake("threshold_for_precision", hint="A precision equal to min_precision is enough. Compare with >=.")
+@mistake(
+    "threshold_for_precision",
+    hint="A precision equal to min_precision is enough. Compare with >=.",
+    slip=True,
+)
 def needs_more_than_the_minimum(y, p, min_precision):
     return threshold_for_precision(y, p, just_above(min_precision))
 
@@ -513,7 +598,9 @@ def leaves_out_the_candidate(y, p, min_precision):
 
 @mistake(
     "threshold_for_precision",
-    hint="You measure precision part of the way through a run of equal p. Tied rows are called together.",
+    hint="You measure the precision in the middle of a group of rows with equal p. Those rows all get the "
+    "same prediction.",
+    slip=True,
 )
 def splits_ties(y, p, min_precision):
     order = np.argsort(-p, kind="stable")
@@ -522,7 +609,8 @@ def splits_ties(y, p, min_precision):
 
 
 @mistake(
-    "threshold_for_precision", hint="You return the first row's p that passes. Find the lowest that does."
+    "threshold_for_precision",
+    hint="You return the p of the first row that is precise enough. Find the lowest such p.",
 )
 def candidates_in_row_order(y, p, min_precision):
     return next(iter(passing(y, p, min_precision, p)), None)
@@ -549,7 +637,8 @@ def first_with_the_best_recall(y, p, min_precision):
 
 
 @mistake(
-    "threshold_for_precision", hint="You return the most precise threshold. Return the lowest that passes."
+    "threshold_for_precision",
+    hint="You return the most precise threshold. Return the lowest that is precise enough.",
 )
 def most_precise(y, p, min_precision):
     return max(passing(y, p, min_precision), key=lambda t: precision_recall(y, p, t)[0], default=None)
@@ -557,13 +646,14 @@ def most_precise(y, p, min_precision):
 
 @mistake(
     "threshold_for_precision",
-    hint="You never try the lowest p, which calls every row. It is a candidate too.",
+    hint="You never try the lowest p, which predicts every row positive. It is a candidate too.",
+    slip=True,
 )
 def lowest_value_skipped(y, p, min_precision):
     return min(passing(y, p, min_precision, np.unique(p)[1:]), default=None)
 
 
-@mistake("threshold_for_precision", hint="You never try the highest p. It is a candidate too.")
+@mistake("threshold_for_precision", hint="You never try the highest p. It is a candidate too.", slip=True)
 def highest_value_skipped(y, p, min_precision):
     return min(passing(y, p, min_precision, np.unique(p)[:-1]), default=None)
 
@@ -571,6 +661,7 @@ def highest_value_skipped(y, p, min_precision):
 @mistake(
     "threshold_for_precision",
     hint="For a min_precision of 0 you return 0. The threshold must be a value of p.",
+    slip=True,
 )
 def zero_for_no_requirement(y, p, min_precision):
     return threshold_for_precision(y, p, min_precision) if min_precision else 0
@@ -579,6 +670,7 @@ def zero_for_no_requirement(y, p, min_precision):
 @mistake(
     "threshold_for_precision",
     hint="With no positive row you always return None. A precision of 0 still meets a min_precision of 0.",
+    slip=True,
 )
 def none_without_positives(y, p, min_precision):
     return threshold_for_precision(y, p, min_precision) if y.any() else None
@@ -589,23 +681,37 @@ def or_else(y, p, min_precision, fallback):
     return fallback if threshold is None else threshold
 
 
-@mistake("threshold_for_precision", hint="When no threshold passes you return 1. Return None.")
+@mistake(
+    "threshold_for_precision",
+    hint="When no threshold is precise enough, you return 1. Return None.",
+    slip=True,
+)
 def one_for_none(y, p, min_precision):
     return or_else(y, p, min_precision, 1.0)
 
 
-@mistake("threshold_for_precision", hint="When no threshold passes you return the largest p. Return None.")
+@mistake(
+    "threshold_for_precision",
+    hint="When no threshold is precise enough, you return the largest p. Return None.",
+    slip=True,
+)
 def largest_for_none(y, p, min_precision):
     return or_else(y, p, min_precision, p.max())
 
 
-@mistake("threshold_for_precision", hint="When no threshold passes you return NaN or infinity. Return None.")
+@mistake(
+    "threshold_for_precision",
+    hint="When no threshold is precise enough, you return NaN or infinity. Return None.",
+    slip=True,
+)
 def nan_for_none(y, p, min_precision):
     return or_else(y, p, min_precision, np.nan)
 
 
 @mistake(
-    "threshold_for_precision", hint="A threshold of 0 is lost, as 0 counts as false. Test with `is None`."
+    "threshold_for_precision",
+    hint="A threshold of 0 is lost, as 0 counts as false. Test with `is None`.",
+    slip=True,
 )
 def zero_taken_for_none(y, p, min_precision):
     return threshold_for_precision(y, p, min_precision) or None
@@ -615,23 +721,25 @@ def gaps(y, p):
     return p[y == 1, None] - p[y == 0]
 
 
-@mistake("roc_auc", hint="A tied pair earns nothing in your count. It should count half.")
+@mistake("roc_auc", hint="You count a pair with equal p as 0. It counts half.", slip=True)
 def ties_lose(y, p):
     return np.mean(gaps(y, p) > 0)
 
 
-@mistake("roc_auc", hint="A tied pair counts as a win. It should count half.")
+@mistake("roc_auc", hint="You count a pair with equal p as 1. It counts half.", slip=True)
 def ties_win(y, p):
     return np.mean(gaps(y, p) >= 0)
 
 
-@mistake("roc_auc", hint="You leave tied pairs out. They count half, and stay in the denominator.")
+@mistake("roc_auc", hint="You leave tied pairs out. They count half, and stay in the denominator.", slip=True)
 def ties_dropped(y, p):
     return share(np.sum(gaps(y, p) > 0), np.sum(gaps(y, p) != 0))
 
 
 @mistake(
-    "roc_auc", hint="Rows of one class that share a score count only once. Every row forms its own pairs."
+    "roc_auc",
+    hint="Rows of one class that have the same p count only once. Every row forms its own pairs.",
+    slip=True,
 )
 def repeated_scores_dropped(y, p):
     return (1 + np.sign(np.unique(p[y == 1])[:, None] - np.unique(p[y == 0])).mean()) / 2
@@ -642,38 +750,58 @@ def from_order(y, order, first=1):
     return (np.arange(first, len(y) + first) @ y[order] - ones * (ones + 1) / 2) / (ones * (len(y) - ones))
 
 
-@mistake("roc_auc", hint="Tied rows are ranked by their place in the array. Give equal scores the same rank.")
+@mistake(
+    "roc_auc",
+    hint="Tied rows are ranked by their place in the array. Give equal values of p the same rank.",
+    slip=True,
+)
 def ties_ranked_by_position(y, p):
     return from_order(y, np.argsort(p, kind="stable"))
 
 
-@mistake("roc_auc", hint="You step through tied rows one at a time. Pass all rows of equal score at once.")
+@mistake(
+    "roc_auc",
+    hint="You add rows with equal p to the curve one at a time. Add them all in one step.",
+    slip=True,
+)
 def ties_passed_one_by_one(y, p):
     return from_order(y, np.argsort(-p, kind="stable")[::-1])
 
 
-@mistake("roc_auc", hint="You get 1 minus the area. Count the pairs in which the positive row scores higher.")
+@mistake(
+    "roc_auc", hint="You get 1 minus the area. Count the pairs in which the positive row has the higher p."
+)
 def classes_reversed(y, p):
     return 1 - roc_auc(y, p)
 
 
-@mistake("roc_auc", hint="You flip an area below 0.5. A ranking that is worse than chance must show as such.")
+@mistake(
+    "roc_auc",
+    hint="You flip an area below 0.5. A ranking that is worse than random has an area below 0.5.",
+    slip=True,
+)
 def never_below_a_half(y, p):
     return max(roc_auc(y, p), 1 - roc_auc(y, p))
 
 
-@mistake("roc_auc", hint="You turn p into 0 or 1 at 0.5 first. The area compares the scores themselves.")
+@mistake("roc_auc", hint="You turn p into 0 or 1 at 0.5 first. The area compares the values of p themselves.")
 def area_of_the_decisions(y, p):
     return roc_auc(y, 1 * (p >= 0.5))
 
 
-@mistake("roc_auc", hint="You treat scores that are merely close as tied. Only equal scores are.")
+@mistake(
+    "roc_auc",
+    hint="You treat values of p that are close as a tie. Only equal values are a tie.",
+    slip=True,
+)
 def close_scores_tied(y, p):
     return roc_auc(y, np.round(p, 9))
 
 
 @mistake(
-    "roc_auc", hint="Scores very near 0 or 1 become ties, as when p is clipped. Compare them as they are."
+    "roc_auc",
+    hint="Values of p very near 0 or 1 become ties, as when p is clipped. Compare them as they are.",
+    slip=True,
 )
 def clipped_scores_tied(y, p):
     return roc_auc(y, np.clip(p, 1e-15, 1 - 1e-15))
@@ -691,7 +819,11 @@ def divides_by_all_pairs(y, p):
     return roc_auc(y, p) * gaps(y, p).size / len(y) ** 2
 
 
-@mistake("roc_auc", hint="Your curve does not start at (0, 0), so a tie at the top score loses its area.")
+@mistake(
+    "roc_auc",
+    hint="Your curve does not start at (0, 0), so a tie at the highest p loses its area.",
+    slip=True,
+)
 def curve_without_its_origin(y, p):
     return roc_auc(y, p) - np.mean(p[y == 1] == p.max()) * np.mean(p[y == 0] == p.max()) / 2
 
@@ -705,13 +837,19 @@ def by_index(y, p, index, bins):
     return summarise(y, p, [index == k for k in range(bins)])
 
 
-@mistake("calibration_bins", hint="A probability of exactly 1 falls in no bin. The last bin includes it.")
+@mistake(
+    "calibration_bins",
+    hint="A probability of exactly 1 falls in no bin. The last bin includes it.",
+    slip=True,
+)
 def one_is_dropped(y, p, bins=10):
     return by_index(y, p, np.floor(p * bins), bins)
 
 
 @mistake(
-    "calibration_bins", hint="A probability of exactly 1 opens an extra bin. It belongs in the last one."
+    "calibration_bins",
+    hint="A probability of exactly 1 opens an extra bin. It belongs in the last one.",
+    slip=True,
 )
 def one_opens_a_bin(y, p, bins=10):
     return by_index(y, p, np.floor(p * bins), bins + (p.max() == 1))
@@ -720,27 +858,34 @@ def one_opens_a_bin(y, p, bins=10):
 @mistake(
     "calibration_bins",
     hint="A probability of exactly 1 lands in the first bin, as with `% bins`. It belongs in the last.",
+    slip=True,
 )
 def one_wraps_round(y, p, bins=10):
     return by_index(y, p, np.floor(p * bins) % bins, bins)
 
 
 @mistake(
-    "calibration_bins", hint="A probability on an edge goes to the bin below. It belongs in the one above."
+    "calibration_bins",
+    hint="A probability on an edge goes to the bin below. It belongs in the one above.",
+    slip=True,
 )
 def closed_on_the_right(y, p, bins=10):
     return by_index(y, p, np.maximum(np.ceil(p * bins) - 1, 0), bins)
 
 
 @mistake(
-    "calibration_bins", hint="Your bins are closed on the right, and 0 falls in none. Close them on the left."
+    "calibration_bins",
+    hint="Your bins are closed on the right, and 0 falls in none. Close them on the left.",
+    slip=True,
 )
 def zero_is_dropped(y, p, bins=10):
     return by_index(y, p, np.ceil(p * bins) - 1, bins)
 
 
 @mistake(
-    "calibration_bins", hint="A probability on an edge is counted in two bins. Leave out the right edge."
+    "calibration_bins",
+    hint="A probability on an edge is counted in two bins. Leave out the right edge.",
+    slip=True,
 )
 def edges_counted_twice(y, p, bins=10):
     return summarise(y, p, [(k <= p * bins) & (p * bins <= k + 1) for k in range(bins)])
@@ -751,12 +896,16 @@ def rounds_to_a_bin(y, p, bins=10):
     return by_index(y, p, np.minimum(np.rint(p * bins), bins - 1), bins)
 
 
-@mistake("calibration_bins", hint="An empty bin has means of 0 in your result. They must be NaN.")
+@mistake("calibration_bins", hint="An empty bin has means of 0 in your result. They must be NaN.", slip=True)
 def empty_bins_are_zero(y, p, bins=10):
     return np.nan_to_num(calibration_bins(y, p, bins))
 
 
-@mistake("calibration_bins", hint="You leave empty bins out. Keep them, with NaN means and a count of 0.")
+@mistake(
+    "calibration_bins",
+    hint="You leave empty bins out. Keep them, with NaN means and a count of 0.",
+    slip=True,
+)
 def empty_bins_left_out(y, p, bins=10):
     parts = calibration_bins(y, p, bins)
     return tuple(part[parts[2] > 0] for part in parts)
@@ -783,28 +932,40 @@ def quantile_bins(y, p, bins=10):
     return by_index(y, p, np.digitize(p, np.quantile(p, np.linspace(0, 1, bins + 1))[1:-1]), bins)
 
 
-@mistake("calibration_bins", hint="An empty bin has a count of NaN in your result. Only its means are NaN.")
+@mistake(
+    "calibration_bins",
+    hint="An empty bin has a count of NaN in your result. Only its means are NaN.",
+    slip=True,
+)
 def empty_bins_count_nan(y, p, bins=10):
     mean_p, mean_y, counts = calibration_bins(y, p, bins)
     return mean_p, mean_y, np.where(counts > 0, counts, np.nan)
 
 
 @mistake(
-    "calibration_bins", hint="A bin whose labels are all 0 gets a mean_y of NaN. Test its count, not its sum."
+    "calibration_bins",
+    hint="A bin whose labels are all 0 gets a mean_y of NaN. Test its count, not its sum.",
+    slip=True,
 )
 def no_positives_taken_for_empty(y, p, bins=10):
     mean_p, mean_y, counts = calibration_bins(y, p, bins)
     return mean_p, np.where(mean_y > 0, mean_y, np.nan), counts
 
 
-@mistake("calibration_bins", hint="A bin whose p are all 0 gets means of NaN. Test its count, not its sum.")
+@mistake(
+    "calibration_bins",
+    hint="A bin whose p are all 0 gets means of NaN. Test its count, not its sum.",
+    slip=True,
+)
 def zero_probabilities_taken_for_empty(y, p, bins=10):
     mean_p, mean_y, counts = calibration_bins(y, p, bins)
     return *np.where(mean_p > 0, [mean_p, mean_y], np.nan), counts
 
 
 @mistake(
-    "calibration_bins", hint="Your arrays end at the last bin that has rows. Each must have `bins` entries."
+    "calibration_bins",
+    hint="Your arrays end at the last bin that has rows. Each must have `bins` entries.",
+    slip=True,
 )
 def top_bins_left_out(y, p, bins=10):
     parts = calibration_bins(y, p, bins)

@@ -8,7 +8,7 @@ from autograder.testing import mistake, traits
 
 from .notebook import fit_glm, glm_gradient, glm_loss, glm_mean, glm_variance, normal_cdf, sigmoid
 
-CLIPPED = "Your result is right for moderate scores, but is cut off for large ones. Do not clip η."
+CLIPPED = "Your result is right for moderate scores, but is limited for large ones. Do not clip η."
 
 
 def capped(eta, family, limit, only=None):
@@ -44,23 +44,31 @@ def variance_flaws(variance, eta, family):
 
 
 @mistake(
-    "glm_mean", hint="An unknown family is treated as Poisson. Test for each name, then raise ValueError."
+    "glm_mean",
+    hint="An unknown family is treated as Poisson. Test for each name, then raise ValueError.",
+    slip=True,
 )
 def unknown_means_poisson(eta, family):
     return glm_mean(eta, family if family in ("gaussian", "bernoulli") else "poisson")
 
 
-@mistake("glm_mean", hint="An unknown family is treated as Gaussian. Raise ValueError instead.")
+@mistake("glm_mean", hint="An unknown family is treated as Gaussian. Raise ValueError instead.", slip=True)
 def unknown_means_gaussian(eta, family):
     return glm_mean(eta, family if family in ("poisson", "bernoulli") else "gaussian")
 
 
-@mistake("glm_mean", hint="For an unknown family your function returns None. It must `raise` ValueError.")
+@mistake(
+    "glm_mean",
+    hint="For an unknown family your function returns None. It must `raise` ValueError.",
+    slip=True,
+)
 def unknown_gives_none(eta, family):
     return glm_mean(eta, family) if family in ("gaussian", "bernoulli", "poisson") else None
 
 
-@mistake("glm_mean", hint="An unknown family raises KeyError, as a dict lookup does. Raise ValueError.")
+@mistake(
+    "glm_mean", hint="An unknown family raises KeyError, as a dict lookup does. Raise ValueError.", slip=True
+)
 def unknown_raises_key_error(eta, family):
     return {"gaussian": np.array, "bernoulli": sigmoid, "poisson": np.exp}[family](eta)
 
@@ -89,25 +97,32 @@ def link_for_the_mean(eta, family):
 
 @mistake(
     "glm_mean",
-    hint="Your Poisson mean is cut off at both ends. It must be right up to |η| = 30: do not clip.",
+    hint="Your Poisson mean is limited at both ends. It must be right up to |η| = 30: do not clip.",
+    slip=True,
 )
 def poisson_mean_clipped(eta, family):
     return glm_mean(capped(eta, family, 20, "poisson"), family)
 
 
-@mistake("glm_mean", hint="You clip η, but Gaussian and Bernoulli scores reach ±500. Do not clip.")
+@mistake("glm_mean", hint="You clip η, but Gaussian and Bernoulli scores reach ±500. Do not clip.", slip=True)
 def every_mean_clipped(eta, family):
     return glm_mean(capped(eta, family, 30), family)
 
 
-@mistake("glm_mean", hint="Your Gaussian mean is cut off for large scores, which reach ±500. Do not clip η.")
+@mistake(
+    "glm_mean",
+    hint="Your Gaussian mean is limited for large scores, which reach ±500. Do not clip η.",
+    slip=True,
+)
 def every_mean_clipped_far_out(eta, family):
     return glm_mean(capped(eta, family, 100), family)
 
 
 @mistake(
     "glm_mean",
-    hint="Your Bernoulli mean stops short of 0 or 1 at extreme scores. Clip neither η nor the mean.",
+    hint="Your Bernoulli mean does not come close enough to 0 or 1 at extreme scores. Clip neither η nor the "
+    "mean.",
+    slip=True,
 )
 def bernoulli_mean_clipped(eta, family):
     return glm_mean(capped(eta, family, 30, "bernoulli"), family)
@@ -115,8 +130,9 @@ def bernoulli_mean_clipped(eta, family):
 
 @mistake(
     "glm_mean",
-    hint="Your Poisson mean is too large at very negative scores, as with a floor or an added constant. "
-    "Let it be as small as it is.",
+    hint="Your Poisson mean is too large at very negative scores, as with a lower limit or an added "
+    "constant. Use e^η as it is.",
+    slip=True,
 )
 def poisson_mean_floored(eta, family):
     return np.maximum(np.exp(eta), 1e-12) if family == "poisson" else glm_mean(eta, family)
@@ -124,29 +140,38 @@ def poisson_mean_floored(eta, family):
 
 @mistake(
     "glm_mean",
-    hint="Your Poisson mean is cut off for large scores. It must be right up to η = 30: do not cap it.",
+    hint="Your Poisson mean is limited for large scores. It must be right up to η = 30, so do not clip it.",
+    slip=True,
 )
 def poisson_mean_capped(eta, family):
     return glm_mean(np.minimum(eta, 20) if family == "poisson" else eta, family)
 
 
-@mistake("glm_mean", hint="A single number comes back as an array of length 1. Keep the shape of eta.")
+@mistake(
+    "glm_mean", hint="A single number comes back as an array of length 1. Keep the shape of eta.", slip=True
+)
 def scalar_becomes_a_vector(eta, family):
     return glm_mean(np.atleast_1d(eta), family)
 
 
-@mistake("glm_variance", hint="Your Gaussian variance is a single 1. Return a 1 for each entry of eta.")
+@mistake(
+    "glm_variance", hint="Your Gaussian variance is a single 1. Return a 1 for each entry of eta.", slip=True
+)
 def single_one(eta, family):
     return 1.0 if family == "gaussian" else glm_variance(eta, family)
 
 
-@mistake("glm_variance", hint="Your Gaussian variance is always a vector. Take the whole shape of eta.")
+@mistake(
+    "glm_variance", hint="Your Gaussian variance is always a vector. Take the whole shape of eta.", slip=True
+)
 def ones_by_length(eta, family):
     return np.ones(len(eta)) if family == "gaussian" else glm_variance(eta, family)
 
 
 @mistake(
-    "glm_variance", hint="For a matrix, your Gaussian variance is a vector. Take the whole shape of eta."
+    "glm_variance",
+    hint="For a matrix, your Gaussian variance is a vector. Take the whole shape of eta.",
+    slip=True,
 )
 def ones_by_length_for_arrays(eta, family):
     return np.ones(np.shape(eta)[:1]) if family == "gaussian" else glm_variance(eta, family)
@@ -189,28 +214,28 @@ def standard_deviation(eta, family):
     return np.sqrt(glm_variance(eta, family))
 
 
-@mistake("glm_variance", hint=CLIPPED)
+@mistake("glm_variance", hint=CLIPPED, slip=True)
 def poisson_variance_clipped(eta, family):
     return glm_variance(capped(eta, family, 20, "poisson"), family)
 
 
-@mistake("glm_variance", hint=CLIPPED)
+@mistake("glm_variance", hint=CLIPPED, slip=True)
 def every_variance_clipped(eta, family):
     return glm_variance(capped(eta, family, 20), family)
 
 
 FLOORED = (
-    "Your variance is too large where it should be all but 0, as with clipping, a floor or an added "
-    "constant. Let it be as small as it is."
+    "Your variance is too large where it should be almost 0, as with clipping, a lower limit or an "
+    "added constant. Use the exact formula."
 )
 
 
-@mistake("glm_variance", hint=FLOORED)
+@mistake("glm_variance", hint=FLOORED, slip=True)
 def bernoulli_variance_floored(eta, family):
     return np.maximum(glm_variance(eta, family), 1e-12 * (family == "bernoulli"))
 
 
-@mistake("glm_variance", hint=FLOORED)
+@mistake("glm_variance", hint=FLOORED, slip=True)
 def every_variance_floored(eta, family):
     return np.maximum(glm_variance(eta, family), 1e-12)
 
@@ -245,7 +270,9 @@ def cumulant_without_the_half(Xh, y, w, family):
     return glm_loss(Xh, y, w, family) + (family == "gaussian") * np.mean((Xh @ w) ** 2) / 2
 
 
-@mistake("glm_loss", hint="Your Poisson loss includes ln y!. This loss drops every term that is free of w.")
+@mistake(
+    "glm_loss", hint="Your Poisson loss includes ln y!. This loss drops every term that does not depend on w."
+)
 def keeps_the_factorial(Xh, y, w, family):
     extra = np.mean([math.lgamma(count + 1) for count in y]) if family == "poisson" else 0
     return glm_loss(Xh, y, w, family) + extra
@@ -268,15 +295,15 @@ def from_probabilities(Xh, y, w, family, margin):
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
-MEAN_ROUNDS = "Your Bernoulli loss breaks down once the mean rounds to 0 or 1. Work from η itself."
+MEAN_ROUNDS = "Your Bernoulli loss is wrong once the mean rounds to 0 or 1. Compute it from η itself."
 
 
-@mistake("glm_loss", hint=MEAN_ROUNDS)
+@mistake("glm_loss", hint=MEAN_ROUNDS, slip=True)
 def logarithm_of_the_mean(Xh, y, w, family):
     return from_probabilities(Xh, y, w, family, 0)
 
 
-@mistake("glm_loss", hint=MEAN_ROUNDS)
+@mistake("glm_loss", hint=MEAN_ROUNDS, slip=True)
 def cumulant_from_the_mean(Xh, y, w, family):
     eta = Xh @ w
     return (
@@ -286,8 +313,9 @@ def cumulant_from_the_mean(Xh, y, w, family):
 
 @mistake(
     "glm_loss",
-    hint="Your Poisson loss is off at very negative scores, as when a small number is added inside ln μ. "
-    "Work from η itself.",
+    hint="Your Poisson loss is wrong at very negative scores, as when a small number is added inside ln μ. "
+    "Compute it from η itself.",
+    slip=True,
 )
 def padded_logarithm(Xh, y, w, family):
     if family != "poisson":
@@ -295,12 +323,22 @@ def padded_logarithm(Xh, y, w, family):
     return np.mean(np.exp(Xh @ w) - y * np.log(np.exp(Xh @ w) + 1e-15))
 
 
-@mistake("glm_loss", hint="A Bernoulli row's loss is capped near 28, as by clipping the mean. Work from η.")
+@mistake(
+    "glm_loss",
+    hint="Your loss for a Bernoulli row never exceeds about 28, as when the mean is clipped. Compute it from "
+    "η.",
+    slip=True,
+)
 def probabilities_clipped(Xh, y, w, family):
     return from_probabilities(Xh, y, w, family, 1e-12)
 
 
-@mistake("glm_loss", hint="A Bernoulli row's loss is capped near 35, as by clipping the mean. Work from η.")
+@mistake(
+    "glm_loss",
+    hint="Your loss for a Bernoulli row never exceeds about 35, as when the mean is clipped. Compute it from "
+    "η.",
+    slip=True,
+)
 def probabilities_barely_clipped(Xh, y, w, family):
     return from_probabilities(Xh, y, w, family, 1e-15)
 
@@ -310,17 +348,17 @@ def clipped_loss(Xh, y, w, family, limit):
     return np.mean(cumulant(eta, family) - y * eta)
 
 
-@mistake("glm_loss", hint=CLIPPED)
+@mistake("glm_loss", hint=CLIPPED, slip=True)
 def loss_of_clipped_scores(Xh, y, w, family):
     return clipped_loss(Xh, y, w, family, 30)
 
 
-@mistake("glm_loss", hint=CLIPPED)
+@mistake("glm_loss", hint=CLIPPED, slip=True)
 def loss_clipped_at_20(Xh, y, w, family):
     return clipped_loss(Xh, y, w, family, 20)
 
 
-@mistake("glm_loss", hint=CLIPPED)
+@mistake("glm_loss", hint=CLIPPED, slip=True)
 def loss_clipped_at_50(Xh, y, w, family):
     return clipped_loss(Xh, y, w, family, 50)
 
@@ -342,7 +380,7 @@ def summed_gradient(Xh, y, w, family):
     return glm_gradient(Xh, y, w, family) * len(y)
 
 
-@mistake("glm_gradient", hint="Your gradient points downhill. The residual is μ - y, not y - μ.")
+@mistake("glm_gradient", hint="Your gradient has the wrong sign. The residual is μ - y, not y - μ.")
 def residual_reversed(Xh, y, w, family):
     return -glm_gradient(Xh, y, w, family)
 
@@ -379,22 +417,25 @@ def divides_by_the_columns(Xh, y, w, family):
     return glm_gradient(Xh, y, w, family) * len(y) / len(w)
 
 
-@mistake("glm_gradient", hint="Your entry for the intercept is 0. The intercept has a slope like any weight.")
+@mistake(
+    "glm_gradient",
+    hint="Your entry for the intercept is 0. The intercept has a partial derivative like any other weight.",
+)
 def intercept_left_out(Xh, y, w, family):
     return np.append(0, glm_gradient(Xh, y, w, family)[1:])
 
 
-@mistake("glm_gradient", hint=CLIPPED)
+@mistake("glm_gradient", hint=CLIPPED, slip=True)
 def gradient_of_clipped_scores(Xh, y, w, family):
     return Xh.T @ (glm_mean(capped(Xh @ w, family, 30), family) - y) / len(y)
 
 
-@mistake("glm_gradient", hint=CLIPPED)
+@mistake("glm_gradient", hint=CLIPPED, slip=True)
 def gradient_clipped_at_20(Xh, y, w, family):
     return Xh.T @ (glm_mean(capped(Xh @ w, family, 20), family) - y) / len(y)
 
 
-@mistake("glm_gradient", hint=CLIPPED)
+@mistake("glm_gradient", hint=CLIPPED, slip=True)
 def poisson_gradient_clipped(Xh, y, w, family):
     return Xh.T @ (glm_mean(capped(Xh @ w, family, 20, "poisson"), family) - y) / len(y)
 
@@ -468,7 +509,8 @@ def undamped(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="When the steps run out you report False without looking. Test the gradient at the final w.",
+    hint="When max_iter is reached, you always report False. Test the gradient at the final w.",
+    slip=True,
 )
 def last_step_is_not_checked(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter, tol)[0], max_iter > 0 and fit_glm(
@@ -476,28 +518,40 @@ def last_step_is_not_checked(Xh, y, family, max_iter=100, tol=1e-8):
     )[1]
 
 
-@mistake("fit_glm", hint="You report True even when the steps ran out first. Compare the gradient with tol.")
+@mistake(
+    "fit_glm",
+    hint="You report True even when max_iter is reached first. Compare the gradient's norm with tol.",
+    slip=True,
+)
 def always_converged(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter, tol)[0], True
 
 
-@mistake("fit_glm", hint="You take more steps than max_iter allows. With max_iter=0, w stays at zero.")
+@mistake(
+    "fit_glm", hint="You take more steps than max_iter allows. With max_iter=0, w stays at zero.", slip=True
+)
 def one_step_too_many(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter + 1, tol)
 
 
-@mistake("fit_glm", hint="By default you accept a gradient norm above 1e-8. Keep the signature's tol=1e-8.")
+@mistake(
+    "fit_glm",
+    hint="By default you accept a gradient norm above 1e-8. Keep the signature's tol=1e-8.",
+    slip=True,
+)
 def looser_default_tolerance(Xh, y, family, max_iter=100, tol=1e-6):
     return fit_glm(Xh, y, family, max_iter, tol)
 
 
-@mistake("fit_glm", hint="You take one step fewer than max_iter allows.")
+@mistake("fit_glm", hint="You take one step fewer than max_iter allows.", slip=True)
 def one_step_too_few(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter - 1, tol)
 
 
 @mistake(
-    "fit_glm", hint="You take a step even when w = 0 already meets tol. Compare with `tol` before each step."
+    "fit_glm",
+    hint="You take a step even when w = 0 already meets tol. Compare with `tol` before each step.",
+    slip=True,
 )
 def steps_before_checking(Xh, y, family, max_iter=100, tol=1e-8):
     w = np.zeros(Xh.shape[1])
@@ -508,23 +562,31 @@ def steps_before_checking(Xh, y, family, max_iter=100, tol=1e-8):
     return w, slope(Xh, y, w, family) <= tol
 
 
-@mistake("fit_glm", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")
+@mistake("fit_glm", hint="You compare the gradient's largest entry with tol. Use its 2-norm.", slip=True)
 def largest_entry_for_the_norm(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, max_iter, tol, size=lambda *point: np.abs(glm_gradient(*point)).max())
 
 
-@mistake("fit_glm", hint="You compare the gradient of the summed loss with tol. Use that of the mean loss.")
+@mistake(
+    "fit_glm",
+    hint="You compare the gradient of the summed loss with tol. Use that of the mean loss.",
+    slip=True,
+)
 def stops_on_the_summed_gradient(Xh, y, family, max_iter=100, tol=1e-8):
     return fit_glm(Xh, y, family, max_iter, tol / len(y))
 
 
-@mistake("fit_glm", hint="A gradient norm that equals tol meets it. Compare with <=.")
+@mistake("fit_glm", hint="A gradient norm that equals tol meets it. Compare with <=.", slip=True)
 def strict_tolerance(Xh, y, family, max_iter=100, tol=1e-8):
     w, _ = fit_glm(Xh, y, family, max_iter, tol)
     return w, slope(Xh, y, w, family) < tol
 
 
-@mistake("fit_glm", hint="You stop when the loss barely changes. Stop when the gradient's norm meets tol.")
+@mistake(
+    "fit_glm",
+    hint="You stop when the loss barely changes. Stop when the gradient's norm meets tol.",
+    slip=True,
+)
 def stops_on_the_change_in_loss(Xh, y, family, max_iter=100, tol=1e-8):
     w = np.zeros(Xh.shape[1])
     for _ in range(max_iter):
@@ -534,7 +596,9 @@ def stops_on_the_change_in_loss(Xh, y, family, max_iter=100, tol=1e-8):
     return w, False
 
 
-@mistake("fit_glm", hint="Your fit does not start from w = 0. With max_iter=0 it must return zeros.")
+@mistake(
+    "fit_glm", hint="Your fit does not start from w = 0. With max_iter=0 it must return zeros.", slip=True
+)
 def starts_at_the_mean(Xh, y, family, max_iter=100, tol=1e-8):
     start = np.eye(Xh.shape[1])[0] * (np.log(y.mean()) if family == "poisson" else 0)
     return descend(Xh, y, family, max_iter, tol, start=start)
@@ -542,8 +606,8 @@ def starts_at_the_mean(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your steps are not Newton's, so the fit crawls in every family. Solve H d = g with the whole "
-    "Hessian, and with both H and g divided by N.",
+    hint="Your steps are not Newton steps, so the fit is very slow in every family. Solve H d = g with the "
+    "whole Hessian, and with both H and g divided by N.",
 )
 def hessian_of_the_sum(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, max_iter, tol, step=lambda *point: newton_step(*point) / len(y))
@@ -551,15 +615,16 @@ def hessian_of_the_sum(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your fit works for the Gaussian but crawls in the other families. Weigh each row of the Hessian by "
-    "its variance at the current w.",
+    hint="Your fit works for the Gaussian family, but is very slow in the others. In the Hessian, weight "
+    "each row by its variance at the current w.",
 )
 def hessian_without_variances(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, max_iter, tol, step=lambda *point: newton_step(*point, lambda *_: 1))
 
 
 @mistake(
-    "fit_glm", hint="Your weights stay at zero, as if every step led uphill. With H d = g, move to w - t d."
+    "fit_glm",
+    hint="Your weights stay at zero, as if every step increased the loss. With H d = g, move to w - t d.",
 )
 def steps_uphill(Xh, y, family, max_iter=100, tol=1e-8):
     return descend(Xh, y, family, min(max_iter, 2), tol, step=lambda *point: -newton_step(*point))
@@ -567,8 +632,10 @@ def steps_uphill(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your fit stops just short of tol, where a step gains less than the rounding error of the loss. "
-    "Accept a step whose loss rises by at most 1e-12 (1 + |loss|), absolute value included, and go on.",
+    hint="Your fit stops just before it meets tol, where a step gains less than the rounding error of the "
+    "loss. Accept a step whose loss rises by at most 1e-12 (1 + |loss|), with the absolute value, and "
+    "continue.",
+    slip=True,
 )
 def stalls_on_rounding(Xh, y, family, max_iter=100, tol=1e-8):
     steps = min(max_iter, 15)  # it has stalled by then
@@ -577,7 +644,7 @@ def stalls_on_rounding(Xh, y, family, max_iter=100, tol=1e-8):
 
 @mistake(
     "fit_glm",
-    hint="Your fit crawls and never meets tol, as steps along the bare gradient do. Step along the d that "
+    hint="Your fit is very slow and never meets tol, as with plain gradient steps. Step along the d that "
     "solves H d = g.",
 )
 def steps_along_the_gradient(Xh, y, family, max_iter=100, tol=1e-8):
@@ -633,15 +700,15 @@ def erf_without_the_root(Xh, y, w):
     return chain(Xh, y, np.array([(1 + math.erf(eta)) / 2 for eta in Xh @ w]), density(Xh @ w))
 
 
-PADDED = "Near η = ±5 your result is too small, as from adding a constant to μ(1 - μ). Do not pad it."
+PADDED = "Near η = ±5 your result is too small, as when a constant is added to μ(1 - μ). Add nothing to it."
 
 
-@mistake("probit_gradient", hint=PADDED)
+@mistake("probit_gradient", hint=PADDED, slip=True)
 def denominator_padded(Xh, y, w):
     return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), pad=1e-8)
 
 
-@mistake("probit_gradient", hint=PADDED)
+@mistake("probit_gradient", hint=PADDED, slip=True)
 def denominator_barely_padded(Xh, y, w):
     return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), pad=1e-10)
 
@@ -664,7 +731,9 @@ def probit_sign_reversed(Xh, y, w):
 
 
 @mistake(
-    "probit_gradient", hint="Near η = ±5 your result is too small, as from clipping Φ(η). Do not clip it."
+    "probit_gradient",
+    hint="Near η = ±5 your result is too small, as from clipping Φ(η). Do not clip it.",
+    slip=True,
 )
 def tails_clipped(Xh, y, w):
     return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), floor=1e-6)

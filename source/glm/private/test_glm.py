@@ -1,6 +1,7 @@
 """Hidden tests. Any damping is allowed, so a fit is judged by where it ends and never by its path."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,10 +13,11 @@ from autograder.testing import (
     as_flag,
     as_parts,
     assert_close,
+    assert_same_for_ints,
     central_differences,
+    edge,
     exercise,
     generators,
-    side_condition,
 )
 
 REACH = {"gaussian": 500, "bernoulli": 500, "poisson": 30}
@@ -23,11 +25,15 @@ FAMILIES = st.sampled_from(list(REACH))
 CUMULANT = {"gaussian": lambda e: e**2 / 2, "bernoulli": lambda e: np.logaddexp(0, e), "poisson": np.exp}
 MEAN = {"gaussian": lambda e: e, "bernoulli": lambda e: 1 / (1 + np.exp(-e)), "poisson": np.exp}
 VARIANCE = {"gaussian": np.ones_like, "bernoulli": lambda e: 0.25 / np.cosh(e / 2) ** 2, "poisson": np.exp}
-few = settings(max_examples=10)
+few = settings(max_examples=8)
 
 
 def design(X):
-    return np.insert(np.reshape(X, (len(X), -1)), 0, 1, axis=1)
+    return np.insert(np.reshape(X, (len(X), -1)).astype(float), 0, 1, axis=1)
+
+
+def as_ints(arrays):
+    return [np.rint(array).astype(int) for array in arrays]
 
 
 def loss_of(Xh, y, w, family):
@@ -43,26 +49,23 @@ def probit_loss_of(Xh, y, w):
 
 
 def features(rng, n, d):
-    """Uncentred, correlated columns of mixed scale; one time in four, ints."""
-    if rng.random() < 0.25:
-        return design(rng.integers(-2, 6, (n, d)))
+    """Uncentred, correlated columns of mixed scale."""
     X = rng.normal(0.7, 0.8, (n, d)) + rng.normal(0, 0.5, (n, 1))
-    return design(np.round(X * rng.choice([0.3, 1, 10], d), 2))
+    return design(np.round(X * rng.choice([0.5, 1, 10], d), 1))
 
 
 def outcomes(rng, eta, family):
-    """Drawn from the model; whole numbers come as ints or as floats."""
+    """Drawn from the model."""
     if family == "gaussian":
-        y = np.round(eta + rng.normal(0, 2, len(eta)), 1)
-        return y if rng.random() < 0.75 else y.astype(int)
+        return np.round(eta + rng.normal(0, 2, len(eta)), 1)
     y = rng.poisson(np.exp(eta)) if family == "poisson" else rng.random(len(eta)) < MEAN[family](eta)
-    return y.astype(rng.choice(["int64", "float64"]))
+    return y.astype(float)
 
 
 @st.composite
 def vectors(draw):
     rng, n = draw(generators()), draw(st.integers(1, 5))
-    return rng.integers(-6, 7, n) if rng.random() < 0.25 else np.round(rng.normal(0, 3, n), 2)
+    return np.round(rng.uniform(-6, 6, n), 1)
 
 
 @st.composite
@@ -72,8 +75,6 @@ def points(draw, family, reach=4):
     Xh = features(rng, n, d)
     w = rng.normal(size=d + 1)
     w = np.trunc(w * 100 * rng.uniform(0.4, 1) * reach / (np.abs(Xh) @ np.abs(w)).max()) / 100
-    if np.abs(Xh @ (whole := rng.integers(-2, 3, d + 1))).max() <= reach and Xh.dtype.kind == "i":
-        w = whole
     return Xh, outcomes(rng, rng.normal(0.5, 1, n), family), w
 
 
@@ -90,7 +91,7 @@ def fittable(draw, family, large=False):
     n = draw(st.integers(2 * d + 4, 14))
     while True:
         Xh = features(rng, n, d)
-        if large and Xh.dtype.kind == "f":
+        if large:
             # Rounding in the gradient grows with counts × features², and must stay far below tol.
             Xh = np.round(Xh / np.maximum(1, np.abs(Xh).max(axis=0) / 4), 2)
         size = np.maximum(np.abs(Xh).max(axis=0), 1)
@@ -125,12 +126,12 @@ def assert_elementwise(function, oracle, eta, family):
 
 
 def assert_any_shape(function, oracle, family):
-    for eta in (2, -1.5, np.array([[1, -2]]), np.array([[0.5], [-1]]), np.arange(-3, 3).reshape(1, 2, 3) / 2):
+    for eta in (2, -1.5, np.array([1.0, -2]), np.array([[0.5], [-1]]), np.arange(-3, 3).reshape(1, 2, 3) / 2):
         assert_elementwise(function, oracle, eta, family)
 
 
-@exercise("glm_mean", weight=2)
-@few
+@exercise("glm_mean")
+@settings(max_examples=5)
 @given(vectors())
 def test_gaussian_and_poisson_means(student, eta):
     """The Gaussian mean is η, and the Poisson mean is e^η."""
@@ -138,30 +139,30 @@ def test_gaussian_and_poisson_means(student, eta):
     assert_elementwise(student.glm_mean, MEAN, eta, "poisson")
 
 
-@exercise("glm_mean", weight=2)
+@exercise("glm_mean")
 @few
 @given(vectors())
-@example(np.array([-1, 0, 2]))
+@example(np.array([-1.0, 0, 2]))
 def test_bernoulli_mean(student, eta):
     """The Bernoulli mean is the derivative of ln(1 + e^η)."""
     assert_elementwise(student.glm_mean, MEAN, eta, "bernoulli")
 
 
-@exercise("glm_mean")
+@edge("glm_mean", "extreme")
 def test_mean_over_the_whole_range(student):
     """It is right up to |η| = 30 for Poisson and 500 otherwise, without clipping."""
     for family in REACH:
         assert_elementwise(student.glm_mean, MEAN, np.array(ends_of_the_range(family)), family)
 
 
-@exercise("glm_mean")
+@edge("glm_mean", "form")
 def test_mean_keeps_the_shape(student):
-    """A single number gives a single number, and an array gives an array of its shape."""
+    """A single number gives a single number, and an array gives an array of the same shape."""
     for family in REACH:
         assert_any_shape(student.glm_mean, MEAN, family)
 
 
-@side_condition("glm_mean")
+@edge("glm_mean", "corner")
 def test_unknown_family_is_refused(student):
     """An unknown family raises ValueError."""
     for family in ("gamma", "beta", "pareto", ""):
@@ -169,43 +170,63 @@ def test_unknown_family_is_refused(student):
             student.glm_mean(np.array([0.5, 1]), family)
 
 
-@exercise("glm_variance", weight=2)
-@few
+@edge("glm_mean", "type")
+def test_mean_of_ints(student):
+    """Ints give the same result as floats."""
+    for family in REACH:
+        assert_same_for_ints(student.glm_mean, np.array([-1, 0, 2]), family)
+
+
+def variances(student, eta, family):
+    """A single number stands for all the entries. Another test pins the shape."""
+    found = student.glm_variance(eta, family)
+    return np.full(len(eta), found) if np.ndim(found) == 0 else found
+
+
+@exercise("glm_variance")
+@settings(max_examples=5)
 @given(vectors())
 def test_gaussian_and_poisson_variances(student, eta):
-    """The Gaussian variance is 1 for each η, and the Poisson variance is e^η."""
-    assert_elementwise(student.glm_variance, VARIANCE, eta, "gaussian")
+    """The Gaussian variance is 1, and the Poisson variance is e^η."""
+    assert_elementwise(partial(variances, student), VARIANCE, eta, "gaussian")
     assert_elementwise(student.glm_variance, VARIANCE, eta, "poisson")
 
 
-@exercise("glm_variance", weight=2)
+@exercise("glm_variance")
 @few
 @given(vectors())
-@example(np.array([-1, 0, 2]))
+@example(np.array([-1.0, 0, 2]))
 def test_bernoulli_variance(student, eta):
     """The Bernoulli variance is the derivative of the Bernoulli mean."""
     assert_elementwise(student.glm_variance, VARIANCE, eta, "bernoulli")
 
 
-@exercise("glm_variance")
+@edge("glm_variance", "extreme")
 def test_variance_over_the_whole_range(student):
     """It is right up to |η| = 30 for Poisson and 500 otherwise, without clipping."""
     for family in REACH:
-        assert_elementwise(student.glm_variance, VARIANCE, np.array(ends_of_the_range(family)), family)
+        assert_elementwise(partial(variances, student), VARIANCE, np.array(ends_of_the_range(family)), family)
 
 
-@exercise("glm_variance")
+@edge("glm_variance", "form")
 def test_variance_keeps_the_shape(student):
-    """A single number gives a single number, and an array gives an array of its shape."""
+    """A single number gives a single number, and an array gives an array of the same shape."""
     for family in REACH:
         assert_any_shape(student.glm_variance, VARIANCE, family)
 
 
+@edge("glm_variance", "type")
+def test_variance_of_ints(student):
+    """Ints give the same result as floats."""
+    for family in REACH:
+        assert_same_for_ints(student.glm_variance, np.array([-1, 0, 2]), family)
+
+
 def at_the_ends(test):
-    """Pin one row at each end of each family's range, with an outcome that the score gets badly wrong."""
+    """Pin one row at each end of each family's range, with a target that the score gets badly wrong."""
     for family, reach in REACH.items():
         for sign in (1, -1):
-            problem = design([sign]), np.array([int(sign < 0)]), np.array([0.0, reach]), family
+            problem = design([sign]), np.array([float(sign < 0)]), np.array([0.0, reach]), family
             test = example(problem)(test)
     return test
 
@@ -218,7 +239,7 @@ def assert_loss(student, Xh, y, w, family):
 @exercise("glm_loss")
 @few
 @given(points("gaussian"))
-@example((design([1, 2, 4]), np.array([3, -1, 2]), np.array([-1, 2])))
+@example((design([1, 2, 4]), np.array([3.0, -1, 2]), np.array([-1.0, 2])))
 def test_gaussian_loss(student, problem):
     """The Gaussian loss is the mean of η²/2 - yη."""
     assert_loss(student, *problem, "gaussian")
@@ -227,7 +248,7 @@ def test_gaussian_loss(student, problem):
 @exercise("glm_loss")
 @few
 @given(points("bernoulli"))
-@example((design([1, 2, 0]), np.array([1, 0, 1]), np.array([-1, 2])))
+@example((design([1, 2, 0]), np.array([1.0, 0, 1]), np.array([-1.0, 2])))
 def test_bernoulli_loss(student, problem):
     """The Bernoulli loss is the mean of ln(1 + e^η) - yη."""
     assert_loss(student, *problem, "bernoulli")
@@ -236,21 +257,32 @@ def test_bernoulli_loss(student, problem):
 @exercise("glm_loss")
 @few
 @given(points("poisson"))
-@example((design([1, 2, 0]), np.array([0, 25, 3]), np.array([-1, 2])))
+@example((design([1, 2, 0]), np.array([0.0, 25, 3]), np.array([-1.0, 2])))
 def test_poisson_loss(student, problem):
     """The Poisson loss is the mean of e^η - yη."""
     assert_loss(student, *problem, "poisson")
 
 
-@exercise("glm_loss")
+@edge("glm_loss", "extreme")
 @few
 @given(distant_points())
 @at_the_ends
-@example((design([1, -1]), np.array([1, 0]), np.array([1.0, 15.0]), "bernoulli"))
-@example((design([1]), np.array([1]), np.array([1.0, 15.0]), "bernoulli"))
+@example((design([1, -1]), np.array([1.0, 0]), np.array([1.0, 15.0]), "bernoulli"))
+@example((design([1]), np.array([1.0]), np.array([1.0, 15.0]), "bernoulli"))
 def test_loss_over_the_whole_range(student, problem):
-    """It is right up to |η| = 30 for Poisson and 500 otherwise, with no cap on a row's loss."""
+    """It is right up to |η| = 30 for Poisson and 500 otherwise, with no limit on a row's loss."""
     assert_loss(student, *problem)
+
+
+# Valid in every family.
+WHOLE = np.array([[1, 1], [1, 2], [1, 0]]), np.array([1, 0, 1]), np.array([-2, 3])
+
+
+@edge("glm_loss", "type")
+def test_loss_of_ints(student):
+    """Ints give the same result as floats."""
+    for family in REACH:
+        assert_same_for_ints(student.glm_loss, *WHOLE, family)
 
 
 def assert_slope(gradient, loss, Xh, w, tolerance):
@@ -266,7 +298,7 @@ def assert_glm_slope(student, Xh, y, w, family):
 @exercise("glm_gradient")
 @few
 @given(points("gaussian"))
-@example((design([1, 2, 4]), np.array([3, -1, 2]), np.array([-1, 2])))
+@example((design([1, 2, 4]), np.array([3.0, -1, 2]), np.array([-1.0, 2])))
 def test_gaussian_gradient(student, problem):
     """The Gaussian gradient matches finite differences of the loss."""
     assert_glm_slope(student, *problem, "gaussian")
@@ -275,7 +307,7 @@ def test_gaussian_gradient(student, problem):
 @exercise("glm_gradient")
 @few
 @given(points("bernoulli"))
-@example((design([1, 2, 0]), np.array([1, 0, 1]), np.array([-1, 2])))
+@example((design([1, 2, 0]), np.array([1.0, 0, 1]), np.array([-1.0, 2])))
 def test_bernoulli_gradient(student, problem):
     """The Bernoulli gradient matches finite differences of the loss."""
     assert_glm_slope(student, *problem, "bernoulli")
@@ -284,14 +316,14 @@ def test_bernoulli_gradient(student, problem):
 @exercise("glm_gradient")
 @few
 @given(points("poisson"))
-@example((design([1, 2]), np.array([0, 25]), np.array([-1, 2])))
-@example((np.ones((3, 1)), np.array([0, 2, 5]), np.array([0.5])))
+@example((design([1, 2]), np.array([0.0, 25]), np.array([-1.0, 2])))
+@example((np.ones((3, 1)), np.array([0.0, 2, 5]), np.array([0.5])))
 def test_poisson_gradient(student, problem):
     """The Poisson gradient matches finite differences of the loss."""
     assert_glm_slope(student, *problem, "poisson")
 
 
-@exercise("glm_gradient")
+@edge("glm_gradient", "extreme")
 @few
 @given(distant_points())
 @at_the_ends
@@ -302,13 +334,27 @@ def test_gradient_over_the_whole_range(student, problem):
     assert_close(student.glm_gradient(*problem), gradient_of(*problem), rtol=1e-8, atol=1e-8 * size)
 
 
+@edge("glm_gradient", "type")
+def test_gradient_of_ints(student):
+    """Ints give the same result as floats."""
+    for family in REACH:
+        assert_same_for_ints(student.glm_gradient, *WHOLE, family)
+
+
+def weights_of(student, Xh, y, family, *args, **options):
+    """The weights, the norm of the gradient there, and the flag unread."""
+    w, converged = as_parts(student.fit_glm(Xh, y, family, *args, **options), "w", "converged")
+    w = as_array(w, Xh.shape[1:], "w")
+    with np.errstate(all="ignore"):
+        norm = np.linalg.norm(gradient_of(Xh, y, w, family))
+    assert np.isfinite(norm), "w is not finite, or its means overflow"
+    return w, norm, converged
+
+
 def fitted(student, Xh, y, family, **options):
     """The weights and the flag, which must say whether those weights meet tol."""
-    w, converged = as_parts(student.fit_glm(Xh, y, family, **options), "w", "converged")
-    w, converged = as_array(w, Xh.shape[1:], "w"), as_flag(converged, "converged")
-    with np.errstate(all="ignore"):
-        norm, tol = np.linalg.norm(gradient_of(Xh, y, w, family)), options.get("tol", 1e-8)
-    assert np.isfinite(norm), "w is not finite, or its means overflow"
+    w, norm, converged = weights_of(student, Xh, y, family, **options)
+    converged, tol = as_flag(converged, "converged"), options.get("tol", 1e-8)
     rounding = 1e-13 * np.linalg.norm(np.abs(y) @ np.abs(Xh)) / len(y)
     assert converged == (norm <= tol) or abs(norm - tol) < min(rounding, tol / 2), (
         f"converged is {converged}, but the gradient's norm at w is {norm:.3g}, and tol is {tol:.3g}"
@@ -325,30 +371,30 @@ def only_rounding_is_left(Xh, y, w, family):
     return gradient @ np.linalg.solve(hessian, gradient) < 1e-11 * (1 + abs(loss_of(Xh, y, w, family)))
 
 
-def optimum(student, Xh, y, family, may_stall=True):
-    """Stalling on rounding is a matter of luck, so only fixed problems judge it: the seed must not."""
-    w, converged = fitted(student, Xh, y, family)
-    if not converged and may_stall and only_rounding_is_left(Xh, y, w, family):
-        return w
-    assert converged, f"it stopped at a gradient norm of {np.linalg.norm(gradient_of(Xh, y, w, family)):.3g}"
-    assert_close(MEAN[family](Xh @ w).mean(), y.mean(), "the average of the fitted means", atol=2e-8)
+def assert_near_the_optimum(student, Xh, y, family):
+    """How near is left to the tests of stopping."""
+    w, norm, _ = weights_of(student, Xh, y, family, 100, 1e-8)
+    slack = 2e-5 * (1 + np.abs(y).mean())
+    assert norm <= slack * np.abs(Xh).max(), f"it stopped at a gradient norm of {norm:.3g}"
+    assert_close(MEAN[family](Xh @ w).mean(), y.mean(), "the average of the fitted means", atol=slack)
     return w
 
 
 # One row in 24 differs in each group. The variances are then tiny, and a wrong Hessian crawls.
-RARE = design(np.repeat([0, 1, 0], [24, 24, 24])), (np.arange(72) % 24 == 0).astype(int)
-COUNTS = design([0, 1, 2, 3, 5]), np.array([1, 0, 4, 6, 19])
-LABELS = design([0, 1, 2, 3, 5]), np.array([0, 1, 0, 1, 1])
+RARE = design(np.repeat([0, 1, 0], [24, 24, 24])), 1.0 * (np.arange(72) % 24 == 0)
+COUNTS = design([0, 1, 2, 3, 5]), np.array([1.0, 0, 4, 6, 19])
+LABELS = design([0, 1, 2, 3, 5]), np.array([0.0, 1, 0, 1, 1])
+THOUSANDS = design([0, 1, 2, 3]), np.array([1200.0, 2100, 4400, 8300])
 
 
 @exercise("fit_glm", weight=2)
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(fittable("gaussian"))
-@example((design([1, 2, 4]), np.array([14, 21, 45])))
+@example((design([1, 2, 4]), np.array([14.0, 21, 45])))
 def test_gaussian_fit_is_least_squares(student, problem):
-    """The Gaussian fit converges to the least-squares weights."""
+    """The Gaussian fit reaches the least-squares weights."""
     Xh, y = problem
-    w = optimum(student, Xh, y, "gaussian")
+    w = assert_near_the_optimum(student, Xh, y, "gaussian")
     assert_close(Xh @ w, Xh @ np.linalg.lstsq(Xh, y)[0], "the fitted mean", atol=1e-5)
 
 
@@ -358,26 +404,46 @@ def test_gaussian_fit_is_least_squares(student, problem):
 @example(RARE)
 @example((RARE[0], 1 - RARE[1]))
 def test_bernoulli_fit_is_the_optimum(student, problem):
-    """The Bernoulli fit converges, and its means average to the share of ones."""
-    optimum(student, *problem, "bernoulli")
+    """The Bernoulli fit reaches the optimum, where its means average to the fraction of ones."""
+    assert_near_the_optimum(student, *problem, "bernoulli")
 
 
 @exercise("fit_glm", weight=2)
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(fittable("poisson"))
 @example(RARE)
 def test_poisson_fit_is_the_optimum(student, problem):
-    """The Poisson fit converges, and its means average to the mean count."""
-    optimum(student, *problem, "poisson")
+    """The Poisson fit reaches the optimum, where its means average to the mean count."""
+    assert_near_the_optimum(student, *problem, "poisson")
 
 
-@exercise("fit_glm", weight=3)
-@settings(max_examples=3)
+@exercise("fit_glm", weight=2)
+@settings(max_examples=2)
 @given(fittable("poisson", large=True))
-@example((design([0, 1, 2, 3]), np.array([1200, 2100, 4400, 8300])))
+@example(THOUSANDS)
 def test_large_counts_converge(student, problem):
-    """Counts in the thousands converge, although the full Newton step overflows."""
-    optimum(student, *problem, "poisson")
+    """It reaches the optimum for counts in the thousands, although the full Newton step overflows."""
+    assert_near_the_optimum(student, *problem, "poisson")
+
+
+@edge("fit_glm", "type")
+def test_fit_of_ints(student):
+    """Ints give the same result as floats."""
+    for problem, family in (LABELS, "bernoulli"), (COUNTS, "gaussian"):
+        assert_same_for_ints(student.fit_glm, *as_ints(problem), family, 2)
+
+
+@edge("fit_glm", "stop")
+@settings(max_examples=3)
+@given(any_fittable())
+@example((*THOUSANDS, "poisson"))
+@example((*RARE, "bernoulli"))
+def test_fit_goes_on_until_tol(student, problem):
+    """It goes on until the gradient's norm meets tol, and converged is then True."""
+    Xh, y, family = problem
+    w, converged = fitted(student, *problem)
+    # Stalling on rounding is a matter of luck, so only fixed problems judge it: the seed must not.
+    assert converged or only_rounding_is_left(Xh, y, w, family), "it stopped before it met tol"
 
 
 # Halving with no allowance for rounding stalls on some of these, in whatever order the loss is added up.
@@ -397,15 +463,16 @@ STALLING = [
 ]
 
 
-@exercise("fit_glm")
+@edge("fit_glm", "extreme")
 def test_rounding_does_not_stall_the_fit(student):
     """It goes on until tol is met, even when a step gains less than the rounding error of the loss."""
-    for counts in STALLING:
-        optimum(student, design([0, 1, 2, 3]), np.array(counts), "poisson", may_stall=False)
-    optimum(student, *RARE, "bernoulli", may_stall=False)
+    problems = [(THOUSANDS[0], np.array(counts, dtype=float), "poisson") for counts in STALLING]
+    for problem in *problems, (*RARE, "bernoulli"):
+        _, norm, _ = weights_of(student, *problem, 100, 1e-8)
+        assert norm <= 1.5e-8, f"it stopped at a gradient norm of {norm:.3g}"
 
 
-@exercise("fit_glm", weight=2)
+@edge("fit_glm", "stop")
 def test_it_stops_at_max_iter_or_tol(student):
     """It takes at most max_iter steps, stops as soon as tol is met, and says whether it was."""
     fitted(student, *COUNTS, "gaussian", max_iter=1)
@@ -422,7 +489,7 @@ def test_it_stops_at_max_iter_or_tol(student):
     assert not converged, "it converged, which takes more than the one step that was allowed"
 
 
-@side_condition("fit_glm")
+@edge("fit_glm", "stop")
 @settings(max_examples=3)
 @given(any_fittable())
 @example((*COUNTS, "poisson"))
@@ -437,33 +504,46 @@ def test_it_starts_at_zero(student, problem):
         assert_close(fitted(student, *problem, tol=1.001 * norm)[0], zero, "w")
 
 
-@side_condition("fit_glm")
-def test_tol_is_inclusive_and_has_its_default(student):
-    """A gradient norm equal to tol meets it, and tol is 1e-8 unless another is given."""
-    Xh = design([-1, -1, 1, 1])
-    assert_close(fitted(student, Xh, np.array([1, -1, 2, -2]), "gaussian", tol=0)[0], [0, 0], "w")
-    fitted(student, Xh, np.array([1, -1, 2, -2]), "gaussian", max_iter=0, tol=0)
+@edge("fit_glm", "stop")
+def test_default_tol(student):
+    """tol is 1e-8 unless another is given."""
     for level in (0.8e-8, 1.2e-8):
-        fitted(student, Xh, np.full(4, level), "gaussian", max_iter=0)
+        fitted(student, design([-1, -1, 1, 1]), np.full(4, level), "gaussian", max_iter=0)
+
+
+@edge("fit_glm", "tie")
+def test_tol_is_inclusive(student):
+    """A gradient whose norm equals tol meets it."""
+    problem = design([-1, -1, 1, 1]), np.array([1.0, -1, 2, -2]), "gaussian"
+    assert_close(fitted(student, *problem, tol=0)[0], [0, 0], "w")
+    at_tol, below_tol = (weights_of(student, *problem, max_iter=0, tol=tol)[2] for tol in (0, 0.1))
+    assert at_tol == below_tol, f"converged is {at_tol} when the gradient's norm equals tol"
 
 
 def assert_probit_slope(student, Xh, y, w):
     assert_slope(student.probit_gradient(Xh, y, w), lambda v: probit_loss_of(Xh, y, v), Xh, w, 1e-5)
 
 
-@exercise("probit_gradient", weight=2)
+@exercise("probit_gradient")
+@settings(max_examples=20)
 @given(points("bernoulli", reach=2.5))
-@example((design([1, 2, 0]), np.array([1, 0, 1]), np.array([-1, 1])))
+@example((design([1, 2, 0]), np.array([1.0, 0, 1]), np.array([-1.0, 1])))
 def test_probit_gradient_is_the_slope_of_the_loss(student, problem):
     """It matches finite differences of the mean cross-entropy of Φ(η)."""
     assert_probit_slope(student, *problem)
 
 
-@exercise("probit_gradient")
+@edge("probit_gradient", "extreme")
 @few
 @given(points("bernoulli", reach=5))
-@example((design([2]), np.array([0]), np.array([1.0, 2.0])))
-@example((design([-3]), np.array([1]), np.array([1.0, 2.0])))
+@example((design([2]), np.array([0.0]), np.array([1.0, 2.0])))
+@example((design([-3]), np.array([1.0]), np.array([1.0, 2.0])))
 def test_probit_gradient_in_the_tails(student, problem):
-    """It is right for scores up to ±5, also on rows that are confidently wrong."""
+    """It is right for scores up to ±5, also on rows that are far on the wrong side."""
     assert_probit_slope(student, *problem)
+
+
+@edge("probit_gradient", "type")
+def test_probit_gradient_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.probit_gradient, *WHOLE)

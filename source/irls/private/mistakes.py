@@ -23,7 +23,11 @@ def curvature(Xh, s, l2):
     return Xh.T * s @ Xh / len(Xh) + l2 * np.diag(np.arange(Xh.shape[1]) > 0)
 
 
-@mistake("hessian", hint="You add l2 to the whole diagonal. The intercept is free, so H[0, 0] gets none.")
+@mistake(
+    "hessian",
+    hint="You add l2 to the whole diagonal. The intercept is not penalised, so add nothing to H[0, 0].",
+    slip=True,
+)
 def curves_the_intercept(Xh, w, l2=0.0):
     return hessian(Xh, w) + l2 * np.eye(len(w))
 
@@ -33,27 +37,41 @@ def summed_hessian(Xh, w, l2=0.0):
     return curvature(Xh, len(Xh) * slope(Xh @ w), l2)
 
 
-@mistake("hessian", hint="You divide the penalty by N as well. Take the mean first, and add l2 afterwards.")
+@mistake(
+    "hessian",
+    hint="You divide the penalty by N as well. Take the mean first, and add l2 afterwards.",
+    slip=True,
+)
 def penalty_inside_the_mean(Xh, w, l2=0.0):
     return hessian(Xh, w, l2 / len(Xh))
 
 
-@mistake("hessian", hint="l2 has no effect on your H. The penalty curves the loss too: add its Hessian.")
+@mistake(
+    "hessian",
+    hint="l2 has no effect on your H. The penalty is part of the loss, so add its Hessian.",
+    slip=True,
+)
 def flat_penalty(Xh, w, l2=0.0):
     return hessian(Xh, w)
 
 
-@mistake("hessian", hint="You add 2 * l2. The penalty is l2 / 2 times a square, so the 2 cancels.")
+@mistake("hessian", hint="You add 2 * l2. The penalty is l2 / 2 times a square, so the 2 cancels.", slip=True)
 def doubled_penalty(Xh, w, l2=0.0):
     return hessian(Xh, w, 2 * l2)
 
 
-@mistake("hessian", hint="You add l2 / 2. Differentiating the square brings a 2 that cancels the half.")
+@mistake(
+    "hessian", hint="You add l2 / 2. Differentiating the square brings a 2 that cancels the half.", slip=True
+)
 def halved_penalty(Xh, w, l2=0.0):
     return hessian(Xh, w, l2 / 2)
 
 
-@mistake("hessian", hint="You add l2 to the whole block H[1:, 1:]. It belongs on that block's diagonal only.")
+@mistake(
+    "hessian",
+    hint="You add l2 to the whole block H[1:, 1:]. It belongs on that block's diagonal only.",
+    slip=True,
+)
 def penalty_off_the_diagonal(Xh, w, l2=0.0):
     H = hessian(Xh, w)
     H[1:, 1:] += l2
@@ -70,7 +88,10 @@ def weighted_twice(Xh, w, l2=0.0):
     return curvature(Xh, slope(Xh @ w) ** 2, l2)
 
 
-@mistake("hessian", hint="Your rows all count alike, so H ignores w. Weight each by its p * (1 - p).")
+@mistake(
+    "hessian",
+    hint="All your row weights are equal, so H does not depend on w. Weight each row by its p * (1 - p).",
+)
 def unweighted_hessian(Xh, w, l2=0.0):
     return curvature(Xh, 1, l2)
 
@@ -81,15 +102,14 @@ def upper_bound(Xh, w, l2=0.0):
 
 
 @mistake(
-    "hessian",
-    hint="Your logits leave out the intercept. It is free of the penalty, but it is part of Xh @ w.",
+    "hessian", hint="Your logits leave out the intercept. It is not penalised, but it is part of Xh @ w."
 )
 def logits_without_intercept(Xh, w, l2=0.0):
     return hessian(Xh, np.append(0, w[1:]), l2)
 
 
 @mistake(
-    "hessian", hint="You set H[0, 0] to 0. Only the penalty spares the intercept; the rows still curve it."
+    "hessian", hint="You set H[0, 0] to 0. Only the penalty adds nothing there. The cross-entropy still does."
 )
 def corner_zeroed(Xh, w, l2=0.0):
     H = hessian(Xh, w, l2)
@@ -99,7 +119,8 @@ def corner_zeroed(Xh, w, l2=0.0):
 
 @mistake(
     "hessian",
-    hint="When w holds ints, your l2 is cut to a whole number, as in np.full_like(w, l2). Use floats.",
+    hint="When w holds ints, your l2 is truncated to a whole number, as in np.full_like(w, l2). Use floats.",
+    slip=True,
 )
 def penalty_holds_ints(Xh, w, l2=0.0):
     return hessian(Xh, w, w.dtype.type(l2))
@@ -107,8 +128,9 @@ def penalty_holds_ints(Xh, w, l2=0.0):
 
 @mistake(
     "hessian",
-    hint="Your H is close, but slightly off, as when p or s is clipped or a small constant is added to "
-    "the diagonal. Compute the formula as it stands.",
+    hint="Your H is close, but not exact, as when p or s is clipped or a small constant is added to the "
+    "diagonal. Use the exact formula.",
+    slip=True,
 )
 def padded_hessian(Xh, w, l2=0.0):
     return hessian(Xh, w, l2) + 1e-8 * np.eye(len(w))
@@ -134,6 +156,7 @@ def hessian_flaws(H, Xh, w, l2=0.0):
     "hessian",
     hint="You run out of memory on many rows, as an N × N matrix such as np.diag(s) does. Scale the rows of "
     "Xh by broadcasting instead.",
+    slip=True,
 )
 def square_matrix(Xh, w, l2=0.0):
     # Mistakes also run in the grader, which has no memory limit, so this one must not really ask.
@@ -164,7 +187,7 @@ def residual_undivided(Xh, y, w):
     return z + y - p, s
 
 
-@mistake("working_response", hint="You multiply y - p by s. Divide: a flat tangent has further to go.")
+@mistake("working_response", hint="You multiply y - p by s. Divide it by s.")
 def residual_multiplied(Xh, y, w):
     z, p, s = parts(Xh, w)
     return z + (y - p) * s, s
@@ -176,7 +199,7 @@ def starts_from_probability(Xh, y, w):
     return p + (y - p) / s, s
 
 
-@mistake("working_response", hint="Your weights are the square roots of p * (1 - p). Return s itself.")
+@mistake("working_response", hint="Your row weights are the square roots of p * (1 - p). Return s itself.")
 def root_weights(Xh, y, w):
     r, s = working_response(Xh, y, w)
     return r, np.sqrt(s)
@@ -184,8 +207,9 @@ def root_weights(Xh, y, w):
 
 @mistake(
     "working_response",
-    hint="Your result is off only where s is tiny, as when p, s or r is clipped or a small constant is "
-    "added. Within ±15, s is never 0: compute the formula as it stands.",
+    hint="Your result is wrong only where s is tiny, as when p, s or r is clipped or a small constant is "
+    "added. For logits within ±15, s is never 0. Use the exact formula.",
+    slip=True,
 )
 def floored_weights(Xh, y, w):
     z, p, s = parts(Xh, w)
@@ -201,7 +225,7 @@ def response_flaws(result, Xh, y, w):
     return flaws(found, wanted, 1e-6 * size, explained, "off where s is tiny")
 
 
-@mistake("working_response", hint="`/ p * (1 - p)` divides by p alone. Put brackets round the divisor.")
+@mistake("working_response", hint="`/ p * (1 - p)` divides by p alone. Put parentheses around the divisor.")
 def divisor_without_brackets(Xh, y, w):
     z, p, s = parts(Xh, w)
     return z + (y - p) / p * (1 - p), s
@@ -221,8 +245,8 @@ def averaged_weights(Xh, y, w):
 
 @mistake(
     "weighted_least_squares",
-    hint="You minimise with the weights s squared. A factor on a row is squared along with its residual, so "
-    "scale the rows by the square root of s.",
+    hint="Your row weights are s squared. A factor on a row is squared together with its residual, so scale "
+    "the rows by the square root of s.",
 )
 def squared_weights(Xh, r, s):
     return weighted_least_squares(Xh, r, s**2)
@@ -238,12 +262,15 @@ def rooted_weights(Xh, r, s):
     return weighted_least_squares(Xh, r, np.sqrt(s))
 
 
-@mistake("weighted_least_squares", hint="You weight by 1 / s. A row with a larger s must count for more.")
+@mistake(
+    "weighted_least_squares",
+    hint="Your row weights are 1 / s. A row with a larger s must have more effect on the fit.",
+)
 def inverted_weights(Xh, r, s):
     return weighted_least_squares(Xh, r, 1 / s)
 
 
-@mistake("weighted_least_squares", hint="You scale the rows of Xh by sqrt(s), but not r. Scale both alike.")
+@mistake("weighted_least_squares", hint="You scale the rows of Xh by sqrt(s), but not r. Scale both.")
 def target_unscaled(Xh, r, s):
     return weighted_least_squares(Xh, r / np.sqrt(s), s)
 
@@ -260,8 +287,9 @@ def left_side_unweighted(Xh, r, s):
 
 @mistake(
     "weighted_least_squares",
-    hint="Your fit is off only when some weights are tiny, as when s is clipped or a small constant is "
-    "added to it or to the diagonal. The system needs neither.",
+    hint="Your fit is wrong only when some row weights are tiny, as when s is clipped or a small constant is "
+    "added to it or to the diagonal. Neither is needed.",
+    slip=True,
 )
 def hidden_ridge(Xh, r, s):
     return np.linalg.solve(Xh.T * s @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ (s * r))
@@ -275,7 +303,9 @@ def fit_flaws(w, Xh, r, s):
 
 @mistake(
     "weighted_least_squares",
-    hint="When Xh holds ints, your scaled rows are cut to whole numbers, as in a copy of Xh. Use floats.",
+    hint="When Xh holds ints, your scaled rows are truncated to whole numbers, as in a copy of Xh. Use "
+    "floats.",
+    slip=True,
 )
 def scaled_rows_hold_ints(Xh, r, s):
     return np.linalg.lstsq((Xh * np.sqrt(s)[:, None]).astype(Xh.dtype), r * np.sqrt(s))[0]
@@ -291,7 +321,9 @@ def returns_the_change(Xh, y, w):
     return irls_step(Xh, y, w) - w
 
 
-@mistake("irls_step", hint="You step to w + d, which is uphill. Check the sign of the step and of y - p.")
+@mistake(
+    "irls_step", hint="You step to w + d, which increases the loss. Check the sign of the step and of y - p."
+)
 def steps_uphill(Xh, y, w):
     return 2 * w - irls_step(Xh, y, w)
 
@@ -301,7 +333,7 @@ def fits_the_labels(Xh, y, w):
     return weighted_least_squares(Xh, y, slope(Xh @ w))
 
 
-@mistake("irls_step", hint="You fit r with equal weights. Weight each row by its s.")
+@mistake("irls_step", hint="You fit r with equal row weights. Weight each row by its s.")
 def fits_without_weights(Xh, y, w):
     return np.linalg.lstsq(Xh, working_response(Xh, y, w)[0])[0]
 
@@ -336,12 +368,12 @@ def half_step(Xh, y, w):
 DAMPED_TOO_SOON = "You shorten a step that raises the loss. Take it in full: damping comes later."
 
 
-@mistake("irls_step", hint=DAMPED_TOO_SOON)
+@mistake("irls_step", hint=DAMPED_TOO_SOON, slip=True)
 def damped_step(Xh, y, w):
     return fit_newton(Xh, y, max_iter=1, tol=0, w0=w)[0]
 
 
-@mistake("irls_step", hint=DAMPED_TOO_SOON)
+@mistake("irls_step", hint=DAMPED_TOO_SOON, slip=True)
 def step_halved_once(Xh, y, w):
     new = irls_step(Xh, y, w)
     return (w + new) / 2 if loss_and_gradient(Xh, y, new)[0] > loss_and_gradient(Xh, y, w)[0] else new
@@ -353,15 +385,17 @@ def floored_step(Xh, y, w, floor):
     return weighted_least_squares(Xh, z + (y - p) / s, s)
 
 
-FLOORED = "Your step is off at large logits, as when s is kept above a floor. Use s as it is, however small."
+FLOORED = (
+    "Your step is wrong at large logits, as when s has a lower limit. Use s as it is, even when it is tiny."
+)
 
 
-@mistake("irls_step", hint=FLOORED)
+@mistake("irls_step", hint=FLOORED, slip=True)
 def slopes_barely_floored(Xh, y, w):
     return floored_step(Xh, y, w, 1e-6)
 
 
-@mistake("irls_step", hint=FLOORED)
+@mistake("irls_step", hint=FLOORED, slip=True)
 def slopes_floored(Xh, y, w):
     return floored_step(Xh, y, w, 1e-5)
 
@@ -392,18 +426,26 @@ def newton(Xh, y, l2, max_iter, tol, w0, **changes):
 
 
 @mistake(
-    "fit_newton", hint="You always take the full step, even uphill. Halve it until the loss falls enough."
+    "fit_newton",
+    hint="You always take the full Newton step, even when the loss rises. Halve it until the loss falls "
+    "enough.",
 )
 def undamped(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, halvings=0)
 
 
-@mistake("fit_newton", hint="You halve a step at most once. Keep halving until the condition holds.")
+@mistake(
+    "fit_newton", hint="You halve a step at most once. Keep halving until the condition holds.", slip=True
+)
 def halves_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, halvings=1)
 
 
-@mistake("fit_newton", hint="Your η stays small after a damped step. Start it from 1 at every step.")
+@mistake(
+    "fit_newton",
+    hint="Your damping factor η stays small after a damped step. Start it from 1 at every step.",
+    slip=True,
+)
 def eta_not_reset(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, first_eta=lambda last: last)
 
@@ -412,6 +454,7 @@ def eta_not_reset(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     "fit_newton",
     hint="You accept a step that lowers the loss too little. It must fall by 1e-4 * η * (g @ d): check that "
     "term, its sign, and that it uses g @ d.",
+    slip=True,
 )
 def any_fall_will_do(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f + 1e-14 * f)
@@ -419,8 +462,9 @@ def any_fall_will_do(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
 
 @mistake(
     "fit_newton",
-    hint="You only compare the new loss with the old. The condition has two more terms: the fall that it "
-    "demands, 1e-4 * η * (g @ d), and the room for rounding, 1e-14 * f(w).",
+    hint="You only compare the new loss with the old one. The condition has two more terms: the required "
+    "fall, 1e-4 * η * (g @ d), and the allowance for rounding, 1e-14 * f(w).",
+    slip=True,
 )
 def compares_the_losses(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f)
@@ -430,19 +474,26 @@ def compares_the_losses(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     "fit_newton",
     hint="Next to the optimum, rounding makes you refuse a good step. Add the term 1e-14 * f(w) to the "
     "right-hand side of the condition.",
+    slip=True,
 )
 def no_room_for_rounding(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, ceiling=lambda f, eta, g, d: f - 1e-4 * eta * (g @ d))
 
 
 @mistake(
-    "fit_newton", hint="Your Hessian leaves out the penalty, though your gradient has it. Pass l2 to both."
+    "fit_newton",
+    hint="Your Hessian leaves out the penalty, though your gradient has it. Pass l2 to both.",
+    slip=True,
 )
 def hessian_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, H=lambda w: hessian(Xh, w))
 
 
-@mistake("fit_newton", hint="Your fit penalises the intercept too. w[0] is free, in f, in g and in H.")
+@mistake(
+    "fit_newton",
+    hint="Your fit penalises the intercept too. w[0] is not penalised in f, in g or in H.",
+    slip=True,
+)
 def shrinks_the_intercept(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     penalised = {
         "f": lambda w: loss_and_gradient(Xh, y, w)[0] + l2 / 2 * (w @ w),
@@ -452,7 +503,7 @@ def shrinks_the_intercept(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, **penalised)
 
 
-@mistake("fit_newton", hint="Your halving compares losses without the penalty. Pass l2 there too.")
+@mistake("fit_newton", hint="Your halving compares losses without the penalty. Pass l2 there too.", slip=True)
 def searches_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, searched=lambda w: loss_and_gradient(Xh, y, w)[0])
 
@@ -460,13 +511,16 @@ def searches_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
 @mistake(
     "fit_newton",
     hint="The loss at your trial point leaves out the penalty, though f(w) has it. Pass l2 there too.",
+    slip=True,
 )
 def tries_without_penalty(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, tried=lambda w: loss_and_gradient(Xh, y, w)[0])
 
 
 @mistake(
-    "fit_newton", hint="The fall that you demand uses g @ g, as in gradient descent. Along -d it is g @ d."
+    "fit_newton",
+    hint="The fall that you demand uses g @ g, as in gradient descent. Along -d it is g @ d.",
+    slip=True,
 )
 def demands_the_gradients_fall(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(
@@ -477,6 +531,7 @@ def demands_the_gradients_fall(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
 @mistake(
     "fit_newton",
     hint="You stop halving while the condition still fails. A far start needs 25 halvings or more.",
+    slip=True,
 )
 def gives_up_halving(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, halvings=20)
@@ -488,7 +543,11 @@ def stale_hessian(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, H=lambda w: H)
 
 
-@mistake("fit_newton", hint="You stop when the loss barely changes. Compare the gradient's norm with tol.")
+@mistake(
+    "fit_newton",
+    hint="You stop when the loss barely changes. Compare the gradient's norm with tol.",
+    slip=True,
+)
 def stops_on_the_loss(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     def done(g, losses):
         return len(losses) > 1 and abs(losses[-1] - losses[-2]) <= tol
@@ -496,12 +555,16 @@ def stops_on_the_loss(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, done=done)
 
 
-@mistake("fit_newton", hint="You compare the gradient's largest entry with tol. Use its 2-norm.")
+@mistake("fit_newton", hint="You compare the gradient's largest entry with tol. Use its 2-norm.", slip=True)
 def stops_on_the_largest_entry(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, done=lambda g, losses: np.abs(g).max() <= tol)
 
 
-@mistake("fit_newton", hint="You take a step before looking at the gradient. The start may already meet tol.")
+@mistake(
+    "fit_newton",
+    hint="You take a step before looking at the gradient. The start may already meet tol.",
+    slip=True,
+)
 def always_steps_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     def done(g, losses):
         return len(losses) > 1 and np.linalg.norm(g) <= tol
@@ -510,49 +573,57 @@ def always_steps_once(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
 
 
 @mistake(
-    "fit_newton", hint="You replace a tol of 0 by a positive one, as `tol or 1e-8` does. Use it as it is."
+    "fit_newton",
+    hint="You replace a tol of 0 by a positive one, as `tol or 1e-8` does. Use it as it is.",
+    slip=True,
 )
 def zero_tol_replaced(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return fit_newton(Xh, y, l2, max_iter, tol or 1e-8, w0)
 
 
-@mistake("fit_newton", hint="You go on when the gradient's norm equals tol. Compare with <=.")
+@mistake("fit_newton", hint="You go on when the gradient's norm equals tol. Compare with <=.", slip=True)
 def strict_tolerance(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return newton(Xh, y, l2, max_iter, tol, w0, done=lambda g, losses: np.linalg.norm(g) < tol)
 
 
 @mistake(
-    "fit_newton", hint="You report False whenever max_iter runs out. The last w may meet tol: check it too."
+    "fit_newton",
+    hint="You report False whenever max_iter runs out. The last w may meet tol: check it too.",
+    slip=True,
 )
 def last_step_unchecked(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     w, losses, converged = fit_newton(Xh, y, l2, max_iter, tol, w0)
     return w, losses, converged and len(losses) <= max_iter
 
 
-@mistake("fit_newton", hint="You report True even when the steps run out short of tol. That case is False.")
+@mistake(
+    "fit_newton",
+    hint="You report True even when the steps end before tol is met. That case is False.",
+    slip=True,
+)
 def always_converged(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return *fit_newton(Xh, y, l2, max_iter, tol, w0)[:2], True
 
 
-@mistake("fit_newton", hint="losses must begin with the loss at the start, before any step.")
+@mistake("fit_newton", hint="losses must begin with the loss at the start, before any step.", slip=True)
 def omits_the_first_loss(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     w, losses, converged = fit_newton(Xh, y, l2, max_iter, tol, w0)
     return w, losses[1:], converged
 
 
-@mistake("fit_newton", hint="You take one step more than max_iter allows.")
+@mistake("fit_newton", hint="You take one step more than max_iter allows.", slip=True)
 def one_step_too_many(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return fit_newton(Xh, y, l2, max_iter + 1, tol, w0)
 
 
-@mistake("odds_ratios", hint="You include the intercept, which belongs to no feature. Leave w[0] out.")
+@mistake(
+    "odds_ratios", hint="You include the intercept, which belongs to no feature. Leave w[0] out.", slip=True
+)
 def includes_the_intercept(w, delta=1.0):
     return np.exp(delta * w)
 
 
-@mistake(
-    "odds_ratios", hint="You multiply the factor by delta. Factors compound: delta goes in the exponent."
-)
+@mistake("odds_ratios", hint="You multiply the factor by delta. delta belongs in the exponent.", slip=True)
 def delta_outside(w, delta=1.0):
     return delta * np.exp(w[1:])
 
@@ -574,39 +645,53 @@ def drops_the_last(w, delta=1.0):
     return np.exp(delta * w[:-1])
 
 
-@mistake("odds_ratios", hint="Your factors are upside down. Divide the new odds by the old.")
+@mistake("odds_ratios", hint="Your factors are inverted. Divide the new odds by the old odds.")
 def reciprocal(w, delta=1.0):
     return np.exp(-delta * w[1:])
 
 
-@mistake("odds_ratios", hint="You drop the sign of delta. A fall in a feature undoes a rise.")
+@mistake(
+    "odds_ratios",
+    hint="You drop the sign of delta. A negative delta gives the reciprocal of the factor.",
+    slip=True,
+)
 def sign_of_delta_lost(w, delta=1.0):
     return np.exp(abs(delta) * w[1:])
 
 
-@mistake("odds_ratios", hint="You treat a delta of 0 as 1, as `delta or 1` does. No change is a factor of 1.")
+@mistake(
+    "odds_ratios",
+    hint="You treat a delta of 0 as 1, as `delta or 1` does. No change is a factor of 1.",
+    slip=True,
+)
 def zero_delta_replaced(w, delta=1.0):
     return np.exp((delta or 1) * w[1:])
 
 
-@mistake("odds_ratios", hint="You cut delta to a whole number. It may be a fraction.")
+@mistake("odds_ratios", hint="You truncate delta to a whole number. It may be a fraction.", slip=True)
 def whole_delta(w, delta=1.0):
     return np.exp(int(delta) * w[1:])
 
 
 @mistake(
-    "separates", hint="You accept rows on the boundary. A logit of 0 is on neither side: compare strictly."
+    "separates",
+    hint="You accept rows on the boundary. A logit of 0 is on neither side: compare strictly.",
+    slip=True,
 )
 def boundary_allowed(Xh, y, w):
     return np.all((2 * y - 1) * (Xh @ w) >= 0)
 
 
-@mistake("separates", hint="You accept a logit of 0 on a row labelled 1. It must be strictly positive.")
+@mistake(
+    "separates", hint="You accept a logit of 0 on a row labelled 1. It must be strictly positive.", slip=True
+)
 def boundary_is_one(Xh, y, w):
     return np.all((Xh @ w >= 0) == y)
 
 
-@mistake("separates", hint="You accept a logit of 0 on a row labelled 0. It must be strictly negative.")
+@mistake(
+    "separates", hint="You accept a logit of 0 on a row labelled 0. It must be strictly negative.", slip=True
+)
 def boundary_is_zero(Xh, y, w):
     return np.all((Xh @ w > 0) == y)
 
@@ -616,7 +701,7 @@ def labels_as_signs(Xh, y, w):
     return np.all(y * (Xh @ w) > 0)
 
 
-@mistake("separates", hint="One row on its side is enough for you. All of them must be.")
+@mistake("separates", hint="You answer True when one row is on the side of its label. Every row must be.")
 def any_row(Xh, y, w):
     return np.any((2 * y - 1) * (Xh @ w) > 0)
 
@@ -634,7 +719,11 @@ def either_way_round(Xh, y, w):
     return np.all(margins > 0) or np.all(margins < 0)
 
 
-@mistake("separates", hint="You only check that the classes' logits do not overlap. The split must be at 0.")
+@mistake(
+    "separates",
+    hint="You only check that the logits of the two classes do not overlap. The threshold between them must "
+    "be 0.",
+)
 def any_threshold(Xh, y, w):
     z = Xh @ w * 1.0
     return z[y == 0].max(initial=-np.inf) < z[y == 1].min(initial=np.inf)
@@ -643,23 +732,25 @@ def any_threshold(Xh, y, w):
 @mistake(
     "separates",
     hint="You answer False whenever the labels are all the same. Such rows can all be on their side.",
+    slip=True,
 )
 def needs_both_classes(Xh, y, w):
     return y.min() < y.max() and np.all((2 * y - 1) * (Xh @ w) > 0)
 
 
 EMPTY_CLASS = (
-    "When the labels are all the same, one class is empty and has no min or max. np.all copes with that."
+    "When the labels are all the same, one class is empty and has no min or max. np.all works on an "
+    "empty array."
 )
 
 
-@mistake("separates", hint=EMPTY_CLASS)
+@mistake("separates", hint=EMPTY_CLASS, slip=True)
 def extreme_of_an_empty_class(Xh, y, w):
     z = Xh @ w
     return z[y == 0].max() < 0 < z[y == 1].min()
 
 
-@mistake("separates", hint=EMPTY_CLASS)
+@mistake("separates", hint=EMPTY_CLASS, slip=True)
 def extreme_of_an_empty_class_ones_first(Xh, y, w):
     z = Xh @ w
     return z[y == 1].min() > 0 > z[y == 0].max()
@@ -667,15 +758,18 @@ def extreme_of_an_empty_class_ones_first(Xh, y, w):
 
 @mistake(
     "separates",
-    hint="Tiny logits count as 0 for you, through a tolerance or a sigmoid that rounds to 0.5. Compare the "
+    hint="You treat tiny logits as 0, through a tolerance or a sigmoid that rounds to 0.5. Compare the "
     "logits themselves with 0.",
+    slip=True,
 )
 def tiny_logits_lost(Xh, y, w):
     return np.all((2 * y - 1) * (Xh @ w) > 1e-12)
 
 
 @mistake(
-    "separates", hint="Your sigmoid rounds to 0.5 for tiny logits. Compare the logits themselves with 0."
+    "separates",
+    hint="Your sigmoid rounds to 0.5 for tiny logits. Compare the logits themselves with 0.",
+    slip=True,
 )
 def probabilities_round_to_half(Xh, y, w):
     return np.all((2 * y - 1) * (sigmoid(Xh @ w) - 0.5) > 0)
@@ -687,11 +781,11 @@ BY_PREDICTION = (
 )
 
 
-@mistake("separates", hint=BY_PREDICTION)
+@mistake("separates", hint=BY_PREDICTION, slip=True)
 def half_predicts_zero(Xh, y, w):
     return np.all((sigmoid(Xh @ w) > 0.5) == y)
 
 
-@mistake("separates", hint=BY_PREDICTION)
+@mistake("separates", hint=BY_PREDICTION, slip=True)
 def half_predicts_one(Xh, y, w):
     return np.all((sigmoid(Xh @ w) >= 0.5) == y)

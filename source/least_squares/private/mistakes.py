@@ -17,7 +17,9 @@ from .notebook import (
 EPS = np.finfo(float).eps
 
 
-@mistake("polynomial_features", hint="Your powers fall from left to right. Start with the column of ones.")
+@mistake(
+    "polynomial_features", hint="Your powers decrease from left to right. Start with the column of ones."
+)
 def falling_powers(x, degree):
     return polynomial_features(x, degree)[:, ::-1]
 
@@ -27,7 +29,7 @@ def no_constant_column(x, degree):
     return polynomial_features(x, degree)[:, 1:]
 
 
-@mistake("polynomial_features", hint="You stop one power short. There are degree + 1 columns.")
+@mistake("polynomial_features", hint="The highest power is missing. There are degree + 1 columns.")
 def one_power_short(x, degree):
     return polynomial_features(x, degree)[:, :-1]
 
@@ -35,6 +37,7 @@ def one_power_short(x, degree):
 @mistake(
     "polynomial_features",
     hint="You take powers of ints, which overflow silently. Convert x to floats before, not after.",
+    slip=True,
 )
 def integer_powers(x, degree):
     return np.column_stack([x**k for k in range(degree + 1)])
@@ -45,7 +48,7 @@ def multiples_for_powers(x, degree):
     return np.column_stack([np.ones(len(x)), *(k * x for k in range(1, degree + 1))])
 
 
-@mistake("polynomial_features", hint="Column k of yours is k times x. It should be x to the power k.")
+@mistake("polynomial_features", hint="Your column k is k times x. It should be x to the power k.")
 def multiples_from_zero(x, degree):
     return np.outer(x, np.arange(degree + 1))
 
@@ -53,12 +56,15 @@ def multiples_from_zero(x, degree):
 @mistake(
     "polynomial_features",
     hint="When x holds ints you store the powers as ints, and the large ones do not fit. Use floats.",
+    slip=True,
 )
 def stored_as_integers(x, degree):
     return polynomial_features(x, degree).astype(x.dtype)
 
 
-@mistake("polynomial_features", hint="At degree 0 you still include x. Only the ones belong there.")
+@mistake(
+    "polynomial_features", hint="At degree 0 you still include x. Only the ones belong there.", slip=True
+)
 def always_includes_x(x, degree):
     return polynomial_features(x, max(degree, 1))
 
@@ -80,8 +86,9 @@ def squares(v):
 
 @mistake(
     "regression_metrics",
-    hint="You detect a constant y by its variance, which rounding can leave just above 0, as for "
-    "[0.1, 0.1, 0.1]. Compare the values themselves.",
+    hint="You detect a constant y by its variance, which rounding can leave just above 0, as for [0.1, 0.1, "
+    "0.1]. Compare the values themselves.",
+    slip=True,
 )
 def tests_the_variance(y, y_hat):
     total = squares(y - y.mean())
@@ -89,13 +96,19 @@ def tests_the_variance(y, y_hat):
 
 
 @mistake(
-    "regression_metrics", hint="When all of y is equal you divide all the same. Return NaN for r2 there."
+    "regression_metrics",
+    hint="When all the targets are equal, you divide by their variance of 0. Return NaN for r2 there.",
+    slip=True,
 )
 def constant_targets_not_handled(y, y_hat):
     return regression_metrics(y, y_hat) | {"r2": 1 - squares(y - y_hat) / squares(y - y.mean())}
 
 
-@mistake("regression_metrics", hint="When all of y is equal your r2 is 0. It is undefined there: return NaN.")
+@mistake(
+    "regression_metrics",
+    hint="When all of y is equal your r2 is 0. It is undefined there: return NaN.",
+    slip=True,
+)
 def zero_for_constant_targets(y, y_hat):
     return regression_metrics(y, y_hat) | ({} if np.ptp(y) else {"r2": 0.0})
 
@@ -103,6 +116,7 @@ def zero_for_constant_targets(y, y_hat):
 @mistake(
     "regression_metrics",
     hint="Your r2 is NaN for targets that are close together but not equal. Compare them with no tolerance.",
+    slip=True,
 )
 def close_counts_as_equal(y, y_hat):
     return regression_metrics(y, y_hat) | ({"r2": np.nan} if np.allclose(y, y[0]) else {})
@@ -110,13 +124,19 @@ def close_counts_as_equal(y, y_hat):
 
 @mistake(
     "regression_metrics",
-    hint="Your r2 is NaN when the spread of y is merely tiny. Ask whether the values are exactly equal.",
+    hint="Your r2 is NaN when the variance of y is tiny, but not 0. Test whether the values are exactly "
+    "equal.",
+    slip=True,
 )
 def tiny_spread_counts_as_none(y, y_hat):
     return regression_metrics(y, y_hat) | ({"r2": np.nan} if np.var(y) < 1e-12 else {})
 
 
-@mistake("regression_metrics", hint="Your r2 is 1 for a perfect fit to a constant y. It is NaN even then.")
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is 1 for a perfect fit to a constant y. It is NaN even then.",
+    slip=True,
+)
 def one_for_a_perfect_constant(y, y_hat):
     return regression_metrics(y, y_hat) | ({"r2": 1.0} if (y == y_hat).all() else {})
 
@@ -124,6 +144,7 @@ def one_for_a_perfect_constant(y, y_hat):
 @mistake(
     "regression_metrics",
     hint="Your r2 is NaN when the predictions are all equal. Only a constant y makes it undefined.",
+    slip=True,
 )
 def nan_for_constant_predictions(y, y_hat):
     return regression_metrics(y, y_hat) | ({} if np.ptp(y_hat) else {"r2": np.nan})
@@ -131,7 +152,8 @@ def nan_for_constant_predictions(y, y_hat):
 
 @mistake(
     "regression_metrics",
-    hint="You take y for constant when its first and last values are equal. Compare all of them.",
+    hint="You treat y as constant when its first and last values are equal. Compare all of them.",
+    slip=True,
 )
 def compares_only_the_ends(y, y_hat):
     return regression_metrics(y, y_hat) | ({"r2": np.nan} if y[0] == y[-1] else {})
@@ -139,15 +161,18 @@ def compares_only_the_ends(y, y_hat):
 
 @mistake(
     "regression_metrics",
-    hint="Your r2 is 1 whenever the targets are tiny, as when a small number pads the denominator. "
-    "Divide by the spread of y as it is.",
+    hint="Your r2 is 1 whenever the targets are tiny, as when a small number is added to the denominator. "
+    "Divide by the variance of y as it is.",
+    slip=True,
 )
 def padded_denominator(y, y_hat):
     return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / (squares(y - y.mean()) + 1e-12))
 
 
 @mistake(
-    "regression_metrics", hint="Your r2 stops at 0. A model that is worse than the mean has a negative r2."
+    "regression_metrics",
+    hint="Your r2 stops at 0. A model that is worse than the mean has a negative r2.",
+    slip=True,
 )
 def r2_clipped(y, y_hat):
     return with_r2(y, y_hat, lambda: max(0, regression_metrics(y, y_hat)["r2"]))
@@ -155,7 +180,7 @@ def r2_clipped(y, y_hat):
 
 @mistake(
     "regression_metrics",
-    hint="Your r2 is the squared correlation, which forgives a biased prediction. Use the residuals.",
+    hint="Your r2 is the squared correlation, which ignores a bias in the predictions. Use the residuals.",
 )
 def squared_correlation(y, y_hat):
     return with_r2(y, y_hat, lambda: np.corrcoef(y, y_hat)[0, 1] ** 2)
@@ -169,7 +194,7 @@ def explained_variance(y, y_hat):
     return with_r2(y, y_hat, lambda: 1 - np.var(y - y_hat) / np.var(y))
 
 
-@mistake("regression_metrics", hint="Your r2 divides by the spread of y_hat. It needs the spread of y.")
+@mistake("regression_metrics", hint="Your r2 divides by the variance of y_hat. It needs the variance of y.")
 def spread_of_predictions(y, y_hat):
     return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / squares(y_hat - y_hat.mean()))
 
@@ -179,15 +204,19 @@ def centred_on_predictions(y, y_hat):
     return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / squares(y - y_hat.mean()))
 
 
-@mistake("regression_metrics", hint="Your r2 divides one sum by N and the other by N - 1. Treat them alike.")
+@mistake(
+    "regression_metrics",
+    hint="Your r2 divides one sum by N and the other by N - 1. Divide both by N.",
+    slip=True,
+)
 def sample_variance(y, y_hat):
     return with_r2(y, y_hat, lambda: 1 - np.mean((y - y_hat) ** 2) / np.var(y, ddof=1))
 
 
 @mistake(
     "regression_metrics",
-    hint="Your r2 is the explained over the total sum of squares, which holds only for a least-squares fit "
-    "on its own rows. Use 1 minus the residuals' share.",
+    hint="Your r2 is the explained sum of squares over the total one. That holds only for a least-squares "
+    "fit on its training set. Use 1 minus the residual sum of squares over the total one.",
 )
 def explained_over_total(y, y_hat):
     return with_r2(y, y_hat, lambda: squares(y_hat - y.mean()) / squares(y - y.mean()))
@@ -212,6 +241,7 @@ def summed_squares(y, y_hat):
     "normal_equations",
     hint="You add a small number to the diagonal, which shrinks the weights of nearly dependent columns. "
     "Solve the system as it is.",
+    slip=True,
 )
 def padded_diagonal(Xh, y):
     return np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T @ y)
@@ -266,12 +296,16 @@ def half_of_cholesky(Xh, y):
     return np.linalg.solve(np.linalg.cholesky(Xh.T @ Xh), Xh.T @ y)
 
 
-@mistake("normal_equations", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).")
+@mistake(
+    "normal_equations",
+    hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).",
+    slip=True,
+)
 def weights_in_a_column(Xh, y):
     return normal_equations(Xh, y)[:, None]
 
 
-@mistake("qr_solve", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).")
+@mistake("qr_solve", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).", slip=True)
 def qr_weights_in_a_column(Xh, y):
     Q, R = np.linalg.qr(Xh)
     return np.linalg.solve(R, Q.T @ y[:, None])
@@ -322,9 +356,9 @@ def classical_gram_schmidt(Xh, y):
 
 @mistake(
     "qr_solve",
-    hint="You keep enough digits on Longley, but not at condition number 1e9. Gram–Schmidt falls short "
-    "there, even in its modified form, as do centred normal equations and a cut on small entries of R. Use "
-    "`np.linalg.qr`, and solve with R as it is.",
+    hint="You keep enough digits on Longley, but not at condition number 1e9. That happens with "
+    "Gram–Schmidt, even in its modified form, with centred normal equations, and with a cutoff on small "
+    "entries of R. Use `np.linalg.qr`, and solve with R as it is.",
 )
 def modified_gram_schmidt(Xh, y):
     return gram_schmidt_fit(Xh, y, modified=True)
@@ -384,6 +418,7 @@ def complete_factors(Xh, y):
     "qr_solve",
     hint="Your factorisation fails when a pivot is exactly 0, as a Householder reflection does with "
     "np.sign(0), which is 0. Handle that case, or use `np.linalg.qr`.",
+    slip=True,
 )
 def reflection_without_a_sign(Xh, y):
     A, n = np.column_stack([Xh, y]).astype(float), Xh.shape[1]
@@ -402,31 +437,40 @@ def cut_at(Xh, y, threshold):
 
 @mistake(
     "min_norm_solve",
-    hint="You divide by every singular value that is not exactly 0, rounding noise included. Apply the cut.",
+    hint="You divide by every singular value that is not exactly 0, even those that are only rounding error. "
+    "Apply the cutoff.",
 )
 def keeps_the_noise(Xh, y):
     return cut_at(Xh, y, lambda largest: 0)
 
 
-@mistake("min_norm_solve", hint="You divide by all the singular values. Leave out those at or under the cut.")
+@mistake(
+    "min_norm_solve", hint="You divide by all the singular values. Leave out those at or below the cutoff."
+)
 def no_cut_at_all(Xh, y):
     return cut_at(Xh, y, lambda largest: -1)
 
 
 @mistake(
-    "min_norm_solve", hint="Your rank is right, but w still divides by the singular values under the cut."
+    "min_norm_solve", hint="Your rank is right, but w still divides by the singular values below the cutoff."
 )
 def cut_for_the_rank_only(Xh, y):
     return cut_at(Xh, y, lambda largest: -1)[0], min_norm_solve(Xh, y)[1]
 
 
-@mistake("min_norm_solve", hint="Your cut is a fixed number. It must grow with the largest singular value.")
+@mistake(
+    "min_norm_solve",
+    hint="Your cutoff is a fixed number. It must grow with the largest singular value.",
+    slip=True,
+)
 def fixed_cut(Xh, y):
     return cut_at(Xh, y, lambda largest: 1e-10)
 
 
 @mistake(
-    "min_norm_solve", hint="Your cut ignores the scale of Xh. Multiply it by the largest singular value."
+    "min_norm_solve",
+    hint="Your cutoff ignores the scale of Xh. Multiply it by the largest singular value.",
+    slip=True,
 )
 def cut_without_the_largest(Xh, y):
     return cut_at(Xh, y, lambda largest: EPS * max(Xh.shape))
@@ -434,7 +478,9 @@ def cut_without_the_largest(Xh, y):
 
 @mistake(
     "min_norm_solve",
-    hint="Your cut is too high, and drops real directions. Use eps * max(Xh.shape) times the largest value.",
+    hint="Your cutoff is too high, and drops singular values that matter. Use eps * max(Xh.shape) times the "
+    "largest one.",
+    slip=True,
 )
 def cut_too_high(Xh, y):
     return cut_at(Xh, y, lambda largest: 1e-10 * largest)
@@ -442,38 +488,54 @@ def cut_too_high(Xh, y):
 
 @mistake(
     "min_norm_solve",
-    hint="Your cut is far too high, as with a factor of 1e-8 or float32's eps. Use `np.finfo(float).eps`.",
+    hint="Your cutoff is far too high, as with a factor of 1e-8 or float32's eps. Use `np.finfo(float).eps`.",
+    slip=True,
 )
 def cut_far_too_high(Xh, y):
     return cut_at(Xh, y, lambda largest: 1e-7 * largest)
 
 
-@mistake("min_norm_solve", hint="Your cut is too low. It needs the factor max(Xh.shape), the longer side.")
+@mistake(
+    "min_norm_solve",
+    hint="Your cutoff is too low. It needs the factor max(Xh.shape), the longer side.",
+    slip=True,
+)
 def cut_too_low(Xh, y):
     return cut_at(Xh, y, lambda largest: EPS * min(Xh.shape) * largest)
 
 
-@mistake("min_norm_solve", hint="Your cut uses the number of rows. On a wide matrix max(Xh.shape) is larger.")
+@mistake(
+    "min_norm_solve",
+    hint="Your cutoff uses the number of rows. On a wide matrix max(Xh.shape) is larger.",
+    slip=True,
+)
 def cut_by_the_rows(Xh, y):
     return cut_at(Xh, y, lambda largest: EPS * len(Xh) * largest)
 
 
 @mistake(
     "min_norm_solve",
-    hint="You keep a singular value that equals the cut, so a matrix of zeros gets full rank. "
-    "Keep only those strictly above it.",
+    hint="You keep a singular value that equals the cutoff, so a matrix of zeros gets full rank. Keep only "
+    "those strictly above it.",
+    slip=True,
 )
 def keeps_values_at_the_cut(Xh, y):
     return cut_at(Xh, y, lambda largest: EPS * max(Xh.shape) * largest if largest else -1)
 
 
-@mistake("min_norm_solve", hint="Your rank counts every singular value. Count only those above the cut.")
+@mistake(
+    "min_norm_solve",
+    hint="Your rank counts every singular value. Count only those above the cutoff.",
+    slip=True,
+)
 def rank_counts_everything(Xh, y):
     return min_norm_solve(Xh, y)[0], min(Xh.shape)
 
 
 @mistake(
-    "min_norm_solve", hint="Your rank is the number of columns. Count the singular values above the cut."
+    "min_norm_solve",
+    hint="Your rank is the number of columns. Count the singular values above the cutoff.",
+    slip=True,
 )
 def rank_is_the_width(Xh, y):
     return min_norm_solve(Xh, y)[0], Xh.shape[1]
@@ -503,7 +565,7 @@ def multiplies_by_singular_values(Xh, y):
     return Vt[:rank].T @ (U[:, :rank].T @ y * s[:rank]), rank
 
 
-@mistake("min_norm_solve", hint="You return w alone. Return the pair (w, rank).")
+@mistake("min_norm_solve", hint="You return w alone. Return the pair (w, rank).", slip=True)
 def rank_left_out(Xh, y):
     return min_norm_solve(Xh, y)[0]
 
@@ -541,7 +603,11 @@ def only_normalised(Xh):
     return Xh / np.sum(Xh**2, axis=0) @ Xh.T
 
 
-@mistake("projection_matrix", hint="You add a small number to the diagonal of Xhᵀ Xh, so P is no projector.")
+@mistake(
+    "projection_matrix",
+    hint="You add a small number to the diagonal of Xhᵀ Xh, so P is no projector.",
+    slip=True,
+)
 def padded_projector(Xh):
     return Xh @ np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T)
 
@@ -576,7 +642,7 @@ def no_factor_at_all(Xh, y, w):
     return Xh.T @ (Xh @ w - y)
 
 
-@mistake("mse_gradient", hint="Your gradient points downhill. It uses predictions minus targets.")
+@mistake("mse_gradient", hint="Your gradient has the wrong sign. It uses predictions minus targets.")
 def points_downhill(Xh, y, w):
     return -mse_gradient(Xh, y, w)
 
@@ -586,22 +652,35 @@ def mean_over_the_columns(Xh, y, w):
     return mse_gradient(Xh, y, w) * len(y) / len(w)
 
 
-@mistake("mse_gradient", hint="Your first entry is 0. The intercept has a slope like any other weight.")
+@mistake(
+    "mse_gradient",
+    hint="Your first entry is 0. The intercept has a partial derivative like any other weight.",
+)
 def intercept_frozen(Xh, y, w):
     return np.append(0, mse_gradient(Xh, y, w)[1:])
 
 
-@mistake("gradient_descent", hint="The start is missing. Row 0 is the zero vector, before any step.")
+@mistake(
+    "gradient_descent", hint="The start is missing. Row 0 is the zero vector, before any step.", slip=True
+)
 def omits_the_start(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate, steps)[1:]
 
 
-@mistake("gradient_descent", hint="The last iterate is missing. With the start there are steps + 1 rows.")
+@mistake(
+    "gradient_descent",
+    hint="The last iterate is missing. With the start there are steps + 1 rows.",
+    slip=True,
+)
 def omits_the_end(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate, steps)[:-1]
 
 
-@mistake("gradient_descent", hint="You return only the final weights. Return every iterate, one in each row.")
+@mistake(
+    "gradient_descent",
+    hint="You return only the final weights. Return every iterate, one in each row.",
+    slip=True,
+)
 def final_weights_only(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate, steps)[-1]
 
@@ -610,6 +689,7 @@ def final_weights_only(Xh, y, rate, steps):
     "gradient_descent",
     hint="Every row holds the final weights: you store one array many times, and `-=` keeps changing it. "
     "Store copies, or make a new array at each step.",
+    slip=True,
 )
 def stores_one_array(Xh, y, rate, steps):
     return [gradient_descent(Xh, y, rate, steps)[-1]] * (steps + 1)
@@ -619,13 +699,14 @@ def stores_one_array(Xh, y, rate, steps):
     "gradient_descent",
     hint="After the start, every row holds the final weights, as `-=` changes the array that you stored. "
     "Store a copy at each step.",
+    slip=True,
 )
 def copies_only_the_start(Xh, y, rate, steps):
     path = gradient_descent(Xh, y, rate, steps)
     return [path[0]] + [path[-1]] * steps
 
 
-@mistake("gradient_descent", hint="You step along the gradient, which is uphill. Subtract it.")
+@mistake("gradient_descent", hint="You add the gradient, which increases the loss. Subtract it.")
 def climbs(Xh, y, rate, steps):
     return gradient_descent(Xh, y, -rate, steps)
 
@@ -637,13 +718,15 @@ def half_steps(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate / 2, steps)
 
 
-@mistake("gradient_descent", hint="You descend the sum of the squares. Use the gradient of their mean.")
+@mistake(
+    "gradient_descent", hint="You use the gradient of the sum of the squares. Use the gradient of their mean."
+)
 def descends_the_sum(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate * len(y), steps)
 
 
 @mistake(
-    "gradient_descent", hint="You use the first gradient at every step. Compute it anew at each iterate."
+    "gradient_descent", hint="You use the first gradient at every step. Compute it again at each iterate."
 )
 def stale_gradient(Xh, y, rate, steps):
     return np.outer(np.arange(steps + 1), -rate * mse_gradient(Xh, y, np.zeros(Xh.shape[1])))
@@ -667,7 +750,11 @@ def until_flat(Xh, y, rate, steps, tolerance):
     return path[: 1 + sum(np.linalg.norm(mse_gradient(Xh, y, w)) > tolerance for w in path[:-1])]
 
 
-@mistake("gradient_descent", hint="You stop once the steps are small. Take them all: there is no early stop.")
+@mistake(
+    "gradient_descent",
+    hint="You stop once the steps are small. Take them all: there is no early stop.",
+    slip=True,
+)
 def stops_early(Xh, y, rate, steps):
     return until_flat(Xh, y, rate, steps, 1e-8)
 
@@ -681,6 +768,7 @@ def starts_at_ones(Xh, y, rate, steps):
     "gradient_descent",
     hint="With ints in Xh, your iterates are stored as ints and lose their fractions. Use an array of "
     "floats.",
+    slip=True,
 )
 def integer_iterates(Xh, y, rate, steps):
     path = np.zeros((steps + 1, Xh.shape[1]), dtype=Xh.dtype)
@@ -692,6 +780,7 @@ def integer_iterates(Xh, y, rate, steps):
 @mistake(
     "gradient_descent",
     hint="Once the steps are small you repeat the last iterate. Go on stepping: the weights still move.",
+    slip=True,
 )
 def freezes_early(Xh, y, rate, steps):
     path = until_flat(Xh, y, rate, steps, 1e-4)
@@ -700,14 +789,19 @@ def freezes_early(Xh, y, rate, steps):
 
 @mistake(
     "gradient_descent",
-    hint="You stop when the iterates grow. Take every step, even if the rate is too large.",
+    hint="You stop when the iterates grow. Take every step, even if the learning rate is too large.",
+    slip=True,
 )
 def stops_when_diverging(Xh, y, rate, steps):
     path = gradient_descent(Xh, y, rate, steps)
     return path[np.abs(path).max(axis=1) < 1e10]
 
 
-@mistake("gradient_descent", hint="At rate 0 your weights move. `rate or ...` takes 0 for a missing value.")
+@mistake(
+    "gradient_descent",
+    hint="At a learning rate of 0 your weights move. `rate or ...` treats 0 as a missing value.",
+    slip=True,
+)
 def zero_rate_replaced(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate or 0.01, steps)
 

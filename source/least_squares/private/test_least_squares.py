@@ -9,16 +9,19 @@ from autograder.testing import (
     as_number,
     as_parts,
     assert_close,
+    assert_same_for_ints,
     central_differences,
+    edge,
     exercise,
     generators,
     matrix_with_condition,
 )
 
 EPS = np.finfo(float).eps
-LINE = np.array([[1, 0], [1, 1], [1, 2], [1, 4]]), np.array([1, 4, 3, 6])
-SQUARE = np.array([[1, 2], [1, 5]]), np.array([3, 1])
-ONE_ROW = np.array([[1, 3, -2]]), np.array([5])
+LINE = np.array([[1.0, 0], [1, 1], [1, 2], [1, 4]]), np.array([1.0, 4, 3, 6])
+SQUARE = np.array([[1.0, 2], [1, 5]]), np.array([3.0, 1])
+ONE_ROW = np.array([[1.0, 3, -2]]), np.array([5.0])
+WIDE = np.array([[1.0, 2, 0, 1], [1, -1, 3, 2]]), np.array([4.0, 1])
 LONGLEY = np.array(
     [
         [1, 83.0, 234289, 2356, 1590, 107608, 1947, 60323],
@@ -48,12 +51,17 @@ CERTIFIED = [
     -0.0511041056535807,
     1829.15146461355,
 ]
+very_few = settings(max_examples=2)
 few = settings(max_examples=8)
-some = settings(max_examples=15)
+some = settings(max_examples=12)
 
 
 def design(X):
-    return np.insert(X, 0, 1, axis=1)
+    return np.insert(np.asarray(X, dtype=float), 0, 1, axis=1)
+
+
+def as_ints(arrays):
+    return [np.rint(array).astype(int) for array in arrays]
 
 
 def best_fit(Xh, y):
@@ -68,22 +76,24 @@ def assert_near(actual, expected, tolerance, what="w"):
     assert_close(actual, expected, what, rtol=0, atol=tolerance * np.abs(expected).max() + 1e-12)
 
 
+def assert_digits(w, expected, digits, scale):
+    error = np.max(np.abs(as_array(w, np.shape(expected), "w") - expected) / scale)
+    assert error <= 10.0**-digits, f"w has a relative error of {error:.2g}, where 1e-{digits} is the limit"
+
+
 def assert_orthogonal_residual(Xh, y, w):
     slack = 1e-10 * np.linalg.norm(Xh, axis=0) * np.linalg.norm(y) + 1e-12
     assert_close((y - Xh @ w) @ Xh, np.zeros(len(w)), "residual @ Xh", atol=slack)
 
 
 def features(rng, n, d):
-    """Uncentred, correlated columns of mixed scale; one time in four, ints."""
-    if rng.random() < 0.25:
-        return rng.integers(-4, 10, (n, d))
-    return np.round((rng.normal(0.7, 1, (n, d)) + rng.normal(0, 0.6, (n, 1))) * rng.choice([0.4, 1, 6], d), 2)
+    """Uncentred, correlated columns of mixed scale."""
+    return np.round((rng.normal(0.7, 1, (n, d)) + rng.normal(0, 0.6, (n, 1))) * rng.choice([0.4, 1, 6], d), 1)
 
 
 def targets(rng, Xh):
-    """A plane with a large intercept, plus noise. Half the time they are ints."""
-    y = 20 + Xh @ rng.normal(0, 2, Xh.shape[1]) + rng.normal(0, 3, len(Xh))
-    return np.round(y, 1) if rng.random() < 0.5 else np.round(y).astype(int)
+    """A plane with a large intercept, plus noise."""
+    return np.round(20 + Xh @ rng.normal(0, 2, Xh.shape[1]) + rng.normal(0, 3, len(Xh)), 1)
 
 
 @st.composite
@@ -102,6 +112,9 @@ def well_conditioned(draw):
     return Xh, targets(rng, Xh)
 
 
+WHOLE = np.array([[1, 0, 3], [1, 1, -2], [1, 2, 5], [1, 4, 1]]), np.array([1, 4, 3, 6])
+
+
 @st.composite
 def nearly_dependent(draw, condition):
     """A design just under this condition number, and the weights to plant in it."""
@@ -116,15 +129,22 @@ def nearly_dependent(draw, condition):
 
 
 @st.composite
-def deficient(draw):
-    """Exactly dependent columns, tall or wide, whose zero singular values come out well under the cut."""
-    rng, n, d = draw(generators()), draw(st.integers(2, 8)), draw(st.integers(2, 5))
+def deficient(draw, ordinary=False):
+    """Exactly dependent columns, whose zero singular values come out well under the cut.
+
+    The ordinary ones are not wide, and any usual cut works for them.
+    """
+    rng, d = draw(generators()), draw(st.integers(2, 3 if ordinary else 5))
+    n, noise = (d + draw(st.integers(1, 3)), EPS) if ordinary else (draw(st.integers(2, 8)), np.inf)
     while True:
         rank = rng.integers(2, min(n, d) + 1)
         X = design(rng.integers(-3, 5, (n, rank - 1))) @ rng.integers(-2, 3, (rank, d))
         Xh = design(X * rng.choice([1, 0.25], d) if rng.random() < 0.6 else X)
         s = np.array([np.linalg.svd(A)[1] for A in (Xh, Xh.T)])
-        if s[0, rank - 1] > s[0, 0] / 100 and (s[:, rank:] < EPS * max(Xh.shape) * s[0, 0] / 5).all():
+        if (
+            s[0, rank - 1] > s[0, 0] / 100
+            and (s[:, rank:] < min(noise, EPS * max(Xh.shape) * s[0, 0] / 5)).all()
+        ):
             return Xh, targets(rng, Xh), rank
 
 
@@ -132,33 +152,39 @@ def powers_of(x, degree):
     return [[float(value) ** k for k in range(degree + 1)] for value in x]
 
 
-@exercise("polynomial_features", weight=3)
+@exercise("polynomial_features")
 @some
-@given(any_shape(), st.integers(0, 5))
-@example((np.array([[1, 2], [1, 0], [1, -3]]), None), 2)
-@example((np.array([[1, 0.5], [1, -1.5]]), None), 0)
-@example((np.array([[1, 1.5], [1, 0.0]]), None), 1)
-@example((np.array([[1, -1.3]]), None), 4)
-def test_columns_are_rising_powers(student, problem, degree):
+@given(any_shape().map(lambda problem: problem[0][:, 1]).filter(np.all), st.integers(2, 5))
+@example(np.array([2, 0.5, -3]), 2)
+@example(np.array([-1.3]), 4)
+def test_columns_are_rising_powers(student, x, degree):
     """Column k holds x to the power k, from 0 up to the degree."""
-    x = problem[0][:, 1]
     assert_close(student.polynomial_features(x, degree), powers_of(x, degree))
 
 
-@exercise("polynomial_features")
+@edge("polynomial_features", "corner")
+def test_lowest_degrees_and_zero(student):
+    """Degree 0 gives only the column of ones, degree 1 adds x, and 0 to the power 0 is 1."""
+    for x, degree in ([0.5, -1.5], 0), ([1.5, 3.0], 1), ([2.0, 0.0], 2):
+        assert_close(student.polynomial_features(np.array(x), degree), powers_of(x, degree))
+
+
+@edge("polynomial_features", "type")
 def test_powers_of_ints_do_not_overflow(student):
-    """The columns are floats, so high powers of ints do not overflow."""
-    x = np.array([1962, -300])
-    assert_close(student.polynomial_features(x, 8), powers_of(x, 8))
+    """Ints give the same result as floats, even for powers that are too large for an int."""
+    assert_same_for_ints(student.polynomial_features, np.array([2, 0, -3]), 2)
+    assert_same_for_ints(student.polynomial_features, np.array([1962, -300]), 8)
 
 
 @st.composite
 def predictions(draw):
-    """Targets that vary, and biased predictions that may be worse than the mean."""
+    """Targets that vary, and biased predictions that vary too and are better than the mean."""
     rng, n = draw(generators()), draw(st.integers(2, 7))
-    y = rng.choice(np.arange(-10, 30), n, replace=False)
-    y_hat = y + rng.integers(-3, 6, n) * rng.choice([1, 6])
-    return (y, y_hat) if rng.random() < 0.3 else (y / 10, y_hat / 10)
+    while True:
+        y = rng.choice(np.arange(-10, 30), n, replace=False)
+        y_hat = y + rng.integers(-3, 6, n)
+        if np.ptp(y_hat) and 0 < np.mean((y - y_hat) ** 2) < 0.9 * np.var(y):
+            return y / 2, y_hat / 2
 
 
 def metric(result, key):
@@ -167,51 +193,82 @@ def metric(result, key):
     return as_number(result[key], key)
 
 
-def assert_errors(result, y, y_hat):
-    mse = np.mean((y - y_hat) ** 2)
-    for key, value in {"mse": mse, "rmse": np.sqrt(mse), "mae": np.abs(y - y_hat).mean()}.items():
-        assert_close(metric(result, key), value, key)
-
-
-@exercise("regression_metrics", weight=2)
-@some
-@given(predictions())
-def test_errors_are_means_over_the_rows(student, pair):
-    """mse and mae are the means of the squared and absolute residuals, and rmse is the root of mse."""
-    assert_errors(student.regression_metrics(*pair), *pair)
-
-
-@exercise("regression_metrics", weight=2)
-@some
-@given(predictions())
-@example((np.array([1, 2, 1]), np.array([4, 0, 3])))
-@example((np.array([1, 1, 4]), np.array([3, 3, 3])))
-@example((np.array([1, 2, 4]), np.array([1, 2, 4])))
-@example((np.array([1, 2, 4, 5]) * 2.0**-70, np.array([2, 2, 3, 7]) * 2.0**-70))
-@example((np.array([1, 2, 4, 5]) + 2.0**20, np.array([2, 2, 3, 7]) + 2.0**20))
-def test_r2_compares_with_the_mean(student, pair):
-    """Whenever y varies, however little, r2 is 1 minus the squared error over that of the mean."""
-    y, y_hat = pair
-    r2 = 1 - np.mean((y - y_hat) ** 2) / np.var(y)
+def assert_r2(student, y, y_hat):
+    y, y_hat = np.array(y, dtype=float), np.array(y_hat, dtype=float)
+    r2 = 1 - np.mean((y - y_hat) ** 2) / np.var(y) if np.ptp(y) else np.nan
     assert_close(metric(student.regression_metrics(y, y_hat), "r2"), r2, "r2", atol=1e-9)
 
 
 @exercise("regression_metrics")
+@settings(max_examples=6)
+@given(predictions())
+def test_squared_errors_are_means_over_the_rows(student, pair):
+    """mse is the mean of the squared residuals, and rmse is its square root."""
+    result, mse = student.regression_metrics(*pair), np.mean(np.subtract(*pair) ** 2)
+    assert_close(metric(result, "mse"), mse, "mse")
+    assert_close(metric(result, "rmse"), np.sqrt(mse), "rmse")
+
+
+@exercise("regression_metrics")
+@settings(max_examples=6)
+@given(predictions())
+@example((np.array([1.0, 5, 9]), np.array([2.0, 4, 5])))
+def test_absolute_error_is_a_mean_over_the_rows(student, pair):
+    """mae is the mean of the absolute residuals."""
+    assert_close(metric(student.regression_metrics(*pair), "mae"), np.abs(np.subtract(*pair)).mean(), "mae")
+
+
+@exercise("regression_metrics", weight=2)
+@few
+@given(predictions())
+def test_r2_compares_with_the_mean(student, pair):
+    """r2 is 1 minus the mse divided by the variance of y."""
+    assert_r2(student, *pair)
+
+
+@edge("regression_metrics", "corner")
+def test_r2_of_bad_and_perfect_predictions(student):
+    """r2 is negative for predictions that are worse than the mean, and 1 for perfect ones."""
+    for y, y_hat in ([1, 2, 1], [4, 0, 3]), ([1, 1, 4], [3, 3, 3]), ([1, 2, 4], [1, 2, 4]):
+        assert_r2(student, y, y_hat)
+
+
+@edge("regression_metrics", "corner")
 def test_r2_is_nan_for_constant_targets(student):
-    """When all of y is equal, r2 is NaN and the three errors are as usual."""
-    for value, n, miss in [(2, 3, 1), (2, 3, 0), (0.1, 3, 1), (0.7, 7, 1), (1e6 + 0.3, 7, 1), (4.5, 1, 1)]:
+    """When all the targets are equal, r2 is NaN and the three errors are as usual."""
+    for value, n, miss in [
+        (2.0, 3, 1),
+        (2.0, 3, 0),
+        (0.1, 3, 1),
+        (0.7, 7, 1),
+        (1e6 + 0.3, 7, 1),
+        (4.5, 1, 1),
+    ]:
         y = np.full(n, value)
-        y_hat = y + miss * np.arange(1, n + 1)
-        result = student.regression_metrics(y, y_hat)
-        assert_close(metric(result, "r2"), np.nan, "r2")
-        assert_errors(result, y, y_hat)
+        result = student.regression_metrics(y, y + miss)
+        for key, wanted in {"r2": np.nan, "mse": miss, "rmse": miss, "mae": miss}.items():
+            assert_close(metric(result, key), wanted, key)
+
+
+@edge("regression_metrics", "extreme")
+def test_r2_for_targets_that_barely_vary(student):
+    """r2 is right even when the targets differ very little."""
+    y, y_hat = np.array([1, 2, 4, 5]), np.array([2, 2, 3, 7])
+    assert_r2(student, y * 2.0**-70, y_hat * 2.0**-70)
+    assert_r2(student, y + 2.0**20, y_hat + 2.0**20)
+
+
+@edge("regression_metrics", "type")
+def test_metrics_of_ints(student):
+    """Ints give the same result as floats."""
+    for y in [1, 2, 4], [2, 2, 2]:
+        assert_same_for_ints(student.regression_metrics, np.array(y), np.array([2, 2, 7]))
 
 
 @exercise("normal_equations", weight=2)
 @some
 @given(well_conditioned())
 @example(LINE)
-@example(SQUARE)
 def test_residual_is_orthogonal_to_the_columns(student, problem):
     """The residual is orthogonal to every column of Xh, and so sums to zero."""
     Xh, y = problem
@@ -229,84 +286,146 @@ def test_no_other_weights_do_better(student, problem):
     assert_close(error, least, "the sum of squared residuals", atol=1e-9)
 
 
-@exercise("normal_equations")
+@edge("normal_equations", "corner")
+def test_square_system_is_solved_exactly(student):
+    """With as many rows as weights, the fit is exact."""
+    assert_near(student.normal_equations(*SQUARE), best_fit(*SQUARE), 1e-9)
+
+
+@edge("normal_equations", "extreme")
 @few
 @given(nearly_dependent(1e4))
 def test_moderate_condition_numbers_are_solved(student, problem):
-    """It recovers the weights at a condition number close to 1e4."""
+    """It finds the weights at a condition number close to 1e4."""
     Xh, w = problem
     assert_near(student.normal_equations(Xh, Xh @ w), w, 2e-6)
+
+
+@edge("normal_equations", "type")
+def test_normal_equations_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.normal_equations, *WHOLE)
 
 
 @exercise("qr_solve")
 @some
 @given(well_conditioned())
 @example(LINE)
-@example(SQUARE)
-@example((np.ones((3, 1)), np.array([1, 2, 6])))
-@example((design([[0], [0], [1], [-1]]), np.array([1, 2, 3, 5])))  # a reflection meets a pivot of exactly 0
 def test_qr_residual_is_orthogonal_to_the_columns(student, problem):
     """The residual is orthogonal to every column of Xh."""
     Xh, y = problem
     assert_orthogonal_residual(Xh, y, as_array(student.qr_solve(Xh, y), Xh.shape[1:], "w"))
 
 
-@exercise("qr_solve")
+# Precision is the purpose of this exercise, so its two tests are no edge tests.
+@exercise("qr_solve", weight=2.5)
 @few
 @given(nearly_dependent(1e9))
 def test_five_digits_survive(student, problem):
     """At condition number 1e9, with zero residual, w has 5 correct digits."""
     Xh, w = problem
-    assert_near(student.qr_solve(Xh, Xh @ w), w, 1e-5)
+    assert_digits(student.qr_solve(Xh, Xh @ w), w, 5, np.abs(w).max())
 
 
 @exercise("qr_solve")
 def test_nine_digits_on_longley(student):
     """On Longley's data every weight has 9 correct digits."""
-    assert_close(student.qr_solve(LONGLEY[:, :-1], LONGLEY[:, -1]), CERTIFIED, "w", rtol=1e-9, atol=0)
+    assert_digits(student.qr_solve(LONGLEY[:, :-1], LONGLEY[:, -1]), CERTIFIED, 9, np.abs(CERTIFIED))
+
+
+@edge("qr_solve", "corner")
+def test_qr_of_small_designs(student):
+    """It works for a square Xh, for a single column, and when the factorisation meets an entry of 0."""
+    zero_pivot = design([[0], [0], [1], [-1]]), np.array([1.0, 2, 3, 5])
+    for Xh, y in SQUARE, (np.ones((3, 1)), np.array([1.0, 2, 6])), zero_pivot:
+        assert_orthogonal_residual(Xh, y, as_array(student.qr_solve(Xh, y), Xh.shape[1:], "w"))
+
+
+@edge("qr_solve", "type")
+def test_qr_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.qr_solve, *WHOLE)
 
 
 def solved(student, Xh, y):
     w, rank = as_parts(student.min_norm_solve(Xh, y), "w", "rank")
-    return as_array(w, Xh.shape[1:], "w"), as_number(rank, "rank")
+    return as_array(w, Xh.shape[1:], "w"), rank
 
 
-@exercise("min_norm_solve")
-@few
-@given(well_conditioned())
-@example(SQUARE)
-def test_full_rank_gives_the_usual_fit(student, problem):
-    """With independent columns the residual is orthogonal to them, and the rank is d + 1."""
-    Xh, y = problem
-    w, rank = solved(student, Xh, y)
-    assert_orthogonal_residual(Xh, y, w)
-    assert_close(rank, Xh.shape[1], "rank")
+def weights_of(student, Xh, y):
+    """The weights, even if they come without the rank, which other tests ask for."""
+    result = student.min_norm_solve(Xh, y)
+    is_pair = isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[0]) > 0
+    return as_array(result[0] if is_pair else result, Xh.shape[1:], "w")
 
 
-@exercise("min_norm_solve", weight=2)
-@some
-@given(deficient())
-@example((*ONE_ROW, 1))
-@example((np.array([[1, 2, 0, 1], [1, -1, 3, 2]]), np.array([4, 1]), 2))
-@example((np.array([[1, 1, 1], [1, 2, 2], [1, 4, 4], [1, 7, 7], [1, 3, 3]]), np.array([1, 4, 3, 6, 2]), 2))
-@example((np.array([[1, 0, 1], [1, 0, 2], [1, 0, 4]]), np.array([1, 4, 3]), 2))
-@example((SQUARE[0], np.zeros(2), 2))
-def test_shortest_of_the_best_fits(student, problem):
-    """For any shape and rank, the residual is orthogonal to the columns, and w to the null space."""
-    Xh, y, true_rank = problem
-    w, rank = solved(student, Xh, y)
-    assert_close(rank, true_rank, "rank")
+def assert_minimum_norm(w, Xh, y, rank):
     assert_close(Xh @ w, Xh @ best_fit(Xh, y), "Xh @ w", atol=1e-9 * np.abs(y).max())
-    in_null_space = np.linalg.norm(np.linalg.svd(Xh)[2][true_rank:] @ w)
+    in_null_space = np.linalg.norm(np.linalg.svd(Xh)[2][rank:] @ w)
     assert in_null_space <= 1e-9 * np.linalg.norm(w), (
-        f"w is not the shortest: a part of length {in_null_space:.3g} lies in the null space"
+        f"w is not the minimum-norm solution: its part in the null space has norm {in_null_space:.3g}"
     )
 
 
 @exercise("min_norm_solve")
+@settings(max_examples=4)
+@given(well_conditioned())
+def test_full_rank_gives_the_usual_fit(student, problem):
+    """With independent columns, the residual is orthogonal to them."""
+    assert_orthogonal_residual(*problem, weights_of(student, *problem))
+
+
+@exercise("min_norm_solve", weight=2)
+@few
+@given(deficient(ordinary=True))
+@example((design([[0.5, 0.5], [-0.5, -0.5], [1, 1]]), np.array([1.0, 4, 3]), 2))
+def test_shortest_of_the_best_fits(student, problem):
+    """With dependent columns, w is the least-squares solution of minimum norm."""
+    Xh, y, rank = problem
+    assert_minimum_norm(weights_of(student, Xh, y), Xh, y, rank)
+
+
+@edge("min_norm_solve", "stop")
+@very_few
+@given(deficient(ordinary=True))
+@example((*LINE, 2))
+@example((*WIDE, 2))
+@example((SQUARE[0], np.zeros(2), 2))
+@example((design([[1, 1], [2, 2], [4, 4]]), np.array([1.0, 4, 3]), 2))
+def test_rank_counts_the_independent_columns(student, problem):
+    """The second value is the rank of Xh."""
+    Xh, y, rank = problem
+    assert_close(solved(student, Xh, y)[1], rank, "rank")
+
+
+@edge("min_norm_solve", "corner")
+def test_zeros_and_single_rows(student):
+    """It works for one row, for a wide or square Xh, and for zeros in a column, in y or in all of Xh."""
+    y = np.array([1.0, 4, 3])
+    for Xh, targets, rank in [
+        (*ONE_ROW, 1),
+        (*WIDE, 2),
+        (*SQUARE, 2),
+        (SQUARE[0], np.zeros(2), 2),
+        (design([[0, 1], [0, 2], [0, 4]]), y, 2),
+        (np.zeros((3, 2)), y, 0),
+    ]:
+        assert_minimum_norm(weights_of(student, Xh, targets), Xh, targets, rank)
+
+
+@edge("min_norm_solve", "corner")
+@settings(max_examples=4)
+@given(deficient())
+def test_any_shape_and_rank(student, problem):
+    """For any shape and rank, w is the least-squares solution of minimum norm."""
+    Xh, y, rank = problem
+    assert_minimum_norm(weights_of(student, Xh, y), Xh, y, rank)
+
+
+@edge("min_norm_solve", "extreme")
 def test_cut_is_relative_to_size_and_shape(student):
-    """Singular values count as zero up to eps · max(Xh.shape) · the largest, and no further."""
-    signs, first = np.resize([1, -1], 32), np.eye(31)[0]
+    """A singular value counts as zero only up to eps · max(Xh.shape) · the largest one."""
+    signs, first = np.resize([1.0, -1], 32), np.eye(31)[0]
     # Orthogonal columns, so that the ratio of the two singular values is exact. The cut is at 32 eps.
     for ratio, true_rank in [(2.0**-30, 2), (60 * EPS, 2), (17 * EPS, 1)]:
         tall, huge = design(ratio * signs[:, None]), design(signs[:, None] / ratio)
@@ -322,16 +441,20 @@ def test_cut_is_relative_to_size_and_shape(student):
         w, rank = solved(student, Xh, Xh @ planted)
         assert_close(rank, len(planted), "rank")
         assert_near(w, planted, 0.01)
-    w, rank = solved(student, np.zeros((3, 2)), np.array([1, 2, 4]))
-    assert_close(rank, 0, "rank")
-    assert_close(w, [0, 0], "w")
+    assert_close(solved(student, np.zeros((3, 2)), np.ones(3))[1], 0, "rank")
 
 
-@exercise("projection_matrix", weight=2)
+@edge("min_norm_solve", "type")
+def test_minimum_norm_of_ints(student):
+    """Ints give the same result as floats."""
+    for problem in LINE, WIDE:
+        assert_same_for_ints(student.min_norm_solve, *as_ints(problem))
+
+
+@exercise("projection_matrix")
 @some
 @given(well_conditioned())
 @example(LINE)
-@example(SQUARE)
 def test_projector_on_the_columns(student, problem):
     """P is symmetric, P @ P is P, P @ Xh is Xh, and the trace is d + 1."""
     Xh, _ = problem
@@ -342,7 +465,13 @@ def test_projector_on_the_columns(student, problem):
     assert_near(P @ P, P, 1e-9, "P @ P")
 
 
-@exercise("projection_matrix")
+@edge("projection_matrix", "corner")
+def test_square_design_gives_the_identity(student):
+    """With as many rows as columns, P is the identity."""
+    assert_near(student.projection_matrix(SQUARE[0]), np.eye(2), 1e-9, "P")
+
+
+@edge("projection_matrix", "extreme")
 @few
 @given(nearly_dependent(1e4))
 def test_projector_at_moderate_condition_numbers(student, problem):
@@ -352,45 +481,102 @@ def test_projector_at_moderate_condition_numbers(student, problem):
     assert_near(student.projection_matrix(Xh), projector(Xh), 5e-6, "P")
 
 
-@exercise("mse_gradient")
-@given(any_shape(), generators())
-@example(LINE, np.random.default_rng(0))
-@example(SQUARE, np.random.default_rng(1))
-@example(ONE_ROW, np.random.default_rng(2))
-@example((np.array([[1, 1962], [1, 1947], [1, 1955]]), np.array([70, 60, 66])), np.random.default_rng(3))
-def test_gradient_matches_finite_differences(student, problem, rng):
-    """It matches finite differences of the mean squared error."""
-    Xh, y = problem
-    w = rng.integers(-30, 31, Xh.shape[1])
-    w = w if Xh.dtype == int else w / 10
+@edge("projection_matrix", "type")
+def test_projector_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.projection_matrix, WHOLE[0])
+
+
+def assert_slope(student, Xh, y, w):
     # Central differences of a quadratic are exact at any step, and a long one rounds least.
     slope = central_differences(lambda v: np.mean((Xh @ v - y) ** 2), w, h=1)
     assert_close(student.mse_gradient(Xh, y, w), slope, rtol=0, atol=1e-6 * (1 + np.abs(slope).max()))
 
 
-def assert_descends(student, Xh, y, rate, steps):
+@exercise("mse_gradient")
+@settings(max_examples=20)
+@given(any_shape(), generators())
+@example(LINE, np.random.default_rng(0))
+@example(SQUARE, np.random.default_rng(1))
+@example(ONE_ROW, np.random.default_rng(2))
+def test_gradient_matches_finite_differences(student, problem, rng):
+    """It matches finite differences of the mean squared error."""
+    Xh, y = problem
+    assert_slope(student, Xh, y, rng.integers(-6, 7, Xh.shape[1]) / 2)
+
+
+@edge("mse_gradient", "extreme")
+def test_gradient_of_large_features(student):
+    """It is right for features in the thousands, where it is very large."""
+    assert_slope(student, design([[1962], [1947], [1955]]), np.array([70.0, 60, 66]), np.array([19.0, -25]))
+
+
+@edge("mse_gradient", "type")
+def test_gradient_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.mse_gradient, *WHOLE, np.array([-2, 1, 3]))
+
+
+def descent(Xh, y, rate, steps):
     path = [np.zeros(Xh.shape[1])]
     for _ in range(steps):
         path.append(path[-1] + rate * 2 * (y - Xh @ path[-1]) @ Xh / len(y))
+    return np.array(path)
+
+
+def assert_iterates(found, path):
     slack = 1e-7 * np.maximum.accumulate(np.abs(path).max(axis=1, keepdims=True)) + 1e-9
-    assert_close(student.gradient_descent(Xh, y, rate, steps), path, rtol=0, atol=slack)
+    assert_close(found, path, rtol=0, atol=slack)
 
 
-@exercise("gradient_descent", weight=3)
-@some
-@given(any_shape(), st.sampled_from([0.01, 0.002, 0.05]), st.integers(1, 5))
-@example(LINE, 0.1, 2)
-@example(ONE_ROW, 0.01, 3)
-def test_each_step_goes_against_the_gradient(student, problem, rate, steps):
-    """Row 0 is zero, and each row is the one before it minus rate times the gradient there."""
-    assert_descends(student, *problem, rate, steps)
+def assert_descends(student, *problem):
+    assert_iterates(student.gradient_descent(*problem), descent(*problem))
+
+
+DESCENTS = any_shape(), st.sampled_from([0.01, 0.002, 0.05]), st.integers(3, 5)
 
 
 @exercise("gradient_descent")
+@few
+@given(*DESCENTS)
+@example(LINE, 0.1, 3)
+def test_each_step_goes_against_the_gradient(student, problem, rate, steps):
+    """From zero, each row is the one before it minus the learning rate times the gradient there."""
+    path = descent(*problem, rate, steps + 1)
+    found = as_array(student.gradient_descent(*problem, rate, steps), (None, path.shape[1]))
+    # Whether the start and the end are there, and filled in, is left to another test.
+    found = found[:-1] if len(found) and not found[-1].any() else found
+    path = path[1:] if len(found) and found[0].any() else path
+    assert_iterates(found, path[: len(found) if len(found) >= steps - 1 else steps + 1])
+
+
+@exercise("gradient_descent")
+@settings(max_examples=4)
+@given(*DESCENTS)
+def test_descent_reaches_the_right_weights(student, problem, rate, steps):
+    """The last weights are those that gradient descent reaches."""
+    path, result = descent(*problem, rate, steps + 1), student.gradient_descent(*problem, rate, steps)
+    if np.ndim(result) > 1:
+        result = result[-1] if np.any(result[-1]) else result[-2]
+    last = as_array(result, path.shape[1:], "the last row")
+    # One step more or less is left to another test.
+    nearest = min(path[-3:], key=lambda w: np.abs(w - last).max())
+    assert_near(last, nearest if np.allclose(last, nearest) else path[steps], 1e-7, "the last row")
+
+
+@edge("gradient_descent", "type")
+def test_descent_on_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.gradient_descent, *as_ints(LINE), 0.1, 2)
+
+
+@edge("gradient_descent", "stop")
 def test_every_step_is_taken(student):
-    """There are always steps + 1 rows: with no steps, at rate 0, after convergence and when it diverges."""
+    """There are steps + 1 rows, also with no steps, at rate 0, after convergence and when it diverges."""
+    assert_descends(student, *LINE, 0.1, 2)
+    assert_descends(student, *ONE_ROW, 0.01, 1)
     assert_descends(student, *LINE, 0.1, 0)
     assert_descends(student, *LINE, 0, 2)
     assert_descends(student, *LINE, 1, 40)
-    assert_descends(student, np.array([[1, -1], [1, 1]]), np.array([1, 3]), 0.5, 4)  # one step is exact
-    assert_descends(student, np.array([[1, -1], [1, 1], [1, 0]]), np.array([1, 4, 2]), 0.4, 60)
+    assert_descends(student, design([[-1], [1]]), np.array([1.0, 3]), 0.5, 4)  # one step is exact
+    assert_descends(student, design([[-1], [1], [0]]), np.array([1.0, 4, 2]), 0.4, 60)

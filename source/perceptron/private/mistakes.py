@@ -7,12 +7,14 @@ from autograder.testing import mistake, traits
 from .notebook import error_rate, margin_update, margins, perceptron, pocket, predict, update_bound
 
 
-@mistake("add_intercept", hint="The ones are in the last column. Put them first, where w[0] meets them.")
+@mistake(
+    "add_intercept", hint="The ones are in the last column. Put them first, because w[0] is the intercept."
+)
 def ones_last(X):
     return np.column_stack([X, np.ones(len(X))])
 
 
-@mistake("add_intercept", hint="The new column holds zeros, which would cancel the intercept. Use ones.")
+@mistake("add_intercept", hint="The new column holds zeros, so the intercept has no effect. Use ones.")
 def zeros_first(X):
     return np.column_stack([np.zeros(len(X)), X])
 
@@ -28,18 +30,22 @@ def overwrites_a_feature(X):
 
 
 @mistake(
-    "add_intercept", hint="You add nothing when X starts with ones. That is a feature: always add the column."
+    "add_intercept",
+    hint="You add nothing when X starts with ones. That is a feature: always add the column.",
+    slip=True,
 )
 def trusts_a_column_of_ones(X):
     return X if (X[:, 0] == 1).all() else np.column_stack([np.ones(len(X)), X])
 
 
-@mistake("predict", hint="A score of 0 gives you the label 0, as np.sign does. It must give +1.")
+@mistake("predict", hint="A score of 0 gives you the label 0, as np.sign does. It must give +1.", slip=True)
 def zero_stays_zero(Xh, w):
     return np.sign(Xh @ w)
 
 
-@mistake("predict", hint="A score of exactly 0 gives you -1. Compare with >=, so that it gives +1.")
+@mistake(
+    "predict", hint="A score of exactly 0 gives you -1. Compare with >=, so that it gives +1.", slip=True
+)
 def boundary_is_negative(Xh, w):
     return np.where(Xh @ w > 0, 1, -1)
 
@@ -54,7 +60,7 @@ def returns_scores(Xh, w):
     return Xh @ w
 
 
-@mistake("predict", hint="You cut at 0.5, as for a probability. A score is cut at 0.")
+@mistake("predict", hint="Your threshold is 0.5, as for a probability. The threshold for a score is 0.")
 def cuts_at_one_half(Xh, w):
     return np.where(Xh @ w >= 0.5, 1, -1)
 
@@ -67,12 +73,13 @@ def predicts_without_intercept(Xh, w):
 @mistake(
     "predict",
     hint="You treat tiny scores as 0. Only an exact 0 is a tie: compare the score itself, with no tolerance.",
+    slip=True,
 )
 def rounds_small_scores(Xh, w):
     return np.where(Xh @ w >= -1e-12, 1, -1)
 
 
-@mistake("predict", hint="You add w[0] twice. The column of ones already brings it into Xh @ w.")
+@mistake("predict", hint="You add w[0] twice. Xh @ w already includes it, through the column of ones.")
 def adds_the_intercept_twice(Xh, w):
     return np.where(Xh @ w + w[0] >= 0, 1, -1)
 
@@ -87,7 +94,7 @@ def absolute_scores(Xh, y, w):
     return np.abs(Xh @ w)
 
 
-@mistake("margins", hint="You multiply the label by the prediction. Use the score, which keeps its size.")
+@mistake("margins", hint="You multiply the label by the prediction. Multiply it by the score.")
 def uses_predictions(Xh, y, w):
     return y * predict(Xh, w)
 
@@ -107,12 +114,14 @@ def margins_without_intercept(Xh, y, w):
     return y * (Xh[:, 1:] @ w[1:])
 
 
-@mistake("margins", hint="These are signed distances to the boundary. Here a margin is left undivided.")
+@mistake(
+    "margins", hint="These are signed distances to the boundary. Here a margin is not divided by any norm."
+)
 def distances_to_the_boundary(Xh, y, w):
     return y * (Xh @ w) / np.linalg.norm(w[1:])
 
 
-@mistake("margins", hint="You keep only the sign of each margin. Use the score, which keeps its size.")
+@mistake("margins", hint="You keep only the sign of each margin. Multiply the label by the score itself.")
 def signs_only(Xh, y, w):
     return y * np.sign(Xh @ w)
 
@@ -127,17 +136,25 @@ def count_of_errors(Xh, y, w):
     return np.sum(predict(Xh, w) != y)
 
 
-@mistake("error_rate", hint="You count every row on the boundary as wrong. One labelled +1 is right.")
+@mistake(
+    "error_rate",
+    hint="You count every row on the boundary as misclassified. If its label is +1, it is not.",
+    slip=True,
+)
 def boundary_always_wrong(Xh, y, w):
     return np.mean(margins(Xh, y, w) <= 0)
 
 
-@mistake("error_rate", hint="You count every row on the boundary as right. One labelled -1 is wrong.")
+@mistake(
+    "error_rate",
+    hint="You count no row on the boundary as misclassified. If its label is -1, it is.",
+    slip=True,
+)
 def boundary_always_right(Xh, y, w):
     return np.mean(margins(Xh, y, w) < 0)
 
 
-@mistake("error_rate", hint="You predict -1 for a score of 0. It gives +1, as in `predict`.")
+@mistake("error_rate", hint="You predict -1 for a score of 0. It gives +1, as in `predict`.", slip=True)
 def boundary_predicted_negative(Xh, y, w):
     return np.mean((Xh @ w > 0) != (y > 0))
 
@@ -152,17 +169,23 @@ def divides_by_columns(Xh, y, w):
     return np.sum(predict(Xh, w) != y) / Xh.shape[1]
 
 
-@mistake("error_rate", hint="You treat tiny scores as 0. A negative score gives -1, however small it is.")
+@mistake(
+    "error_rate",
+    hint="You treat tiny scores as 0. A negative score gives -1, however small it is.",
+    slip=True,
+)
 def forgives_small_scores(Xh, y, w):
     return np.mean((Xh @ w >= -1e-12) != (y > 0))
 
 
-@mistake("error_rate", hint="You average the two classes' error rates. Count every row alike, over all N.")
+@mistake(
+    "error_rate", hint="You average the error rates of the two classes. Take the fraction of all N rows."
+)
 def averages_the_classes(Xh, y, w):
     return np.mean([np.mean(predict(Xh, w)[y == label] != label) for label in np.unique(y)])
 
 
-@mistake("margin_update", hint="A margin of exactly 0 must cause an update too. Compare with <=.")
+@mistake("margin_update", hint="A margin of exactly 0 must cause an update too. Compare with <=.", slip=True)
 def ignores_zero_margin(w, x, y, rate=1.0):
     return w + rate * y * x if y * (w @ x) < 0 else w
 
@@ -170,6 +193,7 @@ def ignores_zero_margin(w, x, y, rate=1.0):
 @mistake(
     "margin_update",
     hint="You update when the prediction is wrong. Test the margin: a +1 row on the boundary moves w too.",
+    slip=True,
 )
 def tests_the_prediction(w, x, y, rate=1.0):
     return w + rate * y * x if (1 if w @ x >= 0 else -1) != y else w
@@ -180,12 +204,15 @@ def always_updates(w, x, y, rate=1.0):
     return w + rate * y * x
 
 
-@mistake("margin_update", hint="Your step ignores `rate`. It is rate * y * x.")
+@mistake("margin_update", hint="Your step ignores `rate`. It is rate * y * x.", slip=True)
 def ignores_the_rate(w, x, y, rate=1.0):
     return w + y * x if y * (w @ x) <= 0 else w
 
 
-@mistake("margin_update", hint="Your step leaves out the label, so a -1 row gets worse. It is rate * y * x.")
+@mistake(
+    "margin_update",
+    hint="Your step leaves out the label, so it lowers the margin of a -1 row. It is rate * y * x.",
+)
 def step_without_label(w, x, y, rate=1.0):
     return w + rate * x if y * (w @ x) <= 0 else w
 
@@ -211,7 +238,9 @@ def intercept_stays(w, x, y, rate=1.0):
 
 
 @mistake(
-    "margin_update", hint="Your intercept's step ignores `rate`. The rate scales the step of every weight."
+    "margin_update",
+    hint="The step of your intercept ignores `rate`. The learning rate scales the step of every weight.",
+    slip=True,
 )
 def intercept_ignores_the_rate(w, x, y, rate=1.0):
     return np.append(w[0] + y, (w + rate * y * x)[1:]) if y * (w @ x) <= 0 else w
@@ -222,14 +251,18 @@ def hinge_margin(w, x, y, rate=1.0):
     return w + rate * y * x if y * (w @ x) <= 1 else w
 
 
-@mistake("margin_update", hint="`w += ...` changes the caller's array. Write `w = w + ...` instead.")
+@mistake(
+    "margin_update", hint="`w += ...` changes the caller's array. Write `w = w + ...` instead.", slip=True
+)
 def updates_in_place(w, x, y, rate=1.0):
     if y * (w @ x) <= 0:
         w += rate * y * x
     return w
 
 
-@mistake("margin_update", hint="You update on tiny positive margins. Compare with 0, with no tolerance.")
+@mistake(
+    "margin_update", hint="You update on tiny positive margins. Compare with 0, with no tolerance.", slip=True
+)
 def updates_within_a_tolerance(w, x, y, rate=1.0):
     return w + rate * y * x if y * (w @ x) <= 1e-12 else w
 
@@ -237,6 +270,7 @@ def updates_within_a_tolerance(w, x, y, rate=1.0):
 @mistake(
     "margin_update",
     hint="A copy of an int array holds ints, so `+=` cannot store floats in it. Write `w = w + ...` instead.",
+    slip=True,
 )
 def adds_to_a_copy_of_ints(w, x, y, rate=1.0):
     w = w.copy()
@@ -245,13 +279,19 @@ def adds_to_a_copy_of_ints(w, x, y, rate=1.0):
     return w
 
 
-@mistake("margin_update", hint="You take a rate of 0 for 1, as `rate or 1` does. A rate of 0 moves nothing.")
+@mistake(
+    "margin_update",
+    hint="You replace a learning rate of 0 by 1, as `rate or 1` does. With a learning rate of 0, w does not "
+    "change.",
+    slip=True,
+)
 def replaces_a_zero_rate(w, x, y, rate=1.0):
     return margin_update(w, x, y, rate or 1.0)
 
 
 @mistake(
-    "margin_update", hint="You step until the margin is positive. Take one step, even if it is not enough."
+    "margin_update",
+    hint="You repeat the step until the margin is positive. Take one step, even if it is not enough.",
 )
 def steps_until_right(w, x, y, rate=1.0):
     while rate and y * (w @ x) <= 0:
@@ -276,45 +316,57 @@ def never_starts(Xh, y, max_epochs=1000):
     return np.zeros(Xh.shape[1]), 0, max_epochs > 0
 
 
-@mistake("perceptron", hint="You update on wrong predictions. Update whenever the margin is <= 0.")
+@mistake("perceptron", hint="You update on wrong predictions. Update whenever the margin is <= 0.", slip=True)
 def trains_on_predictions(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs, lambda score, label: (score >= 0) != (label > 0))
     return w, sum(counts), 0 in counts
 
 
 @mistake(
-    "perceptron", hint="Your second value counts epochs. Count the updates, one for each row that moves w."
+    "perceptron",
+    hint="Your second value counts epochs. Count the updates, one for each row that moves w.",
+    slip=True,
 )
 def counts_epochs(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs)
     return w, len(counts), 0 in counts
 
 
-@mistake("perceptron", hint="You count the epochs that had an update. Count each update.")
+@mistake("perceptron", hint="You count the epochs that had an update. Count each update.", slip=True)
 def counts_dirty_epochs(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs)
     return w, np.count_nonzero(counts), 0 in counts
 
 
-@mistake("perceptron", hint="Your count starts again in every epoch. Keep a total as well.")
+@mistake("perceptron", hint="Your count starts again in every epoch. Keep a total as well.", slip=True)
 def resets_the_count(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs)
     return w, sum(counts[-1:]), 0 in counts
 
 
-@mistake("perceptron", hint="You count every row that is visited. Count only those that cause an update.")
+@mistake(
+    "perceptron",
+    hint="You count every row that is visited. Count only those that cause an update.",
+    slip=True,
+)
 def counts_visits(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs)
     return w, len(counts) * len(y), 0 in counts
 
 
-@mistake("perceptron", hint="You report True even when the epochs run out. That case is False.")
+@mistake(
+    "perceptron",
+    hint="You report True even when max_epochs is reached first. Report False in that case.",
+    slip=True,
+)
 def always_converged(Xh, y, max_epochs=1000):
     return *perceptron(Xh, y, max_epochs)[:2], True
 
 
 @mistake(
-    "perceptron", hint="You judge by the final weights. Report True only if a whole epoch made no update."
+    "perceptron",
+    hint="Your flag depends on the final weights. Report True only if a whole epoch made no update.",
+    slip=True,
 )
 def converged_from_margins(Xh, y, max_epochs=1000):
     w, updates, _ = perceptron(Xh, y, max_epochs)
@@ -323,15 +375,20 @@ def converged_from_margins(Xh, y, max_epochs=1000):
 
 @mistake(
     "perceptron",
-    hint="You report False when the clean epoch is the last one allowed. Judge by that epoch's updates, "
-    "not by its number.",
+    hint="You report False when the last epoch allowed is the first with no update. Look at the updates of "
+    "that epoch, not at its number.",
+    slip=True,
 )
 def converged_from_the_epoch_count(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs)
     return w, sum(counts), len(counts) < max_epochs
 
 
-@mistake("perceptron", hint="You stop once the error rate is 0. Go on until a whole epoch makes no update.")
+@mistake(
+    "perceptron",
+    hint="You stop once the error rate is 0. Go on until a whole epoch makes no update.",
+    slip=True,
+)
 def stops_at_zero_error(Xh, y, max_epochs=1000):
     w, updates = np.zeros(Xh.shape[1]), 0
     for _ in range(max_epochs):
@@ -343,12 +400,12 @@ def stops_at_zero_error(Xh, y, max_epochs=1000):
     return w, updates, False
 
 
-@mistake("perceptron", hint="You run one epoch more than max_epochs allows.")
+@mistake("perceptron", hint="You run one epoch more than max_epochs allows.", slip=True)
 def one_epoch_too_many(Xh, y, max_epochs=1000):
     return perceptron(Xh, y, max_epochs + 1)
 
 
-@mistake("perceptron", hint="You run one epoch fewer than max_epochs allows.")
+@mistake("perceptron", hint="You run one epoch fewer than max_epochs allows.", slip=True)
 def one_epoch_too_few(Xh, y, max_epochs=1000):
     return perceptron(Xh, y, max_epochs - 1)
 
@@ -359,7 +416,7 @@ def starts_at_ones(Xh, y, max_epochs=1000):
     return w, sum(counts), 0 in counts
 
 
-@mistake("perceptron", hint="Your epoch ends at its first update. Carry on through the remaining rows.")
+@mistake("perceptron", hint="Your epoch ends at its first update. Continue with the remaining rows.")
 def one_update_per_epoch(Xh, y, max_epochs=1000):
     w = np.zeros(Xh.shape[1])
     for epoch in range(max_epochs):
@@ -370,7 +427,10 @@ def one_update_per_epoch(Xh, y, max_epochs=1000):
     return w, max_epochs, False
 
 
-@mistake("perceptron", hint="You find all margins once per epoch. Each row must meet the latest weights.")
+@mistake(
+    "perceptron",
+    hint="You compute all the margins once per epoch. Compute each row's margin with the latest weights.",
+)
 def stale_margins(Xh, y, max_epochs=1000):
     w, updates = np.zeros(Xh.shape[1]), 0
     for _ in range(max_epochs):
@@ -383,7 +443,8 @@ def stale_margins(Xh, y, max_epochs=1000):
 
 @mistake(
     "perceptron",
-    hint="You visit only the rows that were wrong when the epoch began. Updates spoil others: visit all.",
+    hint="You visit only the rows that were misclassified when the epoch began. An update can misclassify "
+    "other rows, so visit all of them.",
 )
 def visits_only_earlier_mistakes(Xh, y, max_epochs=1000):
     w, updates = np.zeros(Xh.shape[1]), 0
@@ -397,7 +458,12 @@ def visits_only_earlier_mistakes(Xh, y, max_epochs=1000):
     return w, updates, False
 
 
-@mistake("perceptron", hint="You stop when an epoch ends where it began. Updates can cancel: count them.")
+@mistake(
+    "perceptron",
+    hint="You stop when an epoch ends with the weights that it began with. Updates can cancel each other, so "
+    "count them.",
+    slip=True,
+)
 def compares_weights_across_an_epoch(Xh, y, max_epochs=1000):
     w, updates = np.zeros(Xh.shape[1]), 0
     for _ in range(max_epochs):
@@ -410,13 +476,17 @@ def compares_weights_across_an_epoch(Xh, y, max_epochs=1000):
     return w, updates, False
 
 
-@mistake("perceptron", hint="You update on tiny positive margins. Compare with 0, with no tolerance.")
+@mistake(
+    "perceptron", hint="You update on tiny positive margins. Compare with 0, with no tolerance.", slip=True
+)
 def trains_within_a_tolerance(Xh, y, max_epochs=1000):
     w, counts = train(Xh, y, max_epochs, lambda score, label: score * label <= 1e-12)
     return w, sum(counts), 0 in counts
 
 
-@mistake("perceptron", hint="With max_epochs = 0 you report True. No epoch was run, so none was clean.")
+@mistake(
+    "perceptron", hint="With max_epochs = 0 you report True. No epoch was run, so report False.", slip=True
+)
 def converged_without_an_epoch(Xh, y, max_epochs=1000):
     w, updates, converged = perceptron(Xh, y, max_epochs)
     return w, updates, converged or max_epochs == 0
@@ -486,7 +556,9 @@ def mean_margin(Xh, y, u):
 
 @mistake(
     "update_bound",
-    hint="Your bound is too large for a tiny u, as when a small number pads its norm. u is never 0.",
+    hint="Your bound is too large for a tiny u, as when a small number is added to its norm. That norm is "
+    "never 0.",
+    slip=True,
 )
 def padded_norm(Xh, y, u):
     return update_bound(Xh, y, u) * (1 + 1e-12 / np.linalg.norm(u)) ** 2
@@ -539,6 +611,7 @@ def best_of(visited, rates):
     "pocket",
     hint="Your w_best is the last vector, not the best one. Either you return `w`, or your pocket keeps a "
     "reference to `w`, so that it changes with every `+=`. Store a copy, and return that.",
+    slip=True,
 )
 def returns_last(Xh, y, max_updates=1000, seed=0):
     visited, rates = walk(Xh, y, max_updates, seed)
@@ -546,7 +619,9 @@ def returns_last(Xh, y, max_updates=1000, seed=0):
 
 
 @mistake(
-    "pocket", hint="You record the error of the current weights. Record the pocket's, which cannot rise."
+    "pocket",
+    hint="You record the error rate of the current weights. Record that of the pocket, which cannot rise.",
+    slip=True,
 )
 def records_current_error(Xh, y, max_updates=1000, seed=0):
     visited, rates = walk(Xh, y, max_updates, seed)
@@ -559,27 +634,27 @@ def always_replaces(Xh, y, max_updates=1000, seed=0):
     return visited[-1], rates
 
 
-@mistake(
-    "pocket", hint="Your pocket keeps the weights with the higher error rate. Turn the comparison round."
-)
+@mistake("pocket", hint="Your pocket keeps the weights with the higher error rate. Reverse the comparison.")
 def keeps_the_worst(Xh, y, max_updates=1000, seed=0):
     visited, rates = walk(Xh, y, max_updates, seed)
     return visited[np.argmax(rates)], np.maximum.accumulate(rates)
 
 
-@mistake("pocket", hint="errors must start with the error rate of the zero vector, before any update.")
+@mistake(
+    "pocket", hint="errors must start with the error rate of the zero vector, before any update.", slip=True
+)
 def omits_the_start(Xh, y, max_updates=1000, seed=0):
     w, errors = pocket(Xh, y, max_updates, seed)
     return w, errors[1:]
 
 
-@mistake("pocket", hint="You append only when the pocket improves. Append after every update.")
+@mistake("pocket", hint="You append only when the pocket improves. Append after every update.", slip=True)
 def records_only_improvements(Xh, y, max_updates=1000, seed=0):
     w, errors = pocket(Xh, y, max_updates, seed)
     return w, sorted(set(errors), reverse=True)
 
 
-@mistake("pocket", hint="errors holds numbers of wrong rows. Record fractions, as `error_rate` does.")
+@mistake("pocket", hint="errors holds numbers of misclassified rows. Record fractions, as `error_rate` does.")
 def records_counts(Xh, y, max_updates=1000, seed=0):
     w, errors = pocket(Xh, y, max_updates, seed)
     return w, np.rint(np.array(errors) * len(y))
@@ -588,6 +663,7 @@ def records_counts(Xh, y, max_updates=1000, seed=0):
 @mistake(
     "pocket",
     hint="You stop as soon as no prediction is wrong. Look at the margins: go on while any of them is <= 0.",
+    slip=True,
 )
 def stops_without_errors(Xh, y, max_updates=1000, seed=0):
     return best_of(*walk(Xh, y, max_updates, seed, lambda Xh, y, w: predict(Xh, w) != y))
@@ -598,18 +674,22 @@ def finds_no_row(Xh, y, max_updates=1000, seed=0):
     return pocket(Xh, y, 0, seed)
 
 
-@mistake("pocket", hint="Your error rate counts every margin of 0 as wrong. Use `error_rate`.")
+@mistake(
+    "pocket",
+    hint="Your error rate counts every row with a margin of 0 as misclassified. Use `error_rate`.",
+    slip=True,
+)
 def errors_from_margins(Xh, y, max_updates=1000, seed=0):
     visited, _ = walk(Xh, y, max_updates, seed)
     return best_of(visited, [np.mean(margins(Xh, y, w) <= 0) for w in visited])
 
 
-@mistake("pocket", hint="You make one update more than max_updates allows.")
+@mistake("pocket", hint="You make one update more than max_updates allows.", slip=True)
 def one_update_too_many(Xh, y, max_updates=1000, seed=0):
     return pocket(Xh, y, max_updates + 1, seed)
 
 
-@mistake("pocket", hint="You make one update fewer than max_updates allows.")
+@mistake("pocket", hint="You make one update fewer than max_updates allows.", slip=True)
 def one_update_too_few(Xh, y, max_updates=1000, seed=0):
     return pocket(Xh, y, max_updates - 1, seed)
 
@@ -622,7 +702,9 @@ def takes_the_first_row(Xh, y, max_updates=1000, seed=0):
     return best_of(*walk(Xh, y, max_updates, seed, first))
 
 
-@mistake("pocket", hint="Your run goes on when no margin is <= 0. Stop there, and append nothing more.")
+@mistake(
+    "pocket", hint="Your run goes on when no margin is <= 0. Stop there, and append nothing more.", slip=True
+)
 def never_stops_early(Xh, y, max_updates=1000, seed=0):
     w, errors = pocket(Xh, y, max_updates, seed)
     return w, errors + errors[-1:] * (max_updates + 1 - len(errors))
@@ -637,7 +719,11 @@ def walk_drawing(Xh, y, updates, draw):
     return visited, np.array([error_rate(Xh, y, w) for w in visited])
 
 
-@mistake("pocket", hint="You seed anew at every step, which repeats one draw. Seed once, before the loop.")
+@mistake(
+    "pocket",
+    hint="You seed the generator at every step, which repeats one draw. Seed it once, before the loop.",
+    slip=True,
+)
 def reseeds_at_every_step(Xh, y, max_updates=1000, seed=0):
     return best_of(*walk_drawing(Xh, y, max_updates, lambda rows: np.random.default_rng(seed).choice(rows)))
 
@@ -656,6 +742,7 @@ def takes_the_position_for_the_row(Xh, y, max_updates=1000, seed=0):
     "pocket",
     hint="You never draw the last of several rows with margin <= 0. `rng.integers` already leaves out its "
     "upper end.",
+    slip=True,
 )
 def never_draws_the_last_row(Xh, y, max_updates=1000, seed=0):
     rng = np.random.default_rng(seed)
@@ -664,8 +751,9 @@ def never_draws_the_last_row(Xh, y, max_updates=1000, seed=0):
 
 @mistake(
     "pocket",
-    hint="You draw among the wrong predictions first. A +1 row with margin 0 is predicted rightly, but must "
-    "have the same chance: go by the margins alone.",
+    hint="You draw among the misclassified rows first. A +1 row with margin 0 is not misclassified, but must "
+    "have the same probability. Choose by the margins alone.",
+    slip=True,
 )
 def prefers_wrong_predictions(Xh, y, max_updates=1000, seed=0):
     def candidates(Xh, y, w):
@@ -684,7 +772,9 @@ def draws_from_all_rows(Xh, y, max_updates=1000, seed=0):
 
 
 @mistake(
-    "pocket", hint="You undo every update that does not help. The walk goes on from w, not from the pocket."
+    "pocket",
+    hint="You undo every update that does not lower the error rate. The next step starts from w, not from "
+    "the pocket.",
 )
 def walks_from_the_pocket(Xh, y, max_updates=1000, seed=0):
     rng, w = np.random.default_rng(seed), np.zeros(Xh.shape[1])
@@ -699,7 +789,9 @@ def walks_from_the_pocket(Xh, y, max_updates=1000, seed=0):
 
 @mistake(
     "pocket",
-    hint="Your first update enters the pocket even when it is worse. The error to beat is the zero vector's.",
+    hint="Your first update enters the pocket even when it is worse. Compare its error rate with that of the "
+    "zero vector.",
+    slip=True,
 )
 def first_update_always_wins(Xh, y, max_updates=1000, seed=0):
     visited, rates = walk(Xh, y, max_updates, seed)

@@ -104,7 +104,7 @@ def intercept_last(Xh, y, lam, max_iter=10000, tol=1e-8):
     for _ in range(max_iter):
         before = w.copy()
         for j in reversed(range(len(w))):
-            if gram[j, j] > 1e-12:
+            if gram[j, j] > 0:
                 step = w[j] + (target[j] - gram[j] @ w) / gram[j, j]
                 w[j] = soft_threshold(step, lam / (2 * gram[j, j])) if j else step
         if np.linalg.norm(w - before) < tol:

@@ -19,56 +19,72 @@ def standardised(fit, Xh, y, lam, *options):
     return np.append(w[0] - means @ (w[1:] / scales), w[1:] / scales)
 
 
-@mistake("ridge", hint="The intercept is penalised too. The first entry of the matrix D must be 0.")
+@mistake(
+    "ridge", hint="The intercept is penalised too. The first entry of the matrix D must be 0.", slip=True
+)
 def ridge_penalises_the_intercept(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + lam * np.eye(Xh.shape[1]), Xh.T @ y)
 
 
-@mistake("ridge", hint="Your price is N times too high, as if the error were a mean. The RSS is a sum.")
+@mistake(
+    "ridge", hint="Your penalty strength is N times too high, as if the error were a mean. The RSS is a sum."
+)
 def ridge_of_the_mean_error(Xh, y, lam):
     return ridge(Xh, y, lam * len(y))
 
 
-@mistake("ridge", hint="Your price is N times too low. Neither the RSS nor the penalty is divided by N.")
+@mistake(
+    "ridge", hint="Your penalty strength is N times too low. Neither the RSS nor the penalty is divided by N."
+)
 def ridge_price_over_n(Xh, y, lam):
     return ridge(Xh, y, lam / len(y))
 
 
-@mistake("ridge", hint="Your price is doubled. Both terms of the gradient have a factor 2, and it cancels.")
+@mistake(
+    "ridge",
+    hint="Your penalty strength is doubled. Both terms of the gradient have a factor 2, and it cancels.",
+)
 def ridge_price_doubled(Xh, y, lam):
     return ridge(Xh, y, 2 * lam)
 
 
-@mistake("ridge", hint="Your price is halved. The penalty here is lam * |w[1:]|^2, with no 1/2.")
+@mistake("ridge", hint="Your penalty strength is halved. The penalty here is lam * |w[1:]|^2, with no 1/2.")
 def ridge_price_halved(Xh, y, lam):
     return ridge(Xh, y, lam / 2)
 
 
 @mistake(
-    "ridge", hint="Your price is lam squared. Extra rows are squared by the fit, so they need sqrt(lam)."
+    "ridge",
+    hint="Your penalty strength is lam squared. Extra rows are squared by the fit, so they need sqrt(lam).",
 )
 def ridge_price_squared(Xh, y, lam):
     return ridge(Xh, y, lam**2)
 
 
-@mistake("ridge", hint="Your price is the root of lam. The matrix X'X gets lam itself on its diagonal.")
+@mistake(
+    "ridge",
+    hint="Your penalty strength is the root of lam. The matrix Xhᵀ Xh gets lam itself on its diagonal.",
+)
 def ridge_price_rooted(Xh, y, lam):
     return ridge(Xh, y, np.sqrt(lam))
 
 
-@mistake("ridge", hint="The penalty is subtracted, which rewards large weights. Add lam * D.")
+@mistake("ridge", hint="You subtract the penalty, which favours large weights. Add lam * D.")
 def ridge_penalty_subtracted(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh - penalty(Xh, lam), Xh.T @ y)
 
 
 @mistake(
-    "ridge", hint="lam is added to every entry of X'X. It belongs on the diagonal, from the second entry on."
+    "ridge",
+    hint="lam is added to every entry of Xhᵀ Xh. It belongs on the diagonal, from the second entry on.",
 )
 def ridge_price_everywhere(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + lam, Xh.T @ y)
 
 
-@mistake("ridge", hint="Your D is a vector, so it is added to every row of X'X. Make it a diagonal matrix.")
+@mistake(
+    "ridge", hint="Your D is a vector, so it is added to every row of Xhᵀ Xh. Make it a diagonal matrix."
+)
 def ridge_price_on_every_row(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + np.diag(penalty(Xh, lam)), Xh.T @ y)
 
@@ -80,13 +96,17 @@ def ridge_matrix_of_ones(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + lam * D, Xh.T @ y)
 
 
-@mistake("ridge", hint="You leave the last weight free. The intercept is the first, w[0].")
+@mistake(
+    "ridge", hint="You leave the last weight out of the penalty. The intercept is the first weight, w[0]."
+)
 def ridge_frees_the_last_weight(Xh, y, lam):
     return np.linalg.solve(Xh.T @ Xh + penalty(Xh, lam)[::-1, ::-1], Xh.T @ y)
 
 
 @mistake(
-    "ridge", hint="A fraction of lam is lost for int features: it is stored in an int matrix. Use floats."
+    "ridge",
+    hint="A fraction of lam is lost for int features: it is stored in an int matrix. Use floats.",
+    slip=True,
 )
 def ridge_in_an_int_matrix(Xh, y, lam):
     gram = Xh.T @ Xh
@@ -95,7 +115,11 @@ def ridge_in_an_int_matrix(Xh, y, lam):
     return np.linalg.solve(gram, Xh.T @ y)
 
 
-@mistake("ridge", hint="Your intercept is the mean of y. After centring, take off means @ w[1:] as well.")
+@mistake(
+    "ridge",
+    hint="Your intercept is the mean of y. After centring, subtract means @ w[1:] as well.",
+    slip=True,
+)
 def ridge_intercept_is_the_mean(Xh, y, lam):
     return np.append(y.mean(), ridge(Xh, y, lam)[1:])
 
@@ -143,7 +167,7 @@ def negatives_grow(v, t):
 
 
 @mistake(
-    "soft_threshold", hint="You shrink by t / 2. Shrink by t: it is the lasso that passes half its price."
+    "soft_threshold", hint="You shrink by t / 2. Shrink by t, because the lasso itself passes lam / 2 as t."
 )
 def halves_the_threshold(v, t):
     return soft_threshold(v, t / 2)
@@ -155,7 +179,9 @@ def clips(v, t):
 
 
 @mistake(
-    "soft_threshold", hint="For ints, the fraction is lost: the result has the type of v. Make it float."
+    "soft_threshold",
+    hint="For ints, the fraction is lost: the result has the type of v. Make it float.",
+    slip=True,
 )
 def keeps_the_int_type(v, t):
     return np.asarray(soft_threshold(v, t)).astype(np.asarray(v).dtype)
@@ -166,31 +192,43 @@ def one_number_only(v, t):
     return v - t if v > t else v + t if v < -t else 0 * v
 
 
-@mistake("soft_threshold", hint="A single number comes back as an array. The result needs the shape of v.")
+@mistake(
+    "soft_threshold",
+    hint="A single number comes back as an array. The result needs the shape of v.",
+    slip=True,
+)
 def number_becomes_a_vector(v, t):
     return soft_threshold(np.atleast_1d(v), t)
 
 
 @mistake(
-    "soft_threshold", hint="An entry of 0 gives NaN, from dividing by its size. np.sign needs no division."
+    "soft_threshold",
+    hint="An entry of 0 gives NaN, from dividing by its size. np.sign needs no division.",
+    slip=True,
 )
 def divides_by_the_size(v, t):
     return v / np.abs(v) * np.maximum(np.abs(v) - t, 0)
 
 
-@mistake("soft_threshold", hint="With t = 0, an entry of 0 gives NaN, from 0 / 0. np.sign needs no division.")
+@mistake(
+    "soft_threshold",
+    hint="With t = 0, an entry of 0 gives NaN, from 0 / 0. np.sign needs no division.",
+    slip=True,
+)
 def factor_of_zero_over_zero(v, t):
     return v * np.maximum(1 - t / np.abs(v), 0)
 
 
 @mistake(
-    "soft_threshold", hint="An entry equal to t falls into the case for negative ones. It must become 0."
+    "soft_threshold",
+    hint="An entry equal to t falls into the case for negative ones. It must become 0.",
+    slip=True,
 )
 def boundary_taken_as_negative(v, t):
     return np.where(v > t, v - t, np.where(np.abs(v) < t, 0, v + t))
 
 
-@mistake("soft_threshold", hint="An entry of size exactly t stays as it was. It must become 0.")
+@mistake("soft_threshold", hint="An entry of size exactly t stays as it was. It must become 0.", slip=True)
 def boundary_left_alone(v, t):
     return np.where(np.abs(v) == t, v, soft_threshold(v, t))
 
@@ -215,7 +253,9 @@ def pull_of_half_the_mean_error(Xh, y):
 
 
 @mistake(
-    "lambda_max", hint="The free intercept still fits the mean. Measure the pulls against y less its mean."
+    "lambda_max",
+    hint="The intercept is not penalised, so it still fits the mean. Subtract the mean from y before you "
+    "compute the gradient.",
 )
 def pull_on_raw_targets(Xh, y):
     return 2 * np.abs(Xh[:, 1:].T @ y).max()
@@ -226,22 +266,37 @@ def pull_of_the_intercept(Xh, y):
     return 2 * np.abs(Xh.T @ y).max()
 
 
-@mistake("lambda_max", hint="A negative pull counts as much as a positive one. Take absolute values first.")
+@mistake(
+    "lambda_max",
+    hint="A negative entry of the gradient counts as much as a positive one. Take absolute values first.",
+    slip=True,
+)
 def signed_pull(Xh, y):
     return 2 * (Xh[:, 1:].T @ (y - y.mean())).max()
 
 
-@mistake("lambda_max", hint="You take the absolute value after the maximum. Take it of each pull, before.")
+@mistake(
+    "lambda_max",
+    hint="You take the absolute value after the maximum. Take it of each entry of the gradient first.",
+    slip=True,
+)
 def absolute_value_too_late(Xh, y):
     return 2 * abs((Xh[:, 1:].T @ (y - y.mean())).max())
 
 
-@mistake("lambda_max", hint="You add the pulls up. Each meets the price alone, so take the largest.")
+@mistake(
+    "lambda_max",
+    hint="You add up the entries of the gradient. Each is compared with lam separately, so take the largest "
+    "absolute value.",
+)
 def sum_of_pulls(Xh, y):
     return 2 * np.abs(Xh[:, 1:].T @ (y - y.mean())).sum()
 
 
-@mistake("lambda_max", hint="You take the Euclidean norm of the pulls. Take the largest absolute value.")
+@mistake(
+    "lambda_max",
+    hint="You take the Euclidean norm of the gradient. Take the largest absolute value of its entries.",
+)
 def norm_of_pulls(Xh, y):
     return 2 * np.linalg.norm(Xh[:, 1:].T @ (y - y.mean()))
 
@@ -287,17 +342,24 @@ def descend(
     return w
 
 
-@mistake("lasso", hint="Your price is doubled. The RSS brings a factor 2, so the threshold is lam / 2.")
+@mistake(
+    "lasso", hint="Your penalty strength is doubled. The RSS brings a factor 2, so the threshold is lam / 2."
+)
 def threshold_is_the_price(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, 2 * lam, max_iter, tol)
 
 
-@mistake("lasso", hint="Your price is half what it should be. The threshold is lam / 2, halved just once.")
+@mistake(
+    "lasso",
+    hint="Your penalty strength is half what it should be. The threshold is lam / 2, halved just once.",
+)
 def threshold_halved_twice(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam / 2, max_iter, tol)
 
 
-@mistake("lasso", hint="Your price is N times too high, as if the error were a mean. The RSS is a sum.")
+@mistake(
+    "lasso", hint="Your penalty strength is N times too high, as if the error were a mean. The RSS is a sum."
+)
 def lasso_of_the_mean_error(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, len(y) * lam, max_iter, tol)
 
@@ -307,7 +369,12 @@ def lasso_of_half_the_mean_error(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, 2 * len(y) * lam, max_iter, tol)
 
 
-@mistake("lasso", hint="The intercept is thresholded too. It is free: its best value is w[0] + mean(r).")
+@mistake(
+    "lasso",
+    hint="You apply the threshold to the intercept too. It is not penalised, so its best value is w[0] + "
+    "mean(r).",
+    slip=True,
+)
 def lasso_penalises_the_intercept(Xh, y, lam, max_iter=10000, tol=1e-8):
     w, z = np.zeros(Xh.shape[1]), (Xh**2).sum(axis=0)
     for _ in range(max_iter):
@@ -319,7 +386,11 @@ def lasso_penalises_the_intercept(Xh, y, lam, max_iter=10000, tol=1e-8):
     return w
 
 
-@mistake("lasso", hint="Your intercept is the mean of y. After centring, take off means @ w[1:] as well.")
+@mistake(
+    "lasso",
+    hint="Your intercept is the mean of y. After centring, subtract means @ w[1:] as well.",
+    slip=True,
+)
 def lasso_intercept_is_the_mean(Xh, y, lam, max_iter=10000, tol=1e-8):
     return np.append(y.mean(), lasso(Xh, y, lam, max_iter, tol)[1:])
 
@@ -366,12 +437,12 @@ def thresholds_hard(Xh, y, lam, max_iter=10000, tol=1e-8):
 BY_ZERO = "A column with z = 0, such as one of zeros, makes you divide by zero. Leave its weight at 0."
 
 
-@mistake("lasso", hint=BY_ZERO)
+@mistake("lasso", hint=BY_ZERO, slip=True)
 def divides_by_zero(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, lambda rho, z, lam: soft_threshold(rho, lam / 2) / z)
 
 
-@mistake("lasso", hint=BY_ZERO)
+@mistake("lasso", hint=BY_ZERO, slip=True)
 def divides_by_zero_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(
         Xh, y, lam, max_iter, tol, lambda rho, z, lam: soft_threshold(rho, lam / 2) / z, centre=False
@@ -381,26 +452,26 @@ def divides_by_zero_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 ENDS_THE_SWEEP = "A column with z = 0 ends your sweep, so later ones are never fitted. Skip only that column."
 
 
-@mistake("lasso", hint=ENDS_THE_SWEEP)
+@mistake("lasso", hint=ENDS_THE_SWEEP, slip=True)
 def breaks_at_a_zero_column(Xh, y, lam, max_iter=10000, tol=1e-8):
     reached = np.cumsum(np.ptp(Xh, axis=0) == 0) == 1
     return lasso(Xh * reached, y, lam, max_iter, tol)
 
 
-@mistake("lasso", hint=ENDS_THE_SWEEP)
+@mistake("lasso", hint=ENDS_THE_SWEEP, slip=True)
 def breaks_at_a_zero_column_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh * np.cumprod(Xh.any(axis=0)), y, lam, max_iter, tol, centre=False)
 
 
-TINY_COLUMN = "You take a column of tiny numbers for one of zeros. Skip a column only if z is exactly 0."
+TINY_COLUMN = "You treat a column of tiny numbers as a column of zeros. Skip a column only if z is exactly 0."
 
 
-@mistake("lasso", hint=TINY_COLUMN)
+@mistake("lasso", hint=TINY_COLUMN, slip=True)
 def skips_small_columns(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, lambda rho, z, lam: best_weight(rho, z * (z > 1e-8), lam))
 
 
-@mistake("lasso", hint=TINY_COLUMN)
+@mistake("lasso", hint=TINY_COLUMN, slip=True)
 def skips_small_columns_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(
         Xh, y, lam, max_iter, tol, lambda rho, z, lam: best_weight(rho, z * (z > 1e-8), lam), centre=False
@@ -413,25 +484,25 @@ ONE_SWEEP = (
 )
 
 
-@mistake("lasso", hint=ONE_SWEEP)
+@mistake("lasso", hint=ONE_SWEEP, slip=True)
 def one_centred_sweep(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, 1, tol)
 
 
-@mistake("lasso", hint=ONE_SWEEP)
+@mistake("lasso", hint=ONE_SWEEP, slip=True)
 def one_plain_sweep(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, 1, tol, centre=False)
 
 
-LEAST_MOVE = "You stop as soon as one weight is still. Go on until the largest move is within tol."
+LEAST_MOVE = "You stop as soon as one weight does not move. Continue until the largest move is within tol."
 
 
-@mistake("lasso", hint=LEAST_MOVE)
+@mistake("lasso", hint=LEAST_MOVE, slip=True)
 def stops_on_the_least_move(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=lambda step: np.abs(step[1:]).min())
 
 
-@mistake("lasso", hint=LEAST_MOVE)
+@mistake("lasso", hint=LEAST_MOVE, slip=True)
 def stops_on_the_least_move_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=lambda step: np.abs(step).min(), centre=False)
 
@@ -439,12 +510,12 @@ def stops_on_the_least_move_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 LAST_MOVE = "Only the last weight's move decides when you stop. Keep the largest move of the sweep."
 
 
-@mistake("lasso", hint=LAST_MOVE)
+@mistake("lasso", hint=LAST_MOVE, slip=True)
 def stops_on_the_last_move(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=lambda step: abs(step[-1]))
 
 
-@mistake("lasso", hint=LAST_MOVE)
+@mistake("lasso", hint=LAST_MOVE, slip=True)
 def stops_on_the_last_move_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=lambda step: abs(step[-1]), centre=False)
 
@@ -452,12 +523,12 @@ def stops_on_the_last_move_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 ALLCLOSE = "You stop early, as np.allclose does with its relative tolerance. Use tol alone."
 
 
-@mistake("lasso", hint=ALLCLOSE)
+@mistake("lasso", hint=ALLCLOSE, slip=True)
 def stops_on_allclose(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, rtol=1e-5)
 
 
-@mistake("lasso", hint=ALLCLOSE)
+@mistake("lasso", hint=ALLCLOSE, slip=True)
 def stops_on_allclose_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, rtol=1e-5, centre=False)
 
@@ -469,38 +540,41 @@ def largest_or_one(w):
     return max(1, np.abs(w).max())
 
 
-@mistake("lasso", hint=RELATIVE_TOL)
+@mistake("lasso", hint=RELATIVE_TOL, slip=True)
 def scales_tol(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, unit=largest_or_one)
 
 
-@mistake("lasso", hint=RELATIVE_TOL)
+@mistake("lasso", hint=RELATIVE_TOL, slip=True)
 def scales_tol_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, centre=False, unit=largest_or_one)
 
 
-SIGNED_MOVES = "A move downwards does not keep your sweeps going. Compare absolute values with tol."
+SIGNED_MOVES = (
+    "You ignore weights that decrease when you decide to stop. Compare the absolute value of each move "
+    "with tol."
+)
 
 
-@mistake("lasso", hint=SIGNED_MOVES)
+@mistake("lasso", hint=SIGNED_MOVES, slip=True)
 def stops_on_signed_moves(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=np.max)
 
 
-@mistake("lasso", hint=SIGNED_MOVES)
+@mistake("lasso", hint=SIGNED_MOVES, slip=True)
 def stops_on_signed_moves_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, moved=np.max, centre=False)
 
 
-NO_RETURN = "When the sweeps run out you return nothing. Return the weights after the loop too."
+NO_RETURN = "When max_iter is reached, you return nothing. Return the weights after the loop too."
 
 
-@mistake("lasso", hint=NO_RETURN)
+@mistake("lasso", hint=NO_RETURN, slip=True)
 def returns_only_when_settled(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter, tol) if max_iter > 1 else None
 
 
-@mistake("lasso", hint=NO_RETURN)
+@mistake("lasso", hint=NO_RETURN, slip=True)
 def returns_only_when_settled_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, centre=False) if max_iter > 1 else None
 
@@ -508,28 +582,28 @@ def returns_only_when_settled_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 PAST_MAX_ITER = "You go on past max_iter sweeps. Stop there, and return the weights reached."
 
 
-@mistake("lasso", hint=PAST_MAX_ITER)
+@mistake("lasso", hint=PAST_MAX_ITER, slip=True)
 def ignores_max_iter(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, 10000, tol)
 
 
-@mistake("lasso", hint=PAST_MAX_ITER)
+@mistake("lasso", hint=PAST_MAX_ITER, slip=True)
 def ignores_max_iter_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, 10000, tol, centre=False)
 
 
 FEW_SWEEPS = (
-    "With the default settings you stop before a slow fit has settled. Allow 10000 sweeps, and stop sooner "
-    "only when no weight moves by more than tol, which is 1e-8."
+    "With the default settings you stop before a slow fit has converged. Allow 10000 sweeps, and stop "
+    "sooner only when no weight moves by more than tol, which is 1e-8."
 )
 
 
-@mistake("lasso", hint=FEW_SWEEPS)
+@mistake("lasso", hint=FEW_SWEEPS, slip=True)
 def thousand_sweeps(Xh, y, lam, max_iter=1000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter, tol)
 
 
-@mistake("lasso", hint=FEW_SWEEPS)
+@mistake("lasso", hint=FEW_SWEEPS, slip=True)
 def thousand_sweeps_uncentred(Xh, y, lam, max_iter=1000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, tol, centre=False)
 
@@ -537,12 +611,12 @@ def thousand_sweeps_uncentred(Xh, y, lam, max_iter=1000, tol=1e-8):
 FIXED_TOL = "You do not stop by the tol that you are given. Compare each sweep's largest move with it."
 
 
-@mistake("lasso", hint=FIXED_TOL)
+@mistake("lasso", hint=FIXED_TOL, slip=True)
 def ignores_tol(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter)
 
 
-@mistake("lasso", hint=FIXED_TOL)
+@mistake("lasso", hint=FIXED_TOL, slip=True)
 def ignores_tol_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter, 1e-8, centre=False)
 
@@ -550,12 +624,12 @@ def ignores_tol_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 SWEEP_SHORT = "You make one sweep fewer than max_iter allows."
 
 
-@mistake("lasso", hint=SWEEP_SHORT)
+@mistake("lasso", hint=SWEEP_SHORT, slip=True)
 def one_sweep_short(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter - 1, tol)
 
 
-@mistake("lasso", hint=SWEEP_SHORT)
+@mistake("lasso", hint=SWEEP_SHORT, slip=True)
 def one_sweep_short_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter - 1, tol, centre=False)
 
@@ -563,22 +637,30 @@ def one_sweep_short_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
 SWEEP_OVER = "You make one sweep more than max_iter allows."
 
 
-@mistake("lasso", hint=SWEEP_OVER)
+@mistake("lasso", hint=SWEEP_OVER, slip=True)
 def one_sweep_over(Xh, y, lam, max_iter=10000, tol=1e-8):
     return lasso(Xh, y, lam, max_iter + 1, tol)
 
 
-@mistake("lasso", hint=SWEEP_OVER)
+@mistake("lasso", hint=SWEEP_OVER, slip=True)
 def one_sweep_over_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter + 1, tol, centre=False)
 
 
-@mistake("lasso_path", hint="Your rows go from the highest price to the lowest. Keep the order of lams.")
+@mistake(
+    "lasso_path",
+    hint="Your rows go from the highest penalty strength to the lowest. Keep the order of lams.",
+    slip=True,
+)
 def rows_sorted_down(Xh, y, lams):
     return lasso_path(Xh, y, sorted(lams, reverse=True))
 
 
-@mistake("lasso_path", hint="Your rows go from the lowest price to the highest. Keep the order of lams.")
+@mistake(
+    "lasso_path",
+    hint="Your rows go from the lowest penalty strength to the highest. Keep the order of lams.",
+    slip=True,
+)
 def rows_sorted_up(Xh, y, lams):
     return lasso_path(Xh, y, sorted(lams))
 
@@ -586,18 +668,20 @@ def rows_sorted_up(Xh, y, lams):
 ORDER_TWICE = "Applying an order twice does not undo it. Put each row at its own index in lams."
 
 
-@mistake("lasso_path", hint=ORDER_TWICE)
+@mistake("lasso_path", hint=ORDER_TWICE, slip=True)
 def unsorted_wrongly(Xh, y, lams):
     order = np.argsort(lams)[::-1]
     return lasso_path(Xh, y, np.asarray(lams)[order])[order]
 
 
-@mistake("lasso_path", hint=ORDER_TWICE)
+@mistake("lasso_path", hint=ORDER_TWICE, slip=True)
 def unsorted_wrongly_from_rising(Xh, y, lams):
     return lasso_path(Xh, y, np.sort(lams))[np.argsort(lams)]
 
 
-@mistake("lasso_path", hint="You return a column for each price. Return a row for each.")
+@mistake(
+    "lasso_path", hint="You return a column for each penalty strength. Return a row for each.", slip=True
+)
 def path_transposed(Xh, y, lams):
     return lasso_path(Xh, y, lams).T
 
@@ -609,26 +693,35 @@ def path_without_intercept(Xh, y, lams):
 
 @mistake(
     "lasso_path",
-    hint="From lambda_max up, your whole row is 0. The intercept is free: it is then the mean of y.",
+    hint="From lambda_max up, your whole row is 0. The intercept is not penalised, so it is then the mean of "
+    "y.",
+    slip=True,
 )
 def empty_model_loses_the_intercept(Xh, y, lams):
     return [lasso(Xh, y, lam) * (lam < lambda_max(Xh, y)) for lam in lams]
 
 
 @mistake(
-    "lasso_path", hint="Every row holds the last price's weights. If you reuse one array, store a copy of it."
+    "lasso_path",
+    hint="Every row holds the last penalty strength's weights. If you reuse one array, store a copy of it.",
 )
 def rows_share_one_array(Xh, y, lams):
     return [lasso(Xh, y, lams[-1])] * len(lams)
 
 
-@mistake("lasso_path", hint="A repeated price gets only one row. Give a row to each entry of lams.")
+@mistake(
+    "lasso_path",
+    hint="A repeated penalty strength gets only one row. Give a row to each entry of lams.",
+    slip=True,
+)
 def repeats_dropped(Xh, y, lams):
     return lasso_path(Xh, y, list(dict.fromkeys(lams)))
 
 
 @mistake(
-    "lasso_path", hint="For int data your weights are cut to whole numbers. Store them in a float array."
+    "lasso_path",
+    hint="For int data your weights are truncated to whole numbers. Store them in a float array.",
+    slip=True,
 )
 def path_of_ints(Xh, y, lams):
     return lasso_path(Xh, y, lams).astype(Xh.dtype)
@@ -654,7 +747,9 @@ def search_over(numbers, fit, Xh, y, lams, folds):
 
 
 @mistake(
-    "choose_lambda", hint="You average the folds' means, so rows of small folds count more. Average the rows."
+    "choose_lambda",
+    hint="You average the folds' means, so rows of small folds count more. Average the rows.",
+    slip=True,
 )
 def mean_of_fold_means(fit, Xh, y, lams, folds):
     errors = [held_out_errors(fit, Xh, y, lam, folds) for lam in lams]
@@ -674,7 +769,7 @@ def risks_per_fold(fit, Xh, y, lams, folds):
     return least(lams, choose_lambda(fit, Xh, y, lams, folds)[1] * len(y) / len(set(folds)))
 
 
-@mistake("choose_lambda", hint="Your risks are root mean squared errors. Leave the root out.")
+@mistake("choose_lambda", hint="Your risks are root mean squared errors. Do not take the square root.")
 def rooted_risks(fit, Xh, y, lams, folds):
     return least(lams, np.sqrt(choose_lambda(fit, Xh, y, lams, folds)[1]))
 
@@ -705,7 +800,9 @@ def last_fold_only(fit, Xh, y, lams, folds):
 
 
 @mistake(
-    "choose_lambda", hint="You scale the price by the share of the rows fitted. Give each fit lam as it is."
+    "choose_lambda",
+    hint="You scale the penalty strength by the fraction of the rows that are fitted. Give each fit lam as "
+    "it is.",
 )
 def price_scaled_to_the_fold(fit, Xh, y, lams, folds):
     return choose_lambda(lambda A, b, lam: fit(A, b, lam * len(b) / len(y)), Xh, y, lams, folds)
@@ -719,7 +816,9 @@ def folds_as_blocks(fit, Xh, y, lams, folds):
 
 
 @mistake(
-    "choose_lambda", hint="For int prices your risks are cut to whole numbers. Store them in a float array."
+    "choose_lambda",
+    hint="For int penalty strengths your risks are truncated to whole numbers. Store them in a float array.",
+    slip=True,
 )
 def risks_in_an_int_array(fit, Xh, y, lams, folds):
     return least(lams, choose_lambda(fit, Xh, y, lams, folds)[1].astype(np.asarray(lams).dtype))
@@ -728,14 +827,14 @@ def risks_in_an_int_array(fit, Xh, y, lams, folds):
 FROM_ZERO = "You take the folds to be numbered 0, 1, 2, ... Loop over np.unique(folds)."
 
 
-@mistake("choose_lambda", hint=FROM_ZERO)
+@mistake("choose_lambda", hint=FROM_ZERO, slip=True)
 def folds_counted_from_zero(fit, Xh, y, lams, folds):
     held = [folds == fold for fold in range(len(set(folds)))]
     errors = [[y[h] - Xh[h] @ fit(Xh[~h], y[~h], lam) for h in held] for lam in lams]
     return least(lams, [np.sum(np.hstack(parts) ** 2) / len(y) for parts in errors])
 
 
-@mistake("choose_lambda", hint=FROM_ZERO)
+@mistake("choose_lambda", hint=FROM_ZERO, slip=True)
 def folds_counted_from_zero_leave_zeros(fit, Xh, y, lams, folds):
     return search_over(range(len(set(folds))), fit, Xh, y, lams, folds)
 
@@ -743,68 +842,88 @@ def folds_counted_from_zero_leave_zeros(fit, Xh, y, lams, folds):
 NEGATIVE_FOLDS = "Folds with negative numbers are skipped. Loop over np.unique(folds)."
 
 
-@mistake("choose_lambda", hint=NEGATIVE_FOLDS)
+@mistake("choose_lambda", hint=NEGATIVE_FOLDS, slip=True)
 def negative_folds_skipped(fit, Xh, y, lams, folds):
     held = [folds == fold for fold in np.unique(folds) if fold >= 0]
     errors = [[y[h] - Xh[h] @ fit(Xh[~h], y[~h], lam) for h in held] for lam in lams]
     return least(lams, [np.sum(np.hstack(parts) ** 2) / len(y) for parts in errors])
 
 
-@mistake("choose_lambda", hint=NEGATIVE_FOLDS)
+@mistake("choose_lambda", hint=NEGATIVE_FOLDS, slip=True)
 def negative_folds_leave_zeros(fit, Xh, y, lams, folds):
     return search_over(np.unique(folds[folds >= 0]), fit, Xh, y, lams, folds)
 
 
-@mistake("choose_lambda", hint="You return the position of the best price. Return the price itself.")
+@mistake(
+    "choose_lambda",
+    hint="You return the position of the best penalty strength. Return the penalty strength itself.",
+    slip=True,
+)
 def returns_the_index(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return np.argmin(risks), risks
 
 
-@mistake("choose_lambda", hint="You choose the price of greatest risk. Choose the least.")
+@mistake("choose_lambda", hint="You choose the penalty strength of greatest risk. Choose the least.")
 def chooses_the_worst(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return lams[np.argmax(risks)], risks
 
 
 @mistake(
-    "choose_lambda", hint="On a tie you keep the last price. Replace the best only for a strictly lower risk."
+    "choose_lambda",
+    hint="On a tie you keep the last penalty strength. Replace the best only for a strictly lower risk.",
+    slip=True,
 )
 def last_tie_wins(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return least(lams[::-1], risks[::-1])[0], risks
 
 
-@mistake("choose_lambda", hint="On a tie you keep the smallest price. Keep the one that comes first in lams.")
+@mistake(
+    "choose_lambda",
+    hint="On a tie you keep the smallest penalty strength. Keep the one that comes first in lams.",
+    slip=True,
+)
 def smallest_tie_wins(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return min(zip(risks, lams, strict=True))[1], risks
 
 
-@mistake("choose_lambda", hint="On a tie you keep the largest price. Keep the one that comes first in lams.")
+@mistake(
+    "choose_lambda",
+    hint="On a tie you keep the largest penalty strength. Keep the one that comes first in lams.",
+    slip=True,
+)
 def largest_tie_wins(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return max(zip(-risks, lams, strict=True))[1], risks
 
 
-@mistake("choose_lambda", hint="You treat risks that are only close as a tie. Compare them as they are.")
+@mistake(
+    "choose_lambda", hint="You treat risks that are close as a tie. Compare them as they are.", slip=True
+)
 def close_risks_tie(fit, Xh, y, lams, folds):
     risks = choose_lambda(fit, Xh, y, lams, folds)[1]
     return lams[np.argmax(np.isclose(risks, risks.min()))], risks
 
 
-@mistake("choose_lambda", hint="Your risks follow the sorted prices. Keep the order of lams.")
+@mistake(
+    "choose_lambda", hint="Your risks follow the sorted penalty strengths. Keep the order of lams.", slip=True
+)
 def risks_sorted_by_price(fit, Xh, y, lams, folds):
     return choose_lambda(fit, Xh, y, sorted(lams), folds)
 
 
-@mistake("choose_lambda", hint="You always fit ridge. Call the function `fit` that you are given.")
+@mistake("choose_lambda", hint="You always fit ridge. Call the function `fit` that you are given.", slip=True)
 def always_fits_ridge(fit, Xh, y, lams, folds):
     return choose_lambda(ridge, Xh, y, lams, folds)
 
 
 @mistake(
-    "choose_lambda", hint="For int targets your predictions are cut to whole numbers. Store them as floats."
+    "choose_lambda",
+    hint="For int targets your predictions are truncated to whole numbers. Store them as floats.",
+    slip=True,
 )
 def predictions_in_an_int_array(fit, Xh, y, lams, folds):
     risks = []

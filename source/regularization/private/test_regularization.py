@@ -1,6 +1,7 @@
 """Hidden tests. A lasso is judged by the KKT conditions, never by its iterates."""
 
 import numpy as np
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -10,32 +11,43 @@ from autograder.testing import (
     as_number,
     as_parts,
     assert_close,
+    assert_same_for_ints,
+    edge,
     exercise,
     generators,
     side_condition,
 )
 
-few = settings(max_examples=8)
-some = settings(max_examples=14)
+very_few = settings(max_examples=4)
+few = settings(max_examples=7)
+some = settings(max_examples=12)
 
 
 def design(X):
-    return np.insert(np.asarray(X), 0, 1, axis=1)
+    return np.insert(np.asarray(X, dtype=float), 0, 1, axis=1)
 
 
-INTS = design([[0, 4], [1, 0], [2, 1], [4, 2], [3, -1]]), np.array([11, 14, 17, 18, 22])
+def as_ints(arrays):
+    return [np.rint(array).astype(int) for array in arrays]
+
+
+WHOLE = design([[0, 4], [1, 0], [2, 1], [4, 2], [3, -1]]), np.array([11.0, 14, 17, 18, 22])
 NEGATIVE = design([[1.5, 0.0], [2.0, 1.0], [4.0, 0.5], [0.5, -2.0]]), np.array([-3.0, -6.5, -12.0, 0.5])
-# Centred, so that plain and centred sweeps agree. Its first feature pulls only once the second is in.
+# Centred, so that plain and centred sweeps agree. Its first feature enters only after the second.
 LATE = design([[1.0, 2.0], [-1.0, 0.0], [1.0, 0.0], [-1.0, -2.0]]), np.array([4.0, 4.0, -4.0, -4.0])
 # Nearly parallel features, which take about 2,000 sweeps.
 SLOW = design([[1.0, 1.09], [-1.0, -0.91], [1.0, 0.91], [-1.0, -1.09]]), np.array([1.0, 1.0, -1.0, -1.0])
+# Centred and orthogonal columns, for which one sweep is exact.
+SIGNS = np.array([[1.0, 1, 1], [-1, 1, -1], [1, -1, -1], [-1, -1, 1]])
+# Powers of two, so that every sweep is exact although a weight is 2⁶⁰.
+TINY = design(SIGNS[:, :2] * [2.0**-60, 1]), np.array([3.0, -1, 3, -1]), 2.0**-57
 
 
-def pulls(Xh, y, w):
+def negative_gradient(Xh, y, w):
     return 2 * Xh.T @ (y - Xh @ w)
 
 
-def highest_price(Xh, y):
+def highest_strength(Xh, y):
     return np.abs(2 * Xh.T @ (y - y.mean()))[1:].max()
 
 
@@ -63,11 +75,9 @@ def settles(Xh, y, lam, sweeps=200):
 
 
 def sample(rng, n, d):
-    """Correlated, uncentred features of mixed scale, and a large intercept; one time in four, ints."""
+    """Correlated, uncentred features of mixed scale, and a large intercept."""
     Z = rng.normal(size=(n, d)) + 0.6 * rng.normal(size=(n, 1)) + rng.uniform(-1, 1, d)
     y = rng.choice([-30, 20, 50]) + Z @ rng.normal(0, 3, d) + rng.normal(size=n)
-    if rng.random() < 0.25:
-        return design(np.rint(3 * Z).astype(int)), np.rint(y).astype(int)
     return design(np.round(np.round(Z, 1) * rng.choice([0.5, 1, 1, 3, 10], d), 2)), np.round(y, 1)
 
 
@@ -77,23 +87,32 @@ def regressions(draw, lams=(0.1, 0.5, 2, 7.5, 40, 300), wide=False):
     n, d = (d + 1, d + 3) if wide else (d + draw(st.integers(2, 5)), d)
     while True:
         Xh, y = sample(rng, n, d)
-        if is_tame(Xh, lam) and highest_price(Xh, y) > 1:
+        if is_tame(Xh, lam) and highest_strength(Xh, y) > 1:
             return Xh, y, lam
 
 
 @st.composite
 def lassos(draw, shares=(0.05, 0.1, 0.2, 0.35, 0.5), alter=None, count=1, wide=False):
-    """(Xh, y, *prices), each price a share of the highest. `alter(rng, Xh)` makes the columns awkward."""
+    """(Xh, y, *strengths), each a share of the highest. `alter(rng, Xh)` makes the columns awkward."""
     rng, d = draw(generators()), draw(st.integers(1, 4))
     n, d = (min(d, 2) + 2, 5) if wide else (d + draw(st.integers(3, 6)), d)
     chosen = rng.choice(shares, count, replace=False)
     while True:
         Xh, y = sample(rng, n, d)
-        top = highest_price(Xh, y)
+        top = highest_strength(Xh, y)
         Xh = alter(rng, Xh) if alter else Xh
-        lams = [float(f"{share * highest_price(Xh, y):.2g}") for share in chosen]
+        lams = [float(f"{share * highest_strength(Xh, y):.2g}") for share in chosen]
         if top > 1 and all(settles(Xh, y, lam) for lam in lams):
             return Xh, y, *lams
+
+
+@st.composite
+def centred(draw):
+    """Orthogonal features of mixed scale with mean 0, targets, and a penalty strength."""
+    rng, d = draw(generators()), draw(st.integers(2, 3))
+    Xh = design(SIGNS[:, :d] * rng.choice([0.5, 2, 3], d, replace=False))
+    y = 20 + SIGNS @ (rng.choice([-1, 1], 3) * rng.integers(1, 6, 3))
+    return Xh, y, highest_strength(Xh, y) * rng.choice([0.125, 0.25, 0.625])
 
 
 def rescaled(rng, Xh):
@@ -108,8 +127,8 @@ def with_a_copy(rng, Xh):
     return np.column_stack([Xh, Xh[:, 1]])
 
 
-def assert_weights(w, expected):
-    assert_close(w, expected, "w", rtol=1e-6, atol=1e-7 * np.abs(expected).max())
+def assert_weights(w, expected, what="w"):
+    assert_close(w, expected, what, rtol=1e-6, atol=1e-7 * np.abs(expected).max())
 
 
 def assert_optimal(w, Xh, y, lam, what="w", slack=None):
@@ -119,43 +138,59 @@ def assert_optimal(w, Xh, y, lam, what="w", slack=None):
     if slack is None:
         slack = norms * (3e-5 * np.linalg.norm(y) + 1e-7 * norms.sum())
         slack[1:] += 1e-3 * lam
-    pull = pulls(Xh, y, w)
-    assert abs(pull[0]) <= slack[0], f"the residuals of {what} sum to {pull[0] / 2:.4g}, not to 0"
+    g = negative_gradient(Xh, y, w)
+    assert abs(g[0]) <= slack[0], f"the residuals of {what} sum to {g[0] / 2:.4g}, not to 0"
     for j in range(1, len(w)):
-        price = lam * np.sign(w[j])
         if w[j] == 0:
-            assert abs(pull[j]) <= lam + slack[j], (
-                f"{what}[{j}] is 0, although its pull of {pull[j]:.6g} beats the price {lam:.6g}"
+            assert abs(g[j]) <= lam + slack[j], (
+                f"{what}[{j}] is 0, although the negative gradient of the RSS for that weight, {g[j]:.6g}, "
+                f"is larger in size than lam, {lam:.6g}"
             )
         else:
-            assert abs(pull[j] - price) <= slack[j], (
-                f"{what}[{j}] is {w[j]:.4g}, not exactly 0, so its pull should be {price:.12g}; "
-                f"it is {pull[j]:.12g}"
+            assert abs(g[j] - lam * np.sign(w[j])) <= slack[j], (
+                f"{what}[{j}] is {w[j]:.4g}, not exactly 0, so the negative gradient of the RSS for that "
+                f"weight should be {lam * np.sign(w[j]):.12g}; it is {g[j]:.12g}"
             )
 
 
 @exercise("ridge", weight=3)
+@some
 @given(regressions())
-@example((*INTS, 0.5))
-@example((*INTS, 3))
-@example((*NEGATIVE, 1e6))
-@example((design([[0.01], [0.03], [0.02]]), np.array([1.0, 4.0, 2.0]), 1e-4))
+@example((*WHOLE, 0.5))
 def test_ridge_is_the_minimiser(student, problem):
     """The weights minimise RSS + lam * |w[1:]|^2."""
     assert_weights(student.ridge(*problem), ridge_of(*problem))
 
 
-@exercise("ridge")
+@exercise("ridge", weight=4)
+@few
+@given(centred())
+def test_ridge_shrinks_centred_features(student, problem):
+    """For features with mean 0, which the intercept does not affect, w[1:] is right."""
+    w = as_array(student.ridge(*problem), problem[0].shape[1:], "w")
+    assert_weights(w[1:], ridge_of(*problem)[1:], "w[1:]")
+
+
+@side_condition("ridge")
+@very_few
+@given(regressions())
+def test_weights_shrink_as_the_penalty_grows(student, problem):
+    """The norm of w[1:] shrinks as lam grows."""
+    Xh, y, lam = problem
+    low, high = (as_array(student.ridge(Xh, y, strength), Xh.shape[1:])[1:] for strength in (lam, 10 * lam))
+    assert high @ high < low @ low, "the weights are no smaller when lam is ten times as large"
+
+
+@edge("ridge", "corner")
 @few
 @given(regressions(lams=(0, 0.0)))
-@example((design([[0.01], [0.03], [0.02]]), np.array([1.0, 4.0, 2.0]), 0))
-def test_no_price_is_least_squares(student, problem):
+def test_no_penalty_is_least_squares(student, problem):
     """At lam = 0 the result is the least-squares fit."""
     Xh, y, _ = problem
     assert_weights(student.ridge(*problem), np.linalg.lstsq(Xh, y)[0])
 
 
-@exercise("ridge")
+@edge("ridge", "corner")
 @few
 @given(regressions(wide=True))
 @example((with_a_copy(None, NEGATIVE[0]), NEGATIVE[1], 2.0))
@@ -165,73 +200,133 @@ def test_dependent_columns_are_no_obstacle(student, problem):
     assert_weights(student.ridge(*problem), ridge_of(*problem))
 
 
-@exercise("ridge")
+@edge("ridge", "extreme")
 @few
 @given(regressions(), st.sampled_from([100, -250.5]))
 def test_a_shift_moves_only_the_intercept(student, problem, shift):
-    """Adding a constant to y moves the intercept by as much, and no other weight."""
+    """Adding a large constant to y moves the intercept by as much, and no other weight."""
     Xh, y, lam = problem
     assert_weights(student.ridge(Xh, y + shift, lam), ridge_of(*problem) + shift * np.eye(Xh.shape[1])[0])
 
 
-@side_condition("ridge", weight=0.5)
-@few
-@given(regressions())
-def test_weights_shrink_as_the_price_grows(student, problem):
-    """The norm of w[1:] shrinks as lam grows."""
-    Xh, y, lam = problem
-    low, high = (as_array(student.ridge(Xh, y, price), Xh.shape[1:])[1:] for price in (lam, 10 * lam))
-    assert high @ high < low @ low, "the weights are no smaller at ten times the price"
+@edge("ridge", "extreme")
+def test_ridge_at_extreme_scales(student):
+    """It is right for a huge lam, and for a small lam with a column of small numbers."""
+    small = design([[0.01], [0.03], [0.02]]), np.array([1.0, 4.0, 2.0])
+    for problem in (*NEGATIVE, 1e6), (*small, 1e-4), (*small, 0):
+        assert_weights(student.ridge(*problem), ridge_of(*problem))
 
 
-def assert_thresholded(result, v, t):
+@edge("ridge", "type")
+def test_ridge_of_ints(student):
+    """Ints give the same result as floats."""
+    for lam in 0.5, 3:
+        assert_same_for_ints(student.ridge, *as_ints(WHOLE), lam)
+
+
+def assert_thresholded(student, v, t):
     expected = v - np.clip(v, -t, t)
-    assert_close(result, expected, rtol=1e-9, atol=1e-12 * np.abs(v) * (expected != 0))
-
-
-THRESHOLDS = st.sampled_from([0.5, 1, 0.25, 2, 1.5, 0])
-
-
-@exercise("soft_threshold", weight=2)
-@given(st.lists(st.integers(-16, 16), min_size=1, max_size=6).map(lambda v: np.array(v) / 4), THRESHOLDS)
-@example(np.array([-3.0, -1.0, -0.5, 0.0, 0.5, 1.0, 3.0]), 1.0)
-@example(np.array([-2.0, 0.0, 2.0]), 0)
-@example(np.array([3e-13, -5e-13, 1e-13]), 2e-13)
-def test_entries_move_towards_zero(student, v, t):
-    """Each entry moves towards zero by t, and stops at exactly 0."""
-    assert_thresholded(student.soft_threshold(v, t), v, t)
+    assert_close(student.soft_threshold(v, t), expected, rtol=1e-9, atol=1e-12 * np.abs(v) * (expected != 0))
 
 
 @exercise("soft_threshold")
-@some
-@given(generators(), st.sampled_from([(), (1,), (2, 3), (3, 1), (2, 1, 2)]), THRESHOLDS)
-def test_any_shape_is_kept(student, rng, shape, t):
-    """It works entry by entry on any shape, on ints, and on a single number."""
-    v = rng.integers(-4, 5, shape)
-    for value in (v.tolist() if shape == () else v, -2.5, np.array([[3, -3], [1, 0]])):
-        assert_thresholded(student.soft_threshold(value, t), value, t)
-    assert_thresholded(student.soft_threshold(3, 0.5), 3, 0.5)
+@given(
+    st.lists(st.integers(-8, 7), min_size=2, max_size=6).map(lambda v: np.array(v) / 2 + 0.25),
+    st.sampled_from([0.5, 1, 2, 1.5]),
+)
+@example(np.array([-3.0, -0.5, 0.5, 3.0]), 1.0)
+def test_entries_move_towards_zero(student, v, t):
+    """Each entry moves towards zero by t, and stops at exactly 0."""
+    assert_thresholded(student, v, t)
+
+
+@edge("soft_threshold", "tie")
+def test_entries_at_the_threshold_become_zero(student):
+    """An entry equal to t or to -t becomes 0."""
+    assert_thresholded(student, np.array([-3.0, -1.0, 1.0, 3.0]), 1.0)
+
+
+@edge("soft_threshold", "corner")
+def test_zero_stays_zero(student):
+    """An entry of 0 stays 0, and t = 0 changes nothing."""
+    for t in 1, 0:
+        assert_thresholded(student, np.array([-2.0, 0.0, 2.0]), t)
+
+
+@edge("soft_threshold", "extreme")
+def test_tiny_entries_move_too(student):
+    """Tiny entries and a tiny t are treated like any others."""
+    assert_thresholded(student, np.array([3e-13, -5e-13, 1e-13]), 2e-13)
+
+
+@edge("soft_threshold", "form")
+def test_any_shape_is_kept(student):
+    """A single number gives a single number, and an array gives an array of the same shape."""
+    for v in (
+        -2.5,
+        0.25,
+        3.0,
+        *(np.resize([3.0, -2, 0.25, 1, -4], shape) for shape in [1, (2, 3), (3, 1), (2, 1, 2)]),
+    ):
+        assert_thresholded(student, v, 0.5)
+
+
+@edge("soft_threshold", "type")
+def test_threshold_of_ints(student):
+    """Ints give the same result as floats."""
+    for t in 0.5, 1:
+        assert_same_for_ints(student.soft_threshold, np.array([3, -3, 1, 0]), t)
+
+
+def assert_least_strength(student, Xh, y):
+    lam, needed = as_number(student.lambda_max(Xh, y)), highest_strength(Xh, y)
+    rounding = 1e-10 * np.abs(y).max() * np.abs(Xh[:, 1:]).max()
+    assert 1.001 * lam + rounding >= needed, (
+        f"at lam = {lam:.6g} some weight is not 0: that needs {needed:.6g}"
+    )
+    assert 0.999 * lam - rounding <= needed, f"lam = {lam:.6g} is too high: {needed:.6g} is enough"
+
+
+def led_by(sign, Xh, y):
+    """The problem, with y negated if need be, in which the first weight to leave zero has this sign."""
+    g = negative_gradient(Xh, y - y.mean(), np.zeros(Xh.shape[1]))[1:]
+    return Xh, y * sign * np.sign(g[np.abs(g).argmax()])
 
 
 @exercise("lambda_max")
-@given(st.one_of(regressions(), regressions(wide=True)).map(lambda problem: problem[:2]))
-@example(INTS)
-@example(NEGATIVE)
-@example((design([[0.001, 0], [0.002, 0], [0.004, 0]]), np.array([1.0, 2.0, 6.0])))
-@example((design([[1.0], [2.0], [4.0], [7.0]]), np.array([3.0, 3.0, 3.0, 3.0])))
-def test_it_is_the_least_price_that_keeps_all_out(student, problem):
-    """Just above it the mean of y alone is optimal, and just below it is not."""
-    lam, needed = as_number(student.lambda_max(*problem)), highest_price(*problem)
-    assert 1.001 * lam + 1e-8 >= needed, (
-        f"the price {lam:.6g} still lets a feature in: its pull is {needed:.6g}"
-    )
-    assert 0.999 * lam - 1e-8 <= needed, f"the price {lam:.6g} is too high: no pull exceeds {needed:.6g}"
+@pytest.mark.parametrize("sign", [1, -1], ids=["first weight positive", "first weight negative"])
+@settings(max_examples=9)
+@given(problem=st.one_of(regressions(), regressions(wide=True)).map(lambda problem: problem[:2]))
+@example(problem=WHOLE)
+@example(problem=NEGATIVE)
+def test_it_is_the_least_strength_that_keeps_all_out(student, sign, problem):
+    """Just above it, all of w[1:] is zero at the optimum, and just below it is not."""
+    assert_least_strength(student, *led_by(sign, *problem))
 
 
-@exercise("lasso", weight=4)
-@some
+@edge("lambda_max", "corner")
+def test_constant_targets_need_no_penalty(student):
+    """It is 0 when all the targets are equal, and a column of zeros has no effect on it."""
+    assert_least_strength(student, design([[1], [2], [4], [7]]), np.full(4, 3.0))
+    assert_least_strength(student, design([[1, 0], [2, 0], [4, 0]]), np.array([1.0, 2.0, 6.0]))
+
+
+@edge("lambda_max", "extreme")
+def test_strength_for_tiny_features(student):
+    """It is right for a column of tiny numbers."""
+    assert_least_strength(student, TINY[0][:, :2], TINY[1])
+
+
+@edge("lambda_max", "type")
+def test_strength_for_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.lambda_max, *as_ints(WHOLE))
+
+
+@exercise("lasso")
+@settings(max_examples=10)
 @given(lassos())
-@example((*INTS, 5))
+@example((*WHOLE, 5))
 @example((*NEGATIVE, 2.5))
 @example((LATE[0], -LATE[1], 1.0))
 @example((np.column_stack([LATE[0], np.array([1.0, -1.0, -1.0, 1.0])]), LATE[1], 1.0))
@@ -241,33 +336,40 @@ def test_the_kkt_conditions_hold(student, problem):
 
 
 @exercise("lasso")
-@few
+@very_few
+@given(centred())
+def test_one_update_is_a_soft_threshold(student, problem):
+    """For orthogonal features with mean 0, each of w[1:] is one soft threshold."""
+    Xh, y, lam = problem
+    rho, w = y @ Xh[:, 1:], as_array(student.lasso(*problem), Xh.shape[1:], "w")
+    assert_weights(w[1:], (rho - np.clip(rho, -lam / 2, lam / 2)) / (Xh[:, 1:] ** 2).sum(axis=0), "w[1:]")
+
+
+@edge("lasso", "corner")
+@settings(max_examples=5)
 @given(lassos(shares=(0, 0.95, 1.05, 3)))
-@example((*INTS, 0))
-@example((*NEGATIVE, 0.99 * highest_price(*NEGATIVE)))
-@example((*NEGATIVE, 1.001 * highest_price(*NEGATIVE)))
+@example((*WHOLE, 0))
+@example((*NEGATIVE, 0.99 * highest_strength(*NEGATIVE)))
+@example((*NEGATIVE, 1.001 * highest_strength(*NEGATIVE)))
 def test_both_ends_of_the_path(student, problem):
-    """It is least squares at lam = 0, and keeps no feature once lam passes lambda_max."""
+    """It is least squares at lam = 0, and all of w[1:] is zero when lam is above lambda_max."""
     assert_optimal(student.lasso(*problem), *problem)
 
 
-@exercise("lasso")
-@few
-@given(st.one_of(lassos(alter=rescaled), lassos(alter=with_a_copy), lassos(wide=True)))
-@example((design(NEGATIVE[0][:, 1:] / 1000), NEGATIVE[1], 0.0025))
-@example((design([[2e-5], [-4e-5], [6e-5], [-4e-5]]), np.array([3.0, -5.0, 8.0, -2.0]), 0.0012))
-@example((design([[9.0], [10.0], [12.0], [13.0]]), np.array([1.0, 2.0, 2.0, 5.0]), 2.0))
+@edge("lasso", "corner")
+@settings(max_examples=5)
+@given(st.one_of(lassos(alter=with_a_copy), lassos(wide=True)))
 @example((with_a_copy(None, NEGATIVE[0]), NEGATIVE[1], 2.5))
-@example((design([[2, 1.0], [2, 2.0], [2, -1.0]]), np.array([3.0, 4.0, 0.0]), 4.0))
+@example((design([[2, 1], [2, 2], [2, -1]]), np.array([3.0, 4.0, 0.0]), 4.0))
 def test_awkward_columns(student, problem):
-    """Columns may have any mean and scale, may be constant or repeat, and may outnumber the rows."""
+    """Columns may be constant or repeated, and there may be more of them than rows."""
     assert_optimal(student.lasso(*problem), *problem)
 
 
-@exercise("lasso")
-@settings(max_examples=4)
+@edge("lasso", "corner")
+@very_few
 @given(lassos(alter=with_zeros))
-@example((design([[0, 1.0], [0, 2.0], [0, -1.0]]), np.array([3.0, 4.0, 0.0]), 0))
+@example((design([[0, 1], [0, 2], [0, -1]]), np.array([3.0, 4.0, 0.0]), 0))
 @example((design([[1, 0], [2, 0], [-1, 0]]), np.array([3.0, 4.0, 0.0]), 4.0))
 def test_a_column_of_zeros_gets_no_weight(student, problem):
     """A column of zeros gets the weight 0, and the others are fitted as usual."""
@@ -277,10 +379,32 @@ def test_a_column_of_zeros_gets_no_weight(student, problem):
     assert_optimal(w, *problem)
 
 
-@exercise("lasso")
+@edge("lasso", "extreme")
+@settings(max_examples=3)
+@given(lassos(alter=rescaled))
+@example((design(NEGATIVE[0][:, 1:] / 1000), NEGATIVE[1], 0.0025))
+@example((design([[9], [10], [12], [13]]), np.array([1.0, 2.0, 2.0, 5.0]), 2.0))
+def test_columns_of_any_scale(student, problem):
+    """Columns may have any mean and scale."""
+    assert_optimal(student.lasso(*problem), *problem)
+
+
+@edge("lasso", "extreme")
+def test_tiny_column_is_fitted(student):
+    """A column of tiny numbers is not a column of zeros, and is fitted like any other."""
+    assert_close(student.lasso(*TINY), [1, 2.0**60, 0], "w", rtol=1e-6, atol=1e-6)
+
+
+@edge("lasso", "type")
+def test_lasso_of_ints(student):
+    """Ints give the same result as floats."""
+    assert_same_for_ints(student.lasso, *as_ints(WHOLE), 5)
+
+
+@edge("lasso", "stop")
 def test_it_goes_on_until_tol_is_met(student):
     """The sweeps go on until one moves no weight by more than tol."""
-    # After such a sweep each pull is within 2 tol |c_j| sum(|c_k|) of its goal: under 50 tol here.
+    # After such a sweep each gradient is within 2 tol |c_j| sum(|c_k|) of its goal: under 50 tol here.
     for problem, options, tol in [
         ((*LATE, 1.0), {"tol": 1e-12}, 1e-12),
         ((*LATE, 1.0), {"max_iter": 150, "tol": 0}, 1e-12),
@@ -292,7 +416,7 @@ def test_it_goes_on_until_tol_is_met(student):
         assert_optimal(student.lasso(*problem, **options), *problem, slack=np.full(3, 1000 * tol))
 
 
-@side_condition("lasso", weight=0.5)
+@edge("lasso", "stop")
 def test_it_stops_when_told(student):
     """With max_iter = 1, or a huge tol, it returns the weights after the first sweep."""
     costs = []
@@ -300,7 +424,7 @@ def test_it_stops_when_told(student):
         w = as_array(student.lasso(*LATE, 1.0, **options), (3,), "w")
         assert np.isfinite(w).all(), "w holds NaN or infinity"
         assert w.any(), "w is still zero, as if no sweep had been made"
-        assert np.abs(np.abs(pulls(*LATE, w)[1:]) - 1).max() > 1e-5, (
+        assert np.abs(np.abs(negative_gradient(*LATE, w)[1:]) - 1).max() > 1e-5, (
             "w is the minimiser, which takes many sweeps"
         )
         costs.append(np.sum((LATE[1] - LATE[0] @ w) ** 2) + np.abs(w[1:]).sum())
@@ -311,32 +435,60 @@ def test_it_stops_when_told(student):
 
 
 def assert_path(student, Xh, y, lams):
-    rows = as_array(student.lasso_path(Xh, y, lams), (len(lams), Xh.shape[1]))
+    rows = as_array(student.lasso_path(Xh, y, np.array(lams)), (len(lams), Xh.shape[1]))
     for k, lam in enumerate(lams):
         assert_optimal(rows[k], Xh, y, lam, f"result[{k}]")
 
 
+def assert_rows(student, Xh, y, lams):
+    """For falling strengths. The rows may come in reverse or as columns, which another test pins."""
+    rows = as_array(student.lasso_path(Xh, y, np.array(lams)), (None, None))
+    rows = as_array(rows.T if len(rows) != len(lams) == len(rows.T) else rows, (len(lams), Xh.shape[1]))
+    is_reversed = np.abs(rows[0, 1:]).sum() > np.abs(rows[-1, 1:]).sum()
+    for k, lam in enumerate(lams[::-1] if is_reversed else lams):
+        assert_optimal(rows[k], Xh, y, lam, f"result[{k}]")
+
+
 @exercise("lasso_path")
-@settings(max_examples=6)
-@given(lassos(shares=(0.05, 0.15, 0.3, 0.5, 1.2), count=3))
-@example((*NEGATIVE, 2.5))
-@example((*LATE, 40.0, 8.0, 1.0, 0.0))
-@example((design([[1.0, 1.2], [-1.0, -0.8], [1.0, 0.8], [-1.0, -1.2]]), SLOW[1], 0.01))  # about 400 sweeps
+@settings(max_examples=5)
+@given(lassos(shares=(0.05, 0.15, 0.3, 0.5), count=3).filter(lambda problem: problem[0].shape[1] != 3))
 def test_each_row_is_a_lasso(student, problem):
-    """For prices from high to low, each row meets the KKT conditions of its own price."""
+    """For each penalty strength there is a row that meets its KKT conditions."""
     Xh, y, *lams = problem
-    assert_path(student, Xh, y, np.sort(lams)[::-1])
+    assert_rows(student, Xh, y, sorted(lams, reverse=True))
 
 
-@exercise("lasso_path")
-@settings(max_examples=4)
-@given(lassos(shares=(0.05, 0.15, 0.3, 0.5, 1.2), count=4))
-@example((*INTS, 20, 90, 5, 20))
-@example((with_zeros(np.random.default_rng(0), NEGATIVE[0]), NEGATIVE[1], 2.0, 30.0, 90.0, 8.0))
+@edge("lasso_path", "form")
+@settings(max_examples=2)
+@given(lassos(shares=(0.05, 0.15, 0.3, 0.5), count=4))
+@example((*NEGATIVE, 8.0, 2.0, 16.0, 4.0))
+@example((*NEGATIVE, 2.5))
 def test_rows_follow_the_order_given(student, problem):
-    """The rows follow lams, in any order and with repeats."""
+    """Row k belongs to lams[k], for lams in any order."""
     Xh, y, *lams = problem
-    assert_path(student, Xh, y, lams if len(y) % 2 else np.array(lams))
+    assert_path(student, Xh, y, lams)
+
+
+@edge("lasso_path", "corner")
+def test_path_from_end_to_end(student):
+    """lams may hold 0, values above lambda_max and repeats, and Xh may have a column of zeros."""
+    assert_rows(student, *LATE, [40.0, 8.0, 1.0, 0.0])
+    assert_rows(student, with_zeros(np.random.default_rng(0), WHOLE[0]), WHOLE[1], [90.0, 20.0, 20.0])
+
+
+@edge("lasso_path", "extreme")
+def test_path_is_as_accurate_as_the_lasso(student):
+    """It is right for a fit that needs about 400 sweeps, and for a column of tiny numbers."""
+    assert_rows(student, design([[1.0, 1.2], [-1.0, -0.8], [1.0, 0.8], [-1.0, -1.2]]), SLOW[1], [0.01])
+    Xh, y, lam = TINY
+    assert_close(np.ravel(student.lasso_path(Xh, y, np.array([lam]))), [1, 2.0**60, 0], "w", 1e-6, 1e-6)
+
+
+@edge("lasso_path", "type")
+def test_path_of_ints_and_lists(student):
+    """Ints give the same result as floats, and a list of lams the same as an array."""
+    assert_same_for_ints(student.lasso_path, *as_ints(WHOLE), np.array([20, 5]))
+    assert_close(student.lasso_path(*WHOLE, [20.0, 5.0]), student.lasso_path(*WHOLE, np.array([20.0, 5.0])))
 
 
 RIDGE = Lambda(
@@ -344,7 +496,7 @@ RIDGE = Lambda(
     "np.transpose(Xh) @ y)"
 )
 DAMPED = Lambda("lambda Xh, y, lam: np.linalg.lstsq(Xh, y, rcond=None)[0] / (1 + lam / 100)")
-# Against targets near 2 + x, the prices 1 and 3 do equally well, to the last bit.
+# Against targets near 2 + x, the strengths 1 and 3 do equally well, to the last bit.
 FIXED = Lambda("lambda Xh, y, lam: np.array([abs(lam - 2) + 1.0, 1.0])")
 
 
@@ -354,56 +506,103 @@ def risks_of(fit, Xh, y, lams, folds):
 
 
 @st.composite
-def searches(draw, fit, tidy):
-    """Tidy folds are numbered from 0 and equal in size, and the prices rise."""
+def searches(draw, fit, tidy=True):
+    """Rising strengths, of which the first is not the best. Tidy folds are equal, and numbered from 0."""
     rng, d = draw(generators()), draw(st.integers(1, 2))
-    lams = rng.choice([0, 0.5, 2, 10, 50] if rng.random() < 0.6 else [0, 1, 4, 20, 90], 3, replace=False)
     uneven = np.repeat(rng.choice([-3, -1, 2, 7, 40], 3, replace=False), [1, 3, 4])
     folds = np.arange(9) % 3 if tidy else rng.permutation(uneven)
     while True:
-        Xh, y = sample(rng, len(folds), d)
-        if all(is_tame(Xh[folds != k], 0) for k in folds):
-            return fit, Xh, y, np.sort(lams) if tidy else lams.tolist(), folds
+        (Xh, y), lams = sample(rng, len(folds), d), np.sort(rng.choice([0, 0.5, 2, 10, 50], 3, replace=False))
+        if all(is_tame(Xh[folds != k], 0) for k in folds) and risks_of(fit, Xh, y, lams, folds).argmin():
+            return fit, Xh, y, lams, folds
 
 
-def assert_search(student, problem):
-    best_lam, risks = as_parts(student.choose_lambda(*problem), "best_lam", "risks")
-    expected, lams = risks_of(*problem), np.array(problem[3])
-    assert_close(risks, expected, "risks", rtol=1e-6)
-    least = lams[expected <= expected.min() * (1 + 1e-6)]
-    found = as_number(best_lam, "best_lam")
+def chosen(student, problem):
+    return as_parts(student.choose_lambda(*problem), "best_lam", "risks")
+
+
+def assert_best(best_lam, problem):
+    risks = risks_of(*problem)
+    least, found = np.array(problem[3])[risks <= risks.min() * (1 + 1e-6)], as_number(best_lam, "best_lam")
     assert found in least, f"best_lam is {found:g}, but the risk is least at {least[0]:g}"
-    return found
+
+
+def assert_search(student, *problem):
+    best_lam, risks = chosen(student, problem)
+    assert_close(risks, risks_of(*problem), "risks", rtol=1e-6)
+    assert_best(best_lam, problem)
+
+
+ONE_OUT = *WHOLE, np.array([1.0, 4, 20]), np.arange(5)
+TIED = design([[0], [1], [2], [3]]), np.array([2.0, 4, 3, 5])
 
 
 @exercise("choose_lambda", weight=2)
-@few
-@given(searches(RIDGE, tidy=True))
-@example((RIDGE, *INTS, np.array([1, 4, 20]), np.arange(5)))
-@example((RIDGE, *INTS, np.array([2.5]), np.arange(5)))
-@example((RIDGE, INTS[0], 1e6 * INTS[1], np.array([0.5, 4]), np.arange(5)))
+@settings(max_examples=5)
+@given(searches(RIDGE))
+@example((RIDGE, *ONE_OUT))
 def test_each_row_is_predicted_without_its_fold(student, problem):
-    """Each risk is the mean squared error of held-out predictions, and best_lam has the least."""
-    assert_search(student, problem)
-
-
-@exercise("choose_lambda", weight=2)
-@some
-@given(st.one_of(searches(DAMPED, tidy=False), searches(RIDGE, tidy=False)))
-@example((DAMPED, *INTS, [50, 0, 10, 50], np.array([7, -1, 7, 3, 40])))
-def test_any_fit_folds_and_order(student, problem):
-    """It works for any fit, for unequal folds with any numbers, and for prices in any order."""
-    assert_search(student, problem)
+    """Each risk is the mean squared error of the predictions for the held-out folds."""
+    assert_close(chosen(student, problem)[1], risks_of(*problem), "risks", rtol=1e-6)
 
 
 @exercise("choose_lambda")
+@settings(max_examples=5)
+@given(searches(RIDGE))
+@example((RIDGE, *ONE_OUT))
+def test_least_risk_wins(student, problem):
+    """best_lam is the penalty strength of least risk."""
+    assert_best(chosen(student, problem)[0], problem)
+
+
+@edge("choose_lambda", "option")
+@settings(max_examples=2)
+@given(searches(DAMPED))
+def test_any_fit_is_used(student, problem):
+    """It uses the function `fit` that it is given."""
+    assert_search(student, *problem)
+
+
+@edge("choose_lambda", "corner")
+@very_few
+@given(searches(RIDGE, tidy=False))
+@example((RIDGE, *WHOLE, np.array([0.0, 10, 10]), np.array([7, -1, 7, 3, 40])))
+@example((RIDGE, *WHOLE, np.array([2.5]), np.arange(5)))
+def test_any_folds(student, problem):
+    """Folds may have any sizes and any numbers, and lams may have one entry or repeats."""
+    assert_search(student, *problem)
+
+
+@edge("choose_lambda", "form")
+def test_risks_follow_the_order_given(student):
+    """risks follows the order of lams."""
+    assert_search(student, RIDGE, *WHOLE, np.array([20.0, 1, 4]), np.arange(5))
+
+
+@edge("choose_lambda", "tie")
 def test_the_first_of_equal_risks_wins(student):
-    """On a tie, the price that comes first in lams wins. Risks that are only close are no tie."""
-    Xh, y, folds = design([[0], [1], [2], [3]]), np.array([2, 4, 3, 5]), np.array([0, 1, 0, 1])
-    for lams in ([6, 1, 3], [6, 3, 1, 0]):
-        best_lam = assert_search(student, (FIXED, Xh, y, lams, folds))
-        assert best_lam == lams[1], (
-            f"best_lam is {best_lam:g}, but {lams[1]} has the same risk and comes first"
-        )
-    best_lam = assert_search(student, (FIXED, Xh, y, [3 + 2**-13, 1], folds))
-    assert best_lam == 1, f"best_lam is {best_lam:g}, but the risk at 1 is lower, by 1.5e-8"
+    """On a tie, the penalty strength that comes first in lams wins."""
+    for lams in ([6.0, 1, 3], [6.0, 3, 1, 0]):
+        best_lam = as_number(chosen(student, (FIXED, *TIED, np.array(lams), np.arange(4) % 2))[0], "best_lam")
+        assert best_lam == lams[1], f"best_lam is {best_lam:g}, but {lams[1]:g} is the first of least risk"
+
+
+@edge("choose_lambda", "extreme")
+def test_huge_and_close_risks(student):
+    """Risks can be huge, and risks that are very close, but not equal, are not a tie."""
+    assert_search(student, RIDGE, WHOLE[0], 1e6 * WHOLE[1], np.array([0.5, 4]), np.arange(5))
+    best_lam, _ = chosen(student, (FIXED, *TIED, np.array([3 + 2**-13, 1]), np.arange(4) % 2))
+    assert as_number(best_lam, "best_lam") == 1, "best_lam is not 1, where the risk is lower by 1.5e-8"
+
+
+@edge("choose_lambda", "type")
+def test_search_on_ints_and_lists(student):
+    """Ints give the same result as floats, and a list of lams the same as an array."""
+    Xh, y, lams, folds = ONE_OUT
+    assert_same_for_ints(
+        lambda *arrays: student.choose_lambda(RIDGE, *arrays, folds), *as_ints([Xh, y, lams])
+    )
+    for found, wanted in zip(
+        *(chosen(student, (RIDGE, Xh, y, v, folds)) for v in (lams.tolist(), lams)), strict=True
+    ):
+        assert_close(found, wanted, "with a list of lams, a value")

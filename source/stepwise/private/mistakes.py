@@ -36,20 +36,26 @@ def no_intercept(X, y, subset):
 
 
 @mistake(
-    "subset_rss", hint="No model of yours has an intercept, not even the empty one. Add a column of ones."
+    "subset_rss", hint="None of your models has an intercept, not even the empty one. Add a column of ones."
 )
 def never_an_intercept(X, y, subset):
     return rss_of(X[:, sorted(subset)], y)
 
 
 @mistake(
-    "subset_rss", hint="Your empty subset predicts 0. It still has the intercept, and predicts the mean."
+    "subset_rss",
+    hint="Your empty subset predicts 0. It still has the intercept, and predicts the mean.",
+    slip=True,
 )
 def empty_predicts_zero(X, y, subset):
     return subset_rss(X, y, subset) if len(subset) else y @ y
 
 
-@mistake("subset_rss", hint="You return 0 for the empty subset. It predicts the mean, and has residuals too.")
+@mistake(
+    "subset_rss",
+    hint="You return 0 for the empty subset. It predicts the mean, and has residuals too.",
+    slip=True,
+)
 def empty_is_free(X, y, subset):
     return subset_rss(X, y, subset) if len(subset) else 0.0
 
@@ -68,6 +74,7 @@ def root_of_the_sum(X, y, subset):
     "subset_rss",
     hint="You return 0 when the columns are dependent, as the sum of squares from `lstsq` is empty there. "
     "Compute the residuals from the weights.",
+    slip=True,
 )
 def empty_sum_from_lstsq(X, y, subset):
     return np.linalg.lstsq(design(X, subset), y, rcond=None)[1].sum()
@@ -77,19 +84,26 @@ def empty_sum_from_lstsq(X, y, subset):
     "subset_rss",
     hint="You index an empty array when the columns are dependent: `lstsq` reports no sum of squares there. "
     "Compute the residuals from the weights.",
+    slip=True,
 )
 def indexes_the_empty_sum(X, y, subset):
     return np.linalg.lstsq(design(X, subset), y, rcond=None)[1][0]
 
 
-@mistake("subset_rss", hint="Your solver fails on dependent columns. `np.linalg.lstsq` works at any rank.")
+@mistake(
+    "subset_rss",
+    hint="Your solver fails on dependent columns. `np.linalg.lstsq` works at any rank.",
+    slip=True,
+)
 def needs_full_rank(X, y, subset):
     Xh = design(X, subset)
     return np.sum((y - Xh @ np.linalg.solve(Xh.T @ Xh, Xh.T @ y)) ** 2)
 
 
 @mistake(
-    "subset_rss", hint="With dependent columns Xhᵀ Xh has no inverse. `np.linalg.lstsq` works at any rank."
+    "subset_rss",
+    hint="With dependent columns Xhᵀ Xh has no inverse. `np.linalg.lstsq` works at any rank.",
+    slip=True,
 )
 def needs_an_inverse(X, y, subset):
     Xh = design(X, subset)
@@ -106,7 +120,7 @@ PADDED = (
 )
 
 
-@mistake("subset_rss", hint=PADDED)
+@mistake("subset_rss", hint=PADDED, slip=True)
 def padded_diagonal(X, y, subset):
     Xh = design(X, subset)
     return np.sum((y - Xh @ padded_fit(Xh, y)) ** 2)
@@ -114,7 +128,9 @@ def padded_diagonal(X, y, subset):
 
 @mistake(
     "subset_rss",
-    hint="You return 0 when there are as many weights as rows. If rows repeat, the fit may still miss them.",
+    hint="You return 0 when there are as many weights as rows. If rows repeat, the residuals may still not "
+    "be 0.",
+    slip=True,
 )
 def wide_is_perfect(X, y, subset):
     return subset_rss(X, y, subset) if len(subset) + 1 < len(y) else 0.0
@@ -124,6 +140,7 @@ def wide_is_perfect(X, y, subset):
     "subset_rss",
     hint="With dependent columns your RSS is too low: the Q of a QR factorisation then spans more than the "
     "columns do. `np.linalg.lstsq` works at any rank.",
+    slip=True,
 )
 def projects_on_all_of_q(X, y, subset):
     Q = np.linalg.qr(design(X, subset))[0]
@@ -131,7 +148,8 @@ def projects_on_all_of_q(X, y, subset):
 
 
 @mistake(
-    "subset_rss", hint="You fit all the columns, and drop some weights afterwards. Fit the subset afresh."
+    "subset_rss",
+    hint="You fit all the columns, and drop some weights afterwards. Fit only the columns of the subset.",
 )
 def drops_weights_after_fitting(X, y, subset):
     w = fit(add_intercept(X), y)[[0, *(j + 1 for j in sorted(subset))]]
@@ -146,14 +164,18 @@ def indexes_the_design(X, y, subset):
 
 
 @mistake(
-    "subset_rss", hint="You index X with the subset as it comes, which fails for a set. Make it a list first."
+    "subset_rss",
+    hint="You index X with the subset as it comes, which fails for a set. Make it a list first.",
+    slip=True,
 )
 def indexes_with_a_set(X, y, subset):
     return rss_of(add_intercept(X[:, subset] if len(subset) else X[:, []]), y)
 
 
 @mistake(
-    "subset_rss", hint="`if not subset` goes wrong for an array. Make the subset a list first, or use `len`."
+    "subset_rss",
+    hint="`if not subset` goes wrong for an array. Make the subset a list first, or use `len`.",
+    slip=True,
 )
 def truth_of_an_array(X, y, subset):
     # An empty array is false in the sandbox, but an error in later NumPy.
@@ -161,23 +183,32 @@ def truth_of_an_array(X, y, subset):
 
 
 @mistake(
-    "subset_rss", hint="You take the subset [0] for an empty one, as `any(subset)` does. Test its length."
+    "subset_rss", hint="You treat the subset [0] as empty, as `any(subset)` does. Test its length.", slip=True
 )
 def column_zero_taken_for_empty(X, y, subset):
     return subset_rss(X, y, subset if any(subset) else [])
 
 
-@mistake("information_criterion", hint="You add 1 to k. The caller has already counted the intercept.")
+@mistake(
+    "information_criterion", hint="You add 1 to k. The caller has already counted the intercept.", slip=True
+)
 def intercept_counted_twice(rss, n, k, kind):
     return information_criterion(rss, n, k + 1, kind)
 
 
-@mistake("information_criterion", hint="You take 1 from k. The intercept is charged for like the others.")
+@mistake(
+    "information_criterion",
+    hint="You subtract 1 from k. The intercept counts like the other weights.",
+    slip=True,
+)
 def intercept_not_counted(rss, n, k, kind):
     return information_criterion(rss, n, k - 1, kind)
 
 
-@mistake("information_criterion", hint="The two charges are swapped: AIC's is 2k, and BIC's is k ln n.")
+@mistake(
+    "information_criterion",
+    hint="The two penalties are swapped. That of AIC is 2k, and that of BIC is k ln n.",
+)
 def charges_swapped(rss, n, k, kind):
     return information_criterion(rss, n, k, "aic" if kind == "bic" else "bic")
 
@@ -199,7 +230,7 @@ def never_negative(rss, n, k, kind):
     return abs(information_criterion(rss, n, k, kind))
 
 
-@mistake("information_criterion", hint="Your sign is reversed. Lower is better: the charge is added.")
+@mistake("information_criterion", hint="Your sign is reversed. Lower is better, so the penalty is added.")
 def higher_is_better(rss, n, k, kind):
     return -information_criterion(rss, n, k, kind)
 
@@ -219,12 +250,12 @@ def base_ten(rss, n, k, kind):
     return n * np.log10(rss / n) + k * (2 if kind == "aic" else np.log10(n))
 
 
-@mistake("information_criterion", hint="Your first term lacks its factor n.")
+@mistake("information_criterion", hint="Your first term is missing its factor n.")
 def fit_term_not_scaled(rss, n, k, kind):
     return information_criterion(rss, n, k, kind) - (n - 1) * np.log(rss / n)
 
 
-@mistake("information_criterion", hint="Your BIC charges 2k ln n. The ln n replaces AIC's 2.")
+@mistake("information_criterion", hint="Your BIC penalty is 2k ln n. The ln n replaces the 2 of AIC.")
 def bic_charged_twice(rss, n, k, kind):
     return information_criterion(rss, n, k if kind == "aic" else 2 * k, kind)
 
@@ -246,6 +277,7 @@ def pooled(parts):
     "cv_risk",
     hint="You average the folds' mean errors, which favours the rows of small folds. Average over all the "
     "rows.",
+    slip=True,
 )
 def mean_of_fold_means(X, y, subset, folds):
     return np.mean([np.mean(r**2) for r in misses(design(X, subset), y, masks(folds))])
@@ -256,7 +288,11 @@ def trains_on_everything(X, y, subset, folds):
     return subset_rss(X, y, subset) / len(y)
 
 
-@mistake("cv_risk", hint="You fit on the fold and predict the other rows. It is the other way round.")
+@mistake(
+    "cv_risk",
+    hint="You fit on the held-out fold and predict the other rows. Fit on the other rows, and predict the "
+    "fold.",
+)
 def trains_on_the_fold(X, y, subset, folds):
     return pooled(misses(design(X, subset), y, [~out for out in masks(folds)]))
 
@@ -282,7 +318,9 @@ def root_mean_square(X, y, subset, folds):
 
 
 @mistake(
-    "cv_risk", hint="You take the folds to be 0, 1, 2 and so on. Loop over the numbers that really occur."
+    "cv_risk",
+    hint="You take the folds to be 0, 1, 2 and so on. Loop over the numbers that really occur.",
+    slip=True,
 )
 def counts_folds_from_zero(X, y, subset, folds):
     parts = misses(design(X, subset), y, [folds == fold for fold in range(len(set(folds)))])
@@ -298,17 +336,24 @@ def predicted_as_zero_outside(X, y, subset, folds, numbers):
     "cv_risk",
     hint="You take the folds to be 0, 1, 2 and so on, so other rows are never predicted. Loop over the "
     "numbers that really occur.",
+    slip=True,
 )
 def predicts_folds_from_zero(X, y, subset, folds):
     return predicted_as_zero_outside(X, y, subset, folds, range(len(set(folds))))
 
 
-@mistake("cv_risk", hint="You never predict the rows of negative folds. Any integer is a fold number.")
+@mistake(
+    "cv_risk", hint="You never predict the rows of negative folds. Any integer is a fold number.", slip=True
+)
 def predicts_no_negative_fold(X, y, subset, folds):
     return predicted_as_zero_outside(X, y, subset, folds, range(max(folds) + 1))
 
 
-@mistake("cv_risk", hint="You skip folds with negative numbers. Loop over the numbers that really occur.")
+@mistake(
+    "cv_risk",
+    hint="You skip folds with negative numbers. Loop over the numbers that really occur.",
+    slip=True,
+)
 def skips_negative_folds(X, y, subset, folds):
     return sum(
         r @ r for r in misses(design(X, subset), y, [folds == f for f in range(max(folds) + 1)])
@@ -316,7 +361,9 @@ def skips_negative_folds(X, y, subset, folds):
 
 
 @mistake(
-    "cv_risk", hint="You leave the rows of negative folds out of the mean. Any integer is a fold number."
+    "cv_risk",
+    hint="You leave the rows of negative folds out of the mean. Any integer is a fold number.",
+    slip=True,
 )
 def averages_without_negative_folds(X, y, subset, folds):
     parts = misses(design(X, subset), y, [folds == fold for fold in set(folds) if fold >= 0])
@@ -327,6 +374,7 @@ def averages_without_negative_folds(X, y, subset, folds):
     "cv_risk",
     hint="You skip a fold that leaves only as many training rows as weights. That is enough for a fit: "
     "predict every fold.",
+    slip=True,
 )
 def skips_exact_fits(X, y, subset, folds):
     fitted = [fold for fold in set(folds) if np.sum(folds != fold) > len(subset) + 1]
@@ -338,12 +386,12 @@ def padded_risk(X, y, subset, folds, padding):
     return pooled([y[out] - Xh[out] @ padded_fit(Xh[~out], y[~out], padding) for out in masks(folds)])
 
 
-@mistake("cv_risk", hint=PADDED)
+@mistake("cv_risk", hint=PADDED, slip=True)
 def folds_with_padded_diagonal(X, y, subset, folds):
     return padded_risk(X, y, subset, folds, 1e-8)
 
 
-@mistake("cv_risk", hint=PADDED)
+@mistake("cv_risk", hint=PADDED, slip=True)
 def folds_with_barely_padded_diagonal(X, y, subset, folds):
     return padded_risk(X, y, subset, folds, 1e-10)
 
@@ -364,19 +412,27 @@ def intercept_only_when_empty(X, y, subset, folds):
 
 
 @mistake(
-    "cv_risk", hint="Your empty subset predicts the mean of all of y. Use the mean of the other folds only."
+    "cv_risk",
+    hint="Your empty subset predicts the mean of all of y. Use the mean of the other folds only.",
+    slip=True,
 )
 def empty_subset_sees_every_row(X, y, subset, folds):
     return cv_risk(X, y, subset, folds) if len(subset) else np.var(y)
 
 
-@mistake("cv_risk", hint="You centre with the means of all rows, so each fold leaks into its own intercept.")
+@mistake(
+    "cv_risk",
+    hint="You centre with the means of all rows, which is data leakage: each held-out fold affects its own "
+    "intercept.",
+)
 def centres_before_splitting(X, y, subset, folds):
     return pooled(misses((X - X.mean(axis=0))[:, sorted(subset)], y - y.mean(), masks(folds)))
 
 
 @mistake(
-    "cv_risk", hint="When y holds ints, your predictions are stored as ints too. Use an array of floats."
+    "cv_risk",
+    hint="When y holds ints, your predictions are stored as ints too. Use an array of floats.",
+    slip=True,
 )
 def integer_predictions(X, y, subset, folds):
     Xh, y_hat = design(X, subset), np.zeros_like(y)
@@ -437,21 +493,22 @@ def rounded(risk):
 
 
 CLOSE = (
-    "You go wrong only when risks are very close together. Use a plain `<`, with no tolerance or rounding."
+    "Your result is wrong only when risks are very close together. Use a plain `<`, with no tolerance "
+    "or rounding."
 )
-HUGE = "You go wrong only when all risks are huge. Start the record at infinity."
+HUGE = "Your result is wrong only when all risks are huge. Start the least risk so far at infinity."
 
 
 def of_sizes(d, sizes):
     return [subset for size in sizes for subset in itertools.combinations(range(d), size)]
 
 
-@mistake("best_subset", hint="You never choose the empty subset. The sizes start at 0.")
+@mistake("best_subset", hint="You never choose the empty subset. The sizes start at 0.", slip=True)
 def skips_the_empty_subset(risk, d):
     return min(of_sizes(d, range(1, d + 1)), key=risk)
 
 
-@mistake("best_subset", hint="You never choose the full subset. The sizes run up to d, inclusive.")
+@mistake("best_subset", hint="You never choose the full subset. The sizes run up to d, inclusive.", slip=True)
 def skips_the_full_subset(risk, d):
     return min(of_sizes(d, range(d)), key=risk)
 
@@ -462,24 +519,28 @@ def greatest_risk(risk, d):
 
 
 @mistake(
-    "best_subset", hint="You find only subsets of negative risk. Start the record at infinity, not at 0."
+    "best_subset",
+    hint="You find only subsets of negative risk. Start the least risk so far at infinity, not at 0.",
+    slip=True,
 )
 def record_starts_at_zero(risk, d):
     return best if risk(best := best_subset(risk, d)) < 0 else ()
 
 
-@mistake("best_subset", hint=HUGE)
+@mistake("best_subset", hint=HUGE, slip=True)
 def record_starts_finite(risk, d):
     return best if risk(best := best_subset(risk, d)) < 1e9 else None
 
 
-@mistake("best_subset", hint=CLOSE)
+@mistake("best_subset", hint=CLOSE, slip=True)
 def blurs_close_risks(risk, d):
     return best_subset(rounded(risk), d)
 
 
 @mistake(
-    "best_subset", hint="You take a record of 0 for no record, as `if not record` does. A risk can be zero."
+    "best_subset",
+    hint="You treat a least risk of 0 as missing, as `if not least` does. A risk can be zero.",
+    slip=True,
 )
 def zero_is_no_record(risk, d):
     record = None
@@ -502,7 +563,10 @@ def only_greedy(risk, d):
     return forward_stepwise(risk, d)[1]
 
 
-@mistake("best_subset", hint="You stop at the first size that brings no gain. A larger subset may still win.")
+@mistake(
+    "best_subset",
+    hint="You stop at the first size that does not lower the risk. A larger subset may still be better.",
+)
 def stops_at_a_worse_size(risk, d):
     return first_dip([min(of_sizes(d, [size]), key=risk) for size in range(d + 1)], risk)
 
@@ -512,7 +576,9 @@ def returns_the_risk(risk, d):
     return risk(best_subset(risk, d))
 
 
-@mistake("best_subset", hint="You return the subset together with its risk. Return the subset alone.")
+@mistake(
+    "best_subset", hint="You return the subset together with its risk. Return the subset alone.", slip=True
+)
 def returns_a_pair(risk, d):
     return (best := best_subset(risk, d)), risk(best)
 
@@ -537,17 +603,23 @@ def forward_stops_early(risk, d):
     return with_best(falling_part(forward_stepwise(risk, d)[0], risk), risk)
 
 
-@mistake("forward_stepwise", hint="Your path lacks the empty subset. It comes first, and it can be the best.")
+@mistake(
+    "forward_stepwise",
+    hint="Your path is missing the empty subset. It comes first, and it can be the best.",
+    slip=True,
+)
 def forward_omits_the_empty(risk, d):
     return with_best(forward_stepwise(risk, d)[0][1:], risk)
 
 
-@mistake("forward_stepwise", hint="Your path stops one step short. It ends with all d columns.")
+@mistake(
+    "forward_stepwise", hint="Your path stops one step too early. It ends with all d columns.", slip=True
+)
 def forward_omits_the_full(risk, d):
     return with_best(forward_stepwise(risk, d)[0][:-1], risk)
 
 
-@mistake("forward_stepwise", hint="Your best is never the empty subset. Compare its risk too.")
+@mistake("forward_stepwise", hint="Your best is never the empty subset. Compare its risk too.", slip=True)
 def forward_best_never_empty(risk, d):
     path, _ = forward_stepwise(risk, d)
     return path, min(path[1:], key=risk)
@@ -561,13 +633,19 @@ def forward_best_is_last(risk, d):
     return path, path[-1]
 
 
-@mistake("forward_stepwise", hint="Your best is where the risk first turns up. Compare the whole path.")
+@mistake(
+    "forward_stepwise", hint="Your best is where the risk first rises. Compare the whole path.", slip=True
+)
 def forward_best_is_first_dip(risk, d):
     path, _ = forward_stepwise(risk, d)
     return path, first_dip(path, risk)
 
 
-@mistake("forward_stepwise", hint="Your best is a position in the path. Return the subset that is there.")
+@mistake(
+    "forward_stepwise",
+    hint="Your best is a position in the path. Return the subset that is there.",
+    slip=True,
+)
 def forward_best_is_a_position(risk, d):
     path, best = forward_stepwise(risk, d)
     return path, path.index(best)
@@ -595,6 +673,7 @@ def forward_copies_only_the_start(risk, d):
     "forward_stepwise",
     hint="Your best is right, but every entry of your path is the full subset: you store one list, and go on "
     "changing it. Store copies.",
+    slip=True,
 )
 def forward_copies_only_the_best(risk, d):
     return [range(d)] * (d + 1), forward_stepwise(risk, d)[1]
@@ -605,18 +684,18 @@ def forward_best_before_path(risk, d):
     return forward_stepwise(risk, d)[::-1]
 
 
-@mistake("forward_stepwise", hint="Your best is the least risk. Return the subset that has it.")
+@mistake("forward_stepwise", hint="Your best is the least risk. Return the subset that has it.", slip=True)
 def forward_best_is_a_risk(risk, d):
     path, best = forward_stepwise(risk, d)
     return path, risk(best)
 
 
-@mistake("forward_stepwise", hint=CLOSE)
+@mistake("forward_stepwise", hint=CLOSE, slip=True)
 def forward_blurs_close_risks(risk, d):
     return forward_stepwise(rounded(risk), d)
 
 
-@mistake("forward_stepwise", hint=HUGE)
+@mistake("forward_stepwise", hint=HUGE, slip=True)
 def forward_record_starts_finite(risk, d):
     path, best = forward_stepwise(risk, d)
     return path, best if risk(best) < 1e9 else None
@@ -649,23 +728,27 @@ def backward_stops_early(risk, d):
     return with_best(falling_part(backward_stepwise(risk, d)[0], risk), risk)
 
 
-@mistake("backward_stepwise", hint="Your path stops at one column. It ends with the empty subset.")
+@mistake("backward_stepwise", hint="Your path stops at one column. It ends with the empty subset.", slip=True)
 def backward_omits_the_empty(risk, d):
     return with_best(backward_stepwise(risk, d)[0][:-1], risk)
 
 
-@mistake("backward_stepwise", hint="Your path lacks the full subset. It comes first, and it can be the best.")
+@mistake(
+    "backward_stepwise",
+    hint="Your path is missing the full subset. It comes first, and it can be the best.",
+    slip=True,
+)
 def backward_omits_the_full(risk, d):
     return with_best(backward_stepwise(risk, d)[0][1:], risk)
 
 
-@mistake("backward_stepwise", hint="Your best is never the full subset. Compare its risk too.")
+@mistake("backward_stepwise", hint="Your best is never the full subset. Compare its risk too.", slip=True)
 def backward_best_never_full(risk, d):
     path, _ = backward_stepwise(risk, d)
     return path, min(path[1:], key=risk)
 
 
-@mistake("backward_stepwise", hint="Your best is never the empty subset. Compare its risk too.")
+@mistake("backward_stepwise", hint="Your best is never the empty subset. Compare its risk too.", slip=True)
 def backward_best_never_empty(risk, d):
     path, _ = backward_stepwise(risk, d)
     return path, min(path[:-1], key=risk)
@@ -678,13 +761,19 @@ def backward_best_is_last(risk, d):
     return backward_stepwise(risk, d)[0], ()
 
 
-@mistake("backward_stepwise", hint="Your best is where the risk first turns up. Compare the whole path.")
+@mistake(
+    "backward_stepwise", hint="Your best is where the risk first rises. Compare the whole path.", slip=True
+)
 def backward_best_is_first_dip(risk, d):
     path, _ = backward_stepwise(risk, d)
     return path, first_dip(path, risk)
 
 
-@mistake("backward_stepwise", hint="Your best is a position in the path. Return the subset that is there.")
+@mistake(
+    "backward_stepwise",
+    hint="Your best is a position in the path. Return the subset that is there.",
+    slip=True,
+)
 def backward_best_is_a_position(risk, d):
     path, best = backward_stepwise(risk, d)
     return path, path.index(best)
@@ -701,7 +790,11 @@ def backward_smallest_change(risk, d):
     return with_best(path, risk)
 
 
-@mistake("backward_stepwise", hint="Your path runs from empty to full. Keep it in the order of the search.")
+@mistake(
+    "backward_stepwise",
+    hint="Your path runs from empty to full. Keep it in the order of the search.",
+    slip=True,
+)
 def backward_path_reversed(risk, d):
     return with_best(backward_stepwise(risk, d)[0][::-1], risk)
 
@@ -721,8 +814,9 @@ def backward_removes_the_best(risk, d):
 
 @mistake(
     "backward_stepwise",
-    hint="Your best is right, but every entry of your path is empty: you store one list, and go on "
-    "changing it. Store copies.",
+    hint="Your best is right, but every entry of your path is empty: you store one list, and go on changing "
+    "it. Store copies.",
+    slip=True,
 )
 def backward_copies_only_the_best(risk, d):
     return [()] * (d + 1), backward_stepwise(risk, d)[1]
@@ -733,18 +827,18 @@ def backward_best_before_path(risk, d):
     return backward_stepwise(risk, d)[::-1]
 
 
-@mistake("backward_stepwise", hint="Your best is the least risk. Return the subset that has it.")
+@mistake("backward_stepwise", hint="Your best is the least risk. Return the subset that has it.", slip=True)
 def backward_best_is_a_risk(risk, d):
     path, best = backward_stepwise(risk, d)
     return path, risk(best)
 
 
-@mistake("backward_stepwise", hint=CLOSE)
+@mistake("backward_stepwise", hint=CLOSE, slip=True)
 def backward_blurs_close_risks(risk, d):
     return backward_stepwise(rounded(risk), d)
 
 
-@mistake("backward_stepwise", hint=HUGE)
+@mistake("backward_stepwise", hint=HUGE, slip=True)
 def backward_record_starts_finite(risk, d):
     path, best = backward_stepwise(risk, d)
     return path, best if risk(best) < 1e9 else None
@@ -752,7 +846,7 @@ def backward_record_starts_finite(risk, d):
 
 @mistake(
     "backward_stepwise",
-    hint="You rank the removals once, from the full subset. Compare them anew each round.",
+    hint="You rank the removals once, from the full subset. Compare them again each round.",
 )
 def backward_ranks_once(risk, d):
     order = sorted(range(d), key=lambda j: risk(set(range(d)) - {j}))
@@ -826,7 +920,7 @@ def additions_come_first(risk, d):
 
 @mistake(
     "bidirectional_stepwise",
-    hint="You make a removal that helps even when an addition would help more, as when the two take turns. "
+    hint="You make a removal that helps even when an addition would help more, as when the two alternate. "
     "Compare both kinds of move together.",
 )
 def takes_turns(risk, d):
@@ -845,6 +939,7 @@ def starts_full(risk, d):
 @mistake(
     "bidirectional_stepwise",
     hint="You always make a first move. Compare it with the empty subset's own risk.",
+    slip=True,
 )
 def always_leaves_the_start(risk, d):
     return settle(lambda s: best_move(risk, s, range(d)), min(of_sizes(d, [1]), key=risk))
@@ -853,13 +948,16 @@ def always_leaves_the_start(risk, d):
 @mistake(
     "bidirectional_stepwise",
     hint="You never return the empty subset. Compare the first move with its risk: it may be the best.",
+    slip=True,
 )
 def never_ends_empty(risk, d):
     return bidirectional_stepwise(lambda subset: risk(subset) if len(subset) else np.inf, d)
 
 
 @mistake(
-    "bidirectional_stepwise", hint="You stop after d moves. Go on for as long as a move lowers the risk."
+    "bidirectional_stepwise",
+    hint="You stop after d moves. Go on for as long as a move lowers the risk.",
+    slip=True,
 )
 def at_most_d_moves(risk, d):
     current = set()
@@ -869,7 +967,9 @@ def at_most_d_moves(risk, d):
 
 
 @mistake(
-    "bidirectional_stepwise", hint="A column that you removed can never return. Try every column each round."
+    "bidirectional_stepwise",
+    hint="A column that you removed can never return. Try every column each round.",
+    slip=True,
 )
 def removal_is_final(risk, d):
     current, allowed = set(), set(range(d))
@@ -878,7 +978,7 @@ def removal_is_final(risk, d):
     return current
 
 
-@mistake("bidirectional_stepwise", hint=CLOSE)
+@mistake("bidirectional_stepwise", hint=CLOSE, slip=True)
 def ignores_small_gains(risk, d):
     return settle(lambda s: moved if risk(moved := best_move(risk, s, range(d))) < risk(s) - 1e-6 else s)
 
@@ -891,19 +991,23 @@ def searches_everything(risk, d):
 
 
 @mistake(
-    "bidirectional_stepwise", hint="You return the subset together with its risk. Return the subset alone."
+    "bidirectional_stepwise",
+    hint="You return the subset together with its risk. Return the subset alone.",
+    slip=True,
 )
 def returns_the_risk_too(risk, d):
     return (reached := bidirectional_stepwise(risk, d)), risk(reached)
 
 
-@mistake("bidirectional_stepwise", hint=HUGE)
+@mistake("bidirectional_stepwise", hint=HUGE, slip=True)
 def moves_only_below_a_record(risk, d):
     return bidirectional_stepwise(risk, d) if risk(()) < 1e9 else ()
 
 
 @mistake(
-    "bidirectional_stepwise", hint="You stop once every column is in. A removal may still lower the risk."
+    "bidirectional_stepwise",
+    hint="You stop once every column is in. A removal may still lower the risk.",
+    slip=True,
 )
 def stops_when_full(risk, d):
     return settle(lambda s: best_move(risk, s, range(d)) if len(s) < d else s)
@@ -911,7 +1015,9 @@ def stops_when_full(risk, d):
 
 @mistake(
     "bidirectional_stepwise",
-    hint="You cut a long search short. Set no limit on the rounds: go on while a move lowers the risk.",
+    hint="You stop a long search too early. Set no limit on the rounds, and continue while a move lowers the "
+    "risk.",
+    slip=True,
 )
 def at_most_2d_moves(risk, d):
     current = set()
