@@ -123,3 +123,22 @@ def test_the_audit_finds_each_kind_of_breach(draft):
     assert "`returns 0.5` earns 4 points" in found
     assert "`median` is wrong, but earns full marks" in found
     assert "`total` is not told apart" in found
+
+
+@pytest.mark.parametrize(("weight", "breach"), [(1, "keeps 33%"), (4, None), (38, "keeps 95%")])
+def test_the_audit_holds_a_slip_to_its_share(draft, weight, breach):
+    edit(draft, "mistakes.py", 'Divide with `/`.")', 'Divide with `/`.", slip=True)')
+    tests = edit(
+        draft, "test_week-1.py", '@exercise("best_constant")', '@exercise("best_constant", weight=2)'
+    )
+    whole_means = f'''
+
+@exercise("best_constant", weight={weight})
+@given(st.integers(2, 99))
+def test_whole_mean(student, c):
+    """The best constant for c - 2, c - 1 and c + 3 is c."""
+    assert_close(student.best_constant(np.array([c - 2, c - 1, c + 3])), c)
+'''
+    tests.write_text(tests.read_text() + whole_means)
+    breaches = [trial.breach for trial in audit_once(draft, "week-1", 0, None, confined=True) if trial.breach]
+    assert [f"is a slip, but {breach}" in found for found in breaches] == ([True] if breach else [])
