@@ -35,9 +35,12 @@ class Observed:
         return cls(reply.value, value, reply.error and reply.error.kinds[0], reply.changed, reply.overflowed)
 
     @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(leaf).all() for leaf in leaves(self.value) if isinstance(leaf, np.ndarray))
+
+    @property
     def broke_down(self) -> bool:
-        finite = all(np.isfinite(leaf).all() for leaf in leaves(self.value) if isinstance(leaf, np.ndarray))
-        return bool(self.error) or self.overflowed or not finite
+        return bool(self.error) or self.overflowed or not self.is_finite
 
 
 @dataclass(frozen=True)

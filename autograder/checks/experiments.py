@@ -74,12 +74,12 @@ def _is_cured_by(evidence: Evidence, change: Callable[[Call], Call | None]) -> b
 def unheeded_argument(evidence: Evidence) -> Named:
     """One, such as a seed, that moves the model's result and never the student's."""
     for name in optional_parameters(evidence.signature):
-        telling = [
-            (bare, seen)
+        moves = (
+            distance(evidence.student(bare).value, seen.value) > 0
             for call, seen, right in evidence.cases
             if (bare := without(evidence.signature, call, name))
             and distance(evidence.model(bare).value, right.value) > SAME
-        ]
-        if telling and all(distance(evidence.student(call).value, seen.value) == 0 for call, seen in telling):
+        )
+        if not next(moves, True) and not any(moves):
             return "ignored_argument", Message("Your result is the same whatever `{name}` is.", name=name)
     return None

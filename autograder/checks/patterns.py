@@ -17,17 +17,12 @@ _PER_ROW = Message(
 
 
 def recognise(evidence: Evidence) -> Named:
-    rules = (
-        _no_return,
-        _order,
-        _factor,
-        _shape,
-        _truncation,
-        _rounding,
-        _ignored_argument,
-        _overflow,
-        _changed_argument,
-    )
+    return reshaping(evidence) or _ignored_argument(evidence) or overflow(evidence)
+
+
+def reshaping(evidence: Evidence) -> Named:
+    """The mistakes that turn each right result into the wrong one by a fixed rule."""
+    rules = (_no_return, _order, _factor, _shape, _truncation, _rounding)
     return next(filter(None, (rule(evidence) for rule in rules)), None)
 
 
@@ -218,23 +213,27 @@ def _ignored_argument(evidence: Evidence) -> Named:
     return None
 
 
-def _overflow(evidence: Evidence) -> Named:
-    overflows = any(seen.overflowed and not right.overflowed for _, seen, right in evidence.cases)
+def overflow(evidence: Evidence) -> Named:
+    """A warning beside a wrong result is no proof: the overflow must have spoilt that very result."""
+
+    def is_spoilt(seen: Observed) -> bool:
+        return seen.overflowed and (seen.error == "OverflowError" or not seen.is_finite)
+
     if (
-        overflows
-        and all(seen.broke_down for _, seen, _ in evidence.wrong)
+        any(seen.overflowed and not right.overflowed for _, seen, right in evidence.cases)
+        and all(is_spoilt(seen) for _, seen, _ in evidence.wrong)
         and len(evidence.wrong) < len(evidence.cases)
     ):
         return "overflow", (
             Message(
-                "Your function is right for moderate inputs, but overflows for large ones. Find the step that"
-                " has to hold a huge number, and keep that number from arising."
+                "Your function overflows for large inputs. Find the step that has to hold a huge number, and "
+                "keep that number from arising."
             )
         )
     return None
 
 
-def _changed_argument(evidence: Evidence) -> Named:
+def changed_argument(evidence: Evidence) -> Named:
     for call, seen, _ in evidence.cases:
         if seen.changed:
             name = argument_name(evidence.signature, call, seen.changed[0])

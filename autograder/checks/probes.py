@@ -27,6 +27,8 @@ class Comparison:
     mistakes: list[Mistake]
     canonical: Callable[..., Any] | None
     traits: Callable[..., Any] | None
+    # Given two entries' names, a function with both mistakes. Only the grader has the code for that.
+    nest: Callable[[str, str], Callee | None] | None = None
 
     def observe(self, callee: Callee, call: Call) -> Observed:
         return Observed.of(callee.call(call), self.canonical)
@@ -86,3 +88,6 @@ class Probes:
         """A fixed sample, and the failing examples, as a mistake may show on those alone."""
         failing = [self._by_test[test].get(at) for test, calls in failures for at in calls[-PER_FAILURE:]]
         return list(dict.fromkeys([*self._sample, *filter(None, failing)]))
+
+    def of_tests(self, failures: Iterable[Place]) -> set[Probe]:
+        return {probe for test, _ in failures for probe in self._by_test[test].values()}

@@ -20,6 +20,58 @@ def render_call(call: Call) -> str:
     )
 
 
+def render_change(call: Call, position: int, name: str) -> str:
+    """Lines that end by showing the argument as the call has left it."""
+    before, using = f"{name} = {_literal(call.values[position])}", _with_text(call, position, name)
+    return f"{before}\n{render_call(using)}\n{name}"
+
+
+def render_count(call: Call, position: int, name: str) -> str:
+    """Lines that end by showing how often the function that is passed in was called."""
+    counting = _with_text(call, position, f"lambda *args: calls.append(args) or {name}(*args)")
+    return f"{name} = {_literal(call.values[position])}\ncalls = []\n{render_call(counting)}\nlen(calls)"
+
+
+class _Text(str):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _with_text(call: Call, position: int, text: str) -> Call:
+    values = [_Text(text) if at == position else value for at, value in enumerate(call.values)]
+    given = len(call.args)
+    return Call(call.name, tuple(values[:given]), dict(zip(call.kwargs, values[given:], strict=True)))
+
+
+def render_difference(call: Call, found: Any, wanted: Any) -> tuple[str, str, str]:
+    """The call and the two results. Where these would look the same, it is the entry that differs most."""
+    text, shown = render_call(call), (render_value(found), render_value(wanted))
+    if shown[0] != shown[1] or not (place := _widest_gap(found, wanted)):
+        return text, *shown
+    _, path, a, b = place
+    return f"float({text}{path})", repr(a), repr(b)
+
+
+def _widest_gap(found: Any, wanted: Any) -> tuple[float, str, float, float] | None:
+    """Its size, the subscripts that lead to it, and the two numbers."""
+    if isinstance(found, np.ndarray) and isinstance(wanted, np.ndarray) and found.shape == wanted.shape:
+        if not (found.size and found.dtype.kind in "biuf" and wanted.dtype.kind in "biuf"):
+            return None
+        gaps = np.nan_to_num(np.abs(1.0 * found - wanted)) + (np.isnan(1.0 * found) != np.isnan(1.0 * wanted))
+        at = tuple(map(int, np.unravel_index(gaps.argmax(), gaps.shape)))
+        path = "".join(f"[{index}]" for index in at)
+        return (float(gaps[at]), path, float(found[at]), float(wanted[at])) if gaps[at] else None
+    keys: Any = ()
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        keys = [key for key in wanted if key in found]
+    elif isinstance(found, list | tuple) and isinstance(wanted, list | tuple):
+        keys = range(min(len(found), len(wanted)))
+    elif isinstance(found, float | np.floating) and isinstance(wanted, float | np.floating):
+        return _widest_gap(np.asarray(found), np.asarray(wanted))
+    places = ((key, _widest_gap(found[key], wanted[key])) for key in keys)
+    return max(((at[0], f"[{key!r}]{at[1]}", at[2], at[3]) for key, at in places if at), default=None)
+
+
 def _literal(value: Any) -> str:
     """Every digit is kept, so that the pasted call fails as the hidden one did."""
     if isinstance(value, Lambda):

@@ -54,7 +54,9 @@ def demo(
 def _findings(result: "Result | None") -> tuple[str, str]:
     if result is None or result.status == "unreadable":
         return "", "unreadable" if result else "missing"
-    lost = [f"{e.name}: {e.mistake or e.status}" for e in result.exercises if e.status != "passed"]
+    lost = [
+        f"{e.name}: {' and '.join(e.mistakes) or e.status}" for e in result.exercises if e.status != "passed"
+    ]
     if all(exercise.status == "missing" for exercise in result.exercises):
         lost = ["nothing is written yet"]
     lost[NAMED:] = [f"and {len(lost) - NAMED} more"] if len(lost) > NAMED else []

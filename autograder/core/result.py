@@ -53,6 +53,11 @@ class Check(Record):
     raised: bool = False
 
 
+class NamedMistake(Record):
+    name: str
+    hint: Stored
+
+
 class ExerciseResult(Record):
     name: str
     status: ExerciseStatus
@@ -61,6 +66,7 @@ class ExerciseResult(Record):
     mistake: str | None = None
     headline: Stored = NOTHING  # its field `where` quotes the line, which a page shows by itself
     hint: Stored = NOTHING
+    others: tuple[NamedMistake, ...] = ()  # the mistakes after the first
     notes: tuple[Stored, ...] = ()  # on the helpers that it was judged with
     line: SourceLine | None = None
     checks: tuple[Check, ...] = ()
@@ -70,9 +76,18 @@ class ExerciseResult(Record):
     held: Stored = NOTHING  # why the grader could not run it as the student did, so that a person must look
 
     @property
+    def named(self) -> list[NamedMistake]:
+        return [NamedMistake(name=self.mistake, hint=self.hint), *self.others] if self.mistake else []
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [mistake.name for mistake in self.named]
+
+    @property
     def message(self) -> str:
         """All of it in English, for the command line and for markers."""
-        return str(sentences(self.headline, NOTHING if self.hint in self.notes else self.hint, *self.notes))
+        hints = [NOTHING if self.hint in self.notes else self.hint, *(other.hint for other in self.others)]
+        return str(sentences(self.headline, *hints, *self.notes))
 
 
 class Result(Record):
@@ -108,7 +123,7 @@ class Result(Record):
 
     def summary(self, file: str) -> dict[str, Any]:
         """An entry of `linlab score --json`."""
-        fields = ("name", "status", "points", "max_points", "mistake", "message")
+        fields = ("name", "status", "points", "max_points", "mistake", "mistakes", "message")
         return {
             "file": file,
             "assignment": self.assignment,

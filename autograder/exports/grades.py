@@ -138,13 +138,13 @@ def _concerns(standing: Standing) -> dict[str, str]:
     if standing.state != "graded":
         concerns[str(standing.state)] = str(result.reason) if result else ""
     elif result:
-        pending = {name: mark for name, mark in standing.marks.items() if mark.pending}
+        pending = [(standing.labels.get(n, n), mark) for n, mark in standing.marks.items() if mark.pending]
         found = {
             "repaired": str(sentences(*result.repairs)),
             "timed out": ", ".join(e.name for e in result.exercises if e.status == "timeout"),
             "stopped by the sandbox": str(sentences(*result.stopped)),
-            "awaiting marks": ", ".join(name for name, mark in pending.items() if mark.is_unmarked),
-            "changed since marked": ", ".join(n for n, mark in pending.items() if not mark.is_unmarked),
+            "awaiting marks": ", ".join(name for name, mark in pending if mark.is_unmarked),
+            "changed since marked": ", ".join(n for n, mark in pending if not mark.is_unmarked),
         }
         concerns |= {concern: details for concern, details in found.items() if details}
     if standing.deadline and standing.state != "missing":

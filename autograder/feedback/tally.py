@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from autograder.core.result import ExerciseResult
+from autograder.core.result import ExerciseResult, NamedMistake
 from autograder.gradebook.standing import Standing, Student
 
 
@@ -12,6 +12,7 @@ class Group:
     """Students who went wrong in the same way on one exercise."""
 
     example: ExerciseResult  # the first student's
+    mistake: NamedMistake | None
     students: list[Student] = field(default_factory=list)
     lost: float = 0.0
 
@@ -91,16 +92,17 @@ class Tally:
         if exercise.status in ("passed", "missing") or not (exercise.mistake or exercise.behaviour):
             return
         # A general diagnosis has one name for several mistakes, such as the factors 2 and N.
-        way = (exercise.mistake, str(exercise.hint)) if exercise.mistake else (exercise.behaviour,)
-        group = self.groups.setdefault((exercise.name, *way), Group(exercise))
-        group.students.append(student)
-        group.lost += exercise.max_points - exercise.points
+        ways = {(mistake.name, str(mistake.hint)): mistake for mistake in exercise.named}
+        for way in ways or [("", exercise.behaviour)]:
+            group = self.groups.setdefault((exercise.name, *way), Group(exercise, ways.get(way)))
+            group.students.append(student)
+            group.lost += exercise.max_points - exercise.points
 
     def mistakes(self) -> list[Group]:
-        return _largest_first([group for group in self.groups.values() if group.example.mistake])
+        return _largest_first([group for group in self.groups.values() if group.mistake])
 
     def unrecognised(self) -> list[Group]:
-        return _largest_first([g for g in self.groups.values() if not g.example.mistake and g.students[1:]])
+        return _largest_first([g for g in self.groups.values() if not g.mistake and g.students[1:]])
 
 
 def _largest_first(groups: list[Group]) -> list[Group]:

@@ -1,11 +1,13 @@
 """Where each student stands on an assignment. The status, the pages and the export all read this."""
 
+import contextlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeVar
 
+from autograder.core.errors import LinlabError
 from autograder.core.messages import NOTHING, Message
 from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
@@ -74,6 +76,7 @@ class Standing:
     team: Team | None = None  # of two or more
     partners: list[Student] = field(default_factory=list)
     is_claimed: bool = False  # the work is a classmate's, who names this student; its page is not theirs yet
+    labels: dict[str, str] = field(default_factory=dict)  # what the notebook calls its written questions
 
     @property
     def is_final(self) -> bool:
@@ -124,6 +127,9 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
     everyone = {*known, *authors(course, assignment), *teams.by_id, *teams.claims}.difference(teams.folders)
     most, order = max_points(db, assignment), cell_order(course, assignment)
     rules = open_assignment(course, assignment).fingerprint() if graded else ""
+    labels = {}
+    with contextlib.suppress(LinlabError):  # the status must still be shown while a master is being edited
+        labels = open_assignment(course, assignment).outline().labels
     for student in sorted(everyone):
         work, claim = find_submission(course, assignment, student), teams.claims.get(student)
         deadline, accepted, source = work.deadline, work.history.accepted, student
@@ -138,7 +144,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
         result = load_result(db, assignment, source) if stamp else None
         comments = _comments(db, assignment, source)
         marks = _in_order(_marks(db, assignment, source, comments), order)
-        holds = [*work.holds, *(_holds(result, marks, stamp.hand_in) if stamp and result else ())]
+        holds = [*work.holds, *(_holds(result, marks, stamp.hand_in, labels) if stamp and result else ())]
         holds = [hold for hold in holds if hold.key not in work.history.accepted]
         notes = work.notes + (
             work.history.latest(course.settings.time_zone).remarks if work.history.receipts else []
@@ -166,6 +172,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
             team=team if partners else None,
             partners=partners,
             is_claimed=source != student,
+            labels=labels,
         )
 
 
@@ -184,13 +191,13 @@ def once_for_each_team(everyone: Iterable[Standing]) -> Iterator[Standing]:
     yield from (standing for team, standing in adjusted.items() if team not in seen)
 
 
-def _holds(result: Result, marks: dict[str, Mark], hand_in: str) -> Iterator[Hold]:
+def _holds(result: Result, marks: dict[str, Mark], hand_in: str, labels: dict[str, str]) -> Iterator[Hold]:
     unsure = result.held
     for name, mark in marks.items():
         if name in unsure and mark.manual is None and mark.max_points:
             yield code_hold(name, unsure[name], hand_in)
         if mark.manual is not None and round(mark.manual - mark.max_points, 4) > 0:
-            yield mark_hold(name, mark.manual, mark.max_points)
+            yield mark_hold(labels.get(name, name), mark.manual, mark.max_points)
 
 
 def _in_order(cells: dict[str, _Value], order: dict[str, int]) -> dict[str, _Value]:

@@ -44,6 +44,7 @@ class Outline:
     sections: dict[str, str] = field(default_factory=dict)  # by exercise, the part of the lesson to revisit
     prompts: dict[str, str] = field(default_factory=dict)  # by written question
     questions: dict[str, Question] = field(default_factory=dict)  # of a quiz
+    labels: dict[str, str] = field(default_factory=dict)  # by written question, such as "Question 1"
 
 
 class Trial(NamedTuple):

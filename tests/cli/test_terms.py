@@ -110,7 +110,7 @@ def test_a_term_on_moodle(course, cli, follow):
     assert (course.outbox / "perceptron.zip").exists()
     said = follow("From Moodle, in four commands")
     assert len(said) == 4
-    assert f"written answers await a mark: {BIA} ({WRITTEN})" in said[-1]
+    assert f"written answers await a mark: {BIA} (Question 1)" in said[-1]
     assert read_rows(course.outbox / "perceptron-moodle.csv") == [
         {
             "Identificador": "Participante72",
@@ -272,8 +272,8 @@ def test_status_names_everyone_who_needs_a_person(course, cli):
         "stripped": "repaired: ",
         "looping": "timed out: pocket",
         "nosy": "stopped by the sandbox: ",
-        RUI: f"awaiting marks: {WRITTEN}",
-        BIA: f"changed since marked: {WRITTEN}",
+        RUI: "awaiting marks: Question 1",
+        BIA: "changed since marked: Question 1",
     }
     for student, words in expected.items():
         assert re.search(rf"(?m)^{student} .*{words}", said), said

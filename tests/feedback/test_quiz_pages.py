@@ -73,5 +73,8 @@ def test_the_report_gives_item_statistics(quiz, page):
     # The five numbers differ, but each is within the tolerance of one slip.
     counts = page.locator(f"#{NUMBER.id} .share").all_text_contents()
     assert counts == ["5", "5", *["0"] * len(NUMBER.slips[1:])]
+    lures = page.locator("#hardest .lure .prose").all_text_contents()
+    assert lures
+    assert set(lures) <= set(page.locator("#questions .choice .prose").all_text_contents())
     assert page.locator("#suspect a").all_inner_texts() == [MISKEYED.id]
     assert page.locator(".scatter circle").count() == len(QUESTIONS)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from scipy.stats import pearsonr
-from support import linlab, master, model
+from support import linlab, master, model, notebook, submit, variant
 
 from autograder.feedback.measures import difficulty, discrimination, spread
+from autograder.feedback.pages import write_pages
 from autograder.feedback.report import write_report
 from autograder.feedback.tally import ExerciseTally
 from autograder.feedback.templating import percent
@@ -28,6 +29,7 @@ def test_everyone_is_counted_once(report):
     assert words(report.locator("#states")) == "5 graded · 1 unreadable · 1 not handed in"
     assert sum(map(int, report.locator("#scores .value").all_text_contents())) == 5
     assert "0 marked, 3 waiting, 2 blank" in words(report.locator("#written"))
+    assert words(report.locator("#written .name").first) == "Question 1"
 
 
 def test_the_commonest_mistake_comes_first_with_its_section(report):
@@ -99,3 +101,15 @@ def test_item_statistics_agree_with_scipy():
 
 def test_a_share_is_not_rounded_to_everybody_or_nobody():
     assert [percent(share) for share in (0, 0.001, 0.5, 0.999, 1)] == ["0%", "1%", "50%", "99%", "100%"]
+
+
+def test_an_answer_with_two_mistakes_counts_for_each_and_its_page_shows_both(course, grade_all, page):
+    both = "def margin_update(w, x, y, rate=1.0):\n    return w + y * x if y * (w @ x) < 0 else w"
+    submit(course, "both", notebook(margin_update=both))
+    submit(course, "one", notebook(margin_update=variant("ignores_zero_margin")))
+    grade_all(course, "perceptron")
+    page.goto(write_report(course, "perceptron").as_uri())
+    assert page.locator(".mistake summary b").all_inner_texts() == ["2", "1"]
+    page.goto(write_pages(course, "perceptron")["both"].as_uri())
+    assert page.locator("#margin_update .callout li").count() == 2
+    assert page.locator("#reading_the_bound h3").inner_text() == "Question 1"

@@ -3,7 +3,7 @@
 import ast
 import inspect
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from autograder.course.layout import Course
 from autograder.course.master import Exercise, Master
 from autograder.kinds.lesson.catalogue import Catalogue, model_namespace, read_catalogue
 from autograder.kinds.lesson.examples import Drawn
+from autograder.kinds.lesson.nesting import nested
 from autograder.kinds.lesson.replay import Failure, replay
 from autograder.kinds.lesson.suite import Property, collect, explain
 from autograder.sandbox.replies import Local
@@ -144,7 +145,8 @@ class ExerciseTests:
     def diagnostician(self) -> Diagnostician:
         name, catalogue = self.exercise.name, self.mistakes
         known = [Mistake(v.name, Message(v.hint), Local({name: v.function})) for v in catalogue.of(name)]
-        comparison = Comparison(known, catalogue.compared_by.get(name), catalogue.traits.get(name))
+        nest = partial(nested, catalogue, name)
+        comparison = Comparison(known, catalogue.compared_by.get(name), catalogue.traits.get(name), nest)
         signature = inspect.signature(self.model[name])
         return Diagnostician(name, signature, Local(self.model), comparison, self.prove_model())
 

@@ -2,12 +2,15 @@
 
 import ast
 import contextlib
+import pickle
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from autograder.checks.calls import Stopped
+from autograder.checks.calls import Call, Stopped
 from autograder.checks.diagnose import Diagnosis
+from autograder.checks.render import render_call
 from autograder.core import chunks
 from autograder.core.messages import NOTHING, Message
 from autograder.core.result import ExerciseResult
@@ -138,7 +141,7 @@ def _try(suite: ExerciseTests, session: Session) -> Attempt:
             session.begin()
             attempt = suite.attempt(session)
         except Stopped as stop:
-            attempt = Attempt({suite.tests[0].id: Failure(NOTHING, [], 0, stop=stop)})
+            attempt = Attempt({suite.tests[0].id: Failure(NOTHING, [], b"", stop=stop)})
     attempt.cpu_seconds = session.cpu_used
     return attempt
 
@@ -150,7 +153,7 @@ def _explain(suite: ExerciseTests, attempt: Attempt, session: Session, diagnose:
         if diagnose and not attempt.is_perfect:
             diagnostician = suite.diagnostician
             failure = attempt.first_failure
-            if not (attempt.banned or never_ran(name, attempt) or (failure and failure.stop)):
+            if not (never_ran(name, attempt) or (failure and failure.stop)):
                 with contextlib.suppress(Stopped):
                     session.begin()
                     diagnosis = diagnostician.diagnose(session, attempt.places)
@@ -162,14 +165,23 @@ def _explain(suite: ExerciseTests, attempt: Attempt, session: Session, diagnose:
 
 
 def _shrink(suite: ExerciseTests, attempt: Attempt, session: Session) -> None:
+    """Look for a failing example with fewer and rounder numbers."""
     for test in suite.tests:
-        if failure := attempt.failures.get(test.id):
-            smaller = [example for example in suite.drawn[test.id][1] if len(example) < failure.size]
-            found = replay(test, smaller, session).failure
+        if (failure := attempt.failures.get(test.id)) and test.is_drawn:
+            graded, spares = suite.drawn[test.id]
+            untried = [example for example in graded if len(example) > len(failure.example)]
+            plainer = [e for e in [*untried, *spares] if _digits(e) < _digits(failure.example)]
+            found = replay(test, sorted(plainer, key=_digits), session).failure
             if found and found.stop:
                 return
             if found and _kind_of(found) == _kind_of(failure):
                 attempt.failures[test.id] = found
+
+
+@lru_cache(maxsize=4096)
+def _digits(example: bytes) -> int:
+    """About how long its numbers are in print."""
+    return len(render_call(Call("", (), pickle.loads(example))).replace(" ", "")) + len(example) // 8
 
 
 def _kind_of(failure: Failure) -> object:

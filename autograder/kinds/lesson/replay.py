@@ -18,7 +18,7 @@ from autograder.kinds.lesson.suite import Property
 class Failure:
     message: Message  # what the test found, unless the function raised or was stopped
     history: CallLog  # the calls of the failing example
-    size: int
+    example: bytes
     error: Error | None = None
     stop: Stopped | None = None
     pending: Call | None = None  # the call that had to be stopped
@@ -39,7 +39,7 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
     for example in examples:
         student = StudentProxy(callee)
         arguments = pickle.loads(example)
-        history, size = student._history, len(example)
+        history = student._history
         try:
             with noting_shapes() as notes:
                 test.body(student=student, **test.fixtures, **arguments)
@@ -48,20 +48,20 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
         except (GraderFault, OSError):
             raise
         except Stopped as stop:
-            outcome.failure = Failure(NOTHING, history, size, stop=stop, pending=student._pending)
+            outcome.failure = Failure(NOTHING, history, example, stop=stop, pending=student._pending)
         except StudentError as error:
-            outcome.failure = Failure(NOTHING, history, size, error=history[-1][1].error, raised=error)
+            outcome.failure = Failure(NOTHING, history, example, error=history[-1][1].error, raised=error)
         except AssertionError as error:
             ours = error.args and isinstance(error.args[0], Message)
             message = error.args[0] if ours else Message(str(error).strip()[:500])
-            outcome.failure = Failure(message, history, size, raised=error)
+            outcome.failure = Failure(message, history, example, raised=error)
         except pytest.fail.Exception as error:
             message = Message("it raised no error") if _is_from_raises(error) else Message(str(error))
-            outcome.failure = Failure(message, history, size, raised=error)
+            outcome.failure = Failure(message, history, example, raised=error)
         except Exception as error:
             # The student's doing only if the model solution passes this test, which the judge makes sure of.
             outcome.failure = Failure(
-                Message("the result is not in the form asked for"), history, size, raised=error
+                Message("the result is not in the form asked for"), history, example, raised=error
             )
         before = len(outcome.history)
         outcome.history += history
@@ -70,7 +70,7 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
             outcome.failure = replace(outcome.failure, positions=positions)
             break
         if notes and not misshapen:
-            misshapen = Failure(notes[0], history, size, positions=positions, only_shape=True)
+            misshapen = Failure(notes[0], history, example, positions=positions, only_shape=True)
     outcome.failure = outcome.failure or misshapen
     return outcome
 

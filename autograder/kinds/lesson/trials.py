@@ -11,6 +11,7 @@ from autograder.kinds.lesson.examples import Source, draw, examples_for
 from autograder.kinds.lesson.exercise import ExerciseTests
 from autograder.kinds.lesson.judge import Judge, Judged
 from autograder.kinds.lesson.lazy import lazy_answers
+from autograder.kinds.lesson.pasting import unshown
 from autograder.kinds.protocol import AnswerKind, Answers, Trial
 from autograder.kinds.shared.grading import require_exercise
 from autograder.kinds.shared.program import Program
@@ -34,6 +35,8 @@ def run_trials(
             breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
             if any(variant.slip and variant.name == label for variant in suite.mistakes.of(name)):
                 breach = breach or _unfair_to_a_slip(judged)
+            if kind == "mistake" and not breach:
+                breach = unshown(judged.result, program, suite, master, server)
             tests, cpu = tuple(test.id for test in suite.tests), judged.attempt.cpu_seconds
             caught = tuple(test for test, failure in judged.attempt.failures.items() if failure)
             trials.append(Trial(master.name, name, seed, kind, label, breach, tests, caught, cpu))
@@ -77,8 +80,9 @@ def _breach(kind: AnswerKind, label: str, judged: Judged, cpu_limit: float) -> s
         return f"earns {result.points:g} points, by passing {', '.join(passed)}."
     if kind == "mistake" and result.status == "passed":
         return "is wrong, but earns full marks."
-    if kind == "mistake" and result.mistake != label:
-        return f"is not told apart: it is diagnosed as {result.mistake or 'nothing'} ({result.message})"
+    if kind == "mistake" and result.mistakes != [label]:
+        named = " and ".join(result.mistakes) or "nothing"
+        return f"is not told apart: it is diagnosed as {named} ({result.message})"
     return ""
 
 

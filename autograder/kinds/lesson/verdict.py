@@ -1,18 +1,15 @@
 """Putting an attempt into the words that the student reads."""
 
-from typing import Any
-
-from autograder.checks.calls import Call, Error, Reply
+from autograder.checks.calls import Error
 from autograder.checks.diagnose import Diagnosis
-from autograder.checks.evidence import Observed, argument_name
-from autograder.checks.render import is_pasteable, render_call, render_value
-from autograder.core.messages import NOTHING, Message, sentences, verbatim
-from autograder.core.result import Check, ExerciseResult, ExerciseStatus, SourceLine
+from autograder.checks.evidence import argument_name
+from autograder.core.messages import NOTHING, Message, sentences
+from autograder.core.result import Check, ExerciseResult, ExerciseStatus, NamedMistake, SourceLine
 from autograder.kinds.lesson.exercise import Attempt, ExerciseTests
 from autograder.kinds.lesson.holds import hold_of_attempt
 from autograder.kinds.lesson.replay import Failure
+from autograder.kinds.lesson.showing import show_change, show_failure
 from autograder.kinds.shared.program import Program
-from autograder.sandbox.replies import Local
 
 Headline = tuple[ExerciseStatus, Message, SourceLine | None]
 _NEAR = Message(
@@ -27,14 +24,21 @@ def verdict(suite: ExerciseTests, attempt: Attempt, program: Program, diagnosis:
     if attempt.changed:
         call, reply = attempt.changed
         name = argument_name(suite.diagnostician.signature, call, reply.changed[0])
-        title, message = (
-            Message("The arguments are left as they were."),
-            Message("The call changed `{name}`.", name=name),
+        checks.append(
+            Check(
+                title=Message("The arguments are left as they were."),
+                passed=False,
+                message=Message("The call changed `{name}`.", name=name),
+                **show_change(call, reply.changed[0], name),
+            )
         )
-        checks.append(Check(title=title, passed=False, message=message, call=render_call(call)))
     status, message, line = _headline(suite, attempt, program, checks)
     if attempt.banned:
-        diagnosis = Diagnosis("banned_call", Message("The text above the exercise says what to use instead."))
+        hint = Message(
+            "`{banned}` is not allowed here. The text above the exercise says what to use instead.",
+            banned=attempt.banned,
+        )
+        diagnosis = Diagnosis.of([("banned_call", hint), *diagnosis.names])
     elif attempt.near and not diagnosis.mistake and attempt.near == _failed_tests(attempt):
         diagnosis = Diagnosis("last_digits", _NEAR)
     elif variable := _lesson_variable(suite, attempt, program):
@@ -55,6 +59,7 @@ def verdict(suite: ExerciseTests, attempt: Attempt, program: Program, diagnosis:
         max_points=exercise.points,
         mistake=diagnosis.mistake,
         hint=diagnosis.hint,
+        others=tuple(NamedMistake(name=name, hint=hint) for name, hint in diagnosis.others),
         headline=message,
         line=line,
         checks=() if attempt.banned or never_ran(exercise.name, attempt) else tuple(checks),
@@ -94,8 +99,9 @@ def where(line: SourceLine | None) -> Message:
 def _headline(suite: ExerciseTests, attempt: Attempt, program: Program, checks: list[Check]) -> Headline:
     name, failure = suite.exercise.name, attempt.first_failure
     if attempt.banned:
-        message = Message("{name} calls {banned}, which this exercise does not allow.")
-        return "failed", message.with_fields(name=name, banned=attempt.banned), None
+        line = program.line_calling(attempt.banned, name)
+        message = Message("{name} calls {banned}, which this exercise does not allow{where}.")
+        return "failed", message.with_fields(name=name, banned=attempt.banned, where=where(line)), line
     if attempt.is_perfect:
         return "passed", NOTHING, None
     if failure and (stop := failure.stop):
@@ -151,14 +157,8 @@ def _check(suite: ExerciseTests, title: Message, attempt: Attempt, test: str) ->
         )
     if (failure := attempt.failures[test]) is None:
         return Check(title=title, passed=True)
-    (call, reply), message = _telling_call(suite, failure), _finding(suite, failure)
-    shown: dict[str, Any] = {"call": render_call(call)} if call else {}
-    if call and is_pasteable(call):
-        shown |= {"got": _outcome(reply), "expected": _outcome(Local(suite.model).call(call), True)}
-    elif call:
-        message = sentences(
-            message, Message("The input is too large to print; the call below has the same size.")
-        )
+    shown, remark = show_failure(suite, failure)
+    message = sentences(_finding(suite, failure), remark) if remark else _finding(suite, failure)
     return Check(title=title, passed=False, message=message, raised=bool(failure.error), **shown)
 
 
@@ -171,25 +171,3 @@ def _finding(suite: ExerciseTests, failure: Failure) -> Message:
     is_word = (first := text.partition(" ")[0]).isalpha() and first not in suite.identifiers
     key = ("{found:capital}" if is_word else "{found}") + "." * (not text.endswith((".", "?", "!")))
     return Message(key, found=found) if text else NOTHING
-
-
-def _telling_call(suite: ExerciseTests, failure: Failure) -> tuple[Call | None, Reply | None]:
-    """Of a failing example's calls, the first whose result is not the model solution's."""
-    if failure.stop or not failure.history:
-        return failure.pending, None
-    if not failure.error:
-        for call, reply in failure.history[:-1]:
-            if suite.diagnostician.differs(
-                call, Observed.of(reply, suite.mistakes.compared_by.get(call.name))
-            ):
-                return call, reply
-    return failure.history[-1]
-
-
-def _outcome(reply: Reply | None, is_model: bool = False) -> Message:
-    if reply is None:
-        return NOTHING
-    if reply.error:
-        return Message("a {error}", error=reply.error.kinds[0]) if is_model else verbatim(str(reply.error))
-    warned = [Message("Warning: {text}", text=text) for text in reply.warnings[: 0 if is_model else 2]]
-    return Message("{lines:\n}", lines=[render_value(reply.value), *warned])

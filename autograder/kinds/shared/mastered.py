@@ -29,6 +29,7 @@ from autograder.sandbox.libraries import require_installed
 
 # A caption may come before a question, which opens with a bold label that has its points in brackets.
 _LABEL = re.compile(r"(?m)^(?=\*\*[^*\n]*\(\d)")
+_LABEL_TEXT = re.compile(r"\*\*([^*\n]+?) *\(\d")
 
 
 class MasteredAssignment(Assignment):
@@ -61,7 +62,9 @@ class MasteredAssignment(Assignment):
             for before, cell in pairwise(master.cells)
             if cell.role == "written" and before.role == "text"
         }
-        return Outline(self.course.settings.course_id, self.name, master.title, sections, prompts)
+        labels = {name: found[1] for name, text in prompts.items() if (found := _LABEL_TEXT.match(text))}
+        course = self.course.settings.course_id
+        return Outline(course, self.name, master.title, sections, prompts, labels=labels)
 
     def _build(
         self,

@@ -45,6 +45,22 @@ class Program:
         whiles = tuple(frame for is_while, frame in loops if is_while)
         return self.line_at(whiles or tuple(frame for _, frame in reversed(loops))) or self.line_at(frames)
 
+    def line_calling(self, function: str, caller: str) -> SourceLine | None:
+        """Where the code behind `caller` calls a library's function, or else gives it another name."""
+        word, behind = re.escape(function.rpartition(".")[2]), self.code_behind(caller).split("\n")
+        lines = [
+            (Frame(cell, number, ""), text.partition("#")[0])
+            for cell, code in reversed([*enumerate(self.cells)])
+            for number, text in enumerate(code.text.split("\n"), 1)
+            if text in behind and not code.given
+        ]
+        own = [(at, text) for at, text in lines if f"def {caller}(" in self.cells[at.cell].text]
+        for pattern in (rf"(?<!def )\b{word} *\(", rf"(\.|import .*)\b{word}\b"):
+            for frame, text in own + lines:
+                if re.search(pattern, text):
+                    return self.line_at((frame,))
+        return None
+
     def causes_of(self, error: Error) -> list[Error]:
         """`error`, then the failure that left its name undefined, and so on back."""
         chain = [error]
