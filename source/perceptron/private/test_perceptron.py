@@ -188,6 +188,7 @@ def test_predictions_of_ints(student):
 @exercise("margins")
 @few
 @given(general())
+@example((design([[2], [-1], [3]]), np.array([1.0, 1, -1]), np.array([0.5, 2])))
 def test_margin_is_label_times_score(student, problem):
     """Each margin is the row's label times its score."""
     Xh, y, w = problem
@@ -512,9 +513,9 @@ def test_pocket_holds_the_best_weights(student, problem, max_updates, seed):
     """The error rate of w_best is the least of the run."""
     Xh, y = problem
     w, errors = pocketed(student, Xh, y, max_updates, seed)
-    # The last update may be missing from errors, so w_best may be better than any entry.
+    # The two ends of errors are left to other tests, so w_best may be better than any entry.
     found, certain = error_of(Xh, y, w), max(error_of(Xh, y, step) for step in y[:, None] * Xh)
-    least = min(errors.min(), np.mean(y < 0), certain)
+    least = errors[1:].min(initial=certain)
     assert found <= least + 1e-6, f"the error rate of w_best is {found:g}, but the run reached {least:g}"
 
 

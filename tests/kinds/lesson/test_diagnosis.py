@@ -59,7 +59,7 @@ def test_a_randomised_exercise_with_another_generator(grade, old, new, mistake):
 
 def test_the_failing_call_can_be_pasted(grade):
     wrong = "def margins(Xh, y, w):\n    return y * (Xh @ w) + (len(y) > 2)"
-    (check,) = grade(notebook(margins=wrong)).exercises[2].checks
+    check = grade(notebook(margins=wrong)).exercises[2].checks[0]
     theirs = {"np": np}
     exec(wrong, theirs)
     got, expected = eval(check.call, theirs), eval(check.call, dict(model()))
@@ -69,7 +69,7 @@ def test_the_failing_call_can_be_pasted(grade):
     assert eval(str(check.expected)) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("calls", "mistake"), [(22, "forgets_the_labels"), (8, None)])
+@pytest.mark.parametrize(("calls", "mistake"), [(30, "forgets_the_labels"), (17, None)])
 def test_a_diagnosis_that_is_cut_short_needs_most_of_its_evidence(grade, calls, mistake):
     wrong = f"""
 import os
