@@ -509,6 +509,7 @@ def test_separable_data_reach_zero(student, problem, seed):
 @some
 @given(inseparable(), st.integers(3, 12), SEEDS)
 @example((design([[2], [-2]]), np.array([1.0, -1])), 3, 0)
+@example((design([[2], [-2]]), np.array([-1.0, 1])), 3, 0)
 def test_pocket_holds_the_best_weights(student, problem, max_updates, seed):
     """The error rate of w_best is the least of the run."""
     Xh, y = problem
