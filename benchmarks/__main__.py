@@ -17,6 +17,7 @@ from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
 from benchmarks.classes import Submissions, make_class
+from benchmarks.marking import show_marking
 from benchmarks.measure import Cost, measure
 from benchmarks.stock import grade_with_stock
 
@@ -43,6 +44,8 @@ def main(
                 show_growth(
                     term, students, run_term(make_class(Path(scratch, "large"), name, large)[0], name), large
                 )
+    if large:
+        show_marking(students, large)
 
 
 def run_term(course: Course, name: str) -> dict[str, Cost]:

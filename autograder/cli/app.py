@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, demo, doctor, grading, term
+from autograder.cli import authoring, demo, doctor, grading, marking, term
 from autograder.core.errors import LinlabError
 from autograder.core.processes import ONE_THREAD
 from autograder.core.system import SEE_DOCTOR, refuse_windows
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, authoring.init, term.roster, term.release, term.collect, grading.grade),
-    *(term.status, grading.accept, term.feedback, term.report, term.export),
+    *(term.status, marking.mark, grading.accept, term.feedback, term.report, term.export),
     *(grading.score, authoring.new, authoring.build, authoring.audit),
     *(authoring.update, doctor.doctor),
 ):

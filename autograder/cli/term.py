@@ -4,7 +4,7 @@ from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -19,6 +19,7 @@ from autograder.cli.console import (
     warn,
     warn_if_public,
 )
+from autograder.cli.marking import export_sources, show_same_words
 from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Format(StrEnum):
     MOODLE = "moodle"
     CANVAS = "canvas"
     MOODLE_XML = "moodle-xml"
+    SOURCES = "sources"
 
 
 OneSection = Annotated[str | None, typer.Option(metavar="NAME", help="Only this section of the roster.")]
@@ -148,8 +150,11 @@ def status(assignment: AnyAssignment = None, section: OneSection = None) -> None
                 ((s, lines[s].student.name, lines[s].score, "\n".join(n)) for s, n in found.notes.items()),
             )
         say(found.summary)
+        if found.grades.having("awaiting marks") or found.grades.having("changed since marked"):
+            say(f"To mark the written answers, run `linlab mark {name}`.")
         if found.grades.having("held"):
             say(f"To let held work count as it stands, run `linlab accept {name} ID`.")
+        show_same_words(course, name)
         _warn_of(found.grades.setting_doubts())
 
 
@@ -199,11 +204,14 @@ def export(
 ) -> None:
     """Write grades for a spreadsheet, Moodle or Canvas.
 
-    With --format moodle-xml, write a quiz's questions instead.
+    With --format moodle-xml, write a quiz's questions instead. With --format sources, write each student's
+    own code and text to a folder, for a similarity checker.
     """
+    if form == Format.SOURCES:
+        return export_sources(assignment, to)
     from autograder.exports.export import export
 
-    exported = export(this_term(), assignment, form.value, to, provisional)
+    exported = export(this_term(), assignment, cast(Any, form.value), to, provisional)
     _warn_of(exported.warnings)
     for path in exported.paths:
         say(f"Wrote {path}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autograder.course.master import Master
 from autograder.demo.notebooks import fill_in
+from autograder.demo.written import written_answers
 from autograder.kinds.protocol import Answers
 
 FIRST_NAMES = (
@@ -24,7 +25,6 @@ FIRST_NAMES = (
     "Mateo",
 )
 LAST_NAMES = ("Souza", "Okafor", "Lindqvist", "Tanaka", "Haddad", "Novak", "Pereira")
-WRITTEN = "I ran the cells above, and I think it comes down to the data that we trained on."
 
 MODEL = "the model solution"
 STYLES = "right, in other styles"
@@ -56,7 +56,7 @@ def simulate_class(master: Master, answers: dict[str, Answers], size: int) -> It
         rng = random.Random(authors[0])
         kind = FIRST_OF_CLASS[number] if number < len(FIRST_OF_CLASS) else rng.choice([STYLES, SLIP, SLIPS])
         first, last = FIRST_NAMES[number % len(FIRST_NAMES)], LAST_NAMES[number % len(LAST_NAMES)]
-        written = {cell.name: WRITTEN for cell in master.having("written")}
+        written = written_answers(master, random.Random(_id(authors[0])))
         cells = {} if kind == BLANK else _choose(kind, answers, rng) | written
         notebook = fill_in(master, cells, f"{first} {last}", ", ".join(map(_id, authors)))
         file = f"Copy of {master.name} (1).ipynb" if kind == RENAMED else f"{master.name}.ipynb"

@@ -7,6 +7,7 @@ from typing import Literal
 from autograder.core.files import write_file
 from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
+from autograder.course.rubric import RubricItem
 from autograder.feedback.templating import render
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import Mark, Standing, standings
@@ -25,6 +26,7 @@ class Item:
     exercise: ExerciseResult | None
     answer: str
     held: bool
+    missed: list[RubricItem]
 
     @property
     def tone(self) -> Tone:
@@ -43,7 +45,15 @@ def _items(standing: Standing) -> list[Item]:
     exercises = {exercise.name: exercise for exercise in standing.result.exercises}
     written, held = standing.result.written, {hold.exercise for hold in standing.holds}
     return [
-        Item(name, mark, exercises.get(name), written.get(name, ""), name in held)
+        # What an answer lacks is half of the model answer, so it is not told to those who may hand in again.
+        Item(
+            name,
+            mark,
+            exercises.get(name),
+            written.get(name, ""),
+            name in held,
+            [] if standing.may_resubmit else mark.missed,
+        )
         for name, mark in standing.marks.items()
     ]
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from autograder.core.result import ExerciseResult, NamedMistake
+from autograder.course.rubric import RubricItem
 from autograder.gradebook.standing import Standing, Student
 
 
@@ -52,6 +53,7 @@ class WrittenTally:
     marks: list[float] = field(default_factory=list)
     waiting: int = 0
     blank: int = 0
+    ticks: Counter[RubricItem] = field(default_factory=Counter)  # in the order of the rubric
 
 
 @dataclass
@@ -87,6 +89,7 @@ class Tally:
                     tally.blank += 1
                 else:
                     tally.marks.append(mark.points)
+                    tally.ticks.update({item: int(item in mark.ticked) for item in mark.rubric})
 
     def _group(self, exercise: ExerciseResult, student: Student) -> None:
         if exercise.status in ("passed", "missing") or not (exercise.mistake or exercise.behaviour):

@@ -25,11 +25,11 @@ def percent(share: float) -> str:
 
 
 @cache
-def _environment(language: NullTranslations) -> Environment:
+def environment(language: NullTranslations) -> Environment:
     def worded(value: Any) -> Any:
         return value.worded(language) if isinstance(value, Message) else value
 
-    environment: Any = Environment(
+    made: Any = Environment(
         loader=PackageLoader("autograder.feedback"),
         extensions=["jinja2.ext.i18n"],
         finalize=worded,
@@ -39,15 +39,15 @@ def _environment(language: NullTranslations) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.policies["ext.i18n.trimmed"] = True
-    environment.install_gettext_translations(language, newstyle=True)
-    environment.filters |= {"number": number, "points": points, "percent": percent}
-    environment.filters |= {
+    made.policies["ext.i18n.trimmed"] = True
+    made.install_gettext_translations(language, newstyle=True)
+    made.filters |= {"number": number, "points": points, "percent": percent}
+    made.filters |= {
         "paragraphs": lambda m: paragraphs(worded(m)),
         "words": lambda m: words(worded(m)),
     }
-    return cast(Environment, environment)
+    return cast(Environment, made)
 
 
 def render(template: str, language: NullTranslations = ENGLISH, /, **values: object) -> bytes:
-    return _environment(language).get_template(template).render(values).encode(errors="replace")
+    return environment(language).get_template(template).render(values).encode(errors="replace")

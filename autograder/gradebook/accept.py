@@ -6,7 +6,7 @@ from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.gradebook.holds import Hold
-from autograder.gradebook.receipts import load_history, save_history
+from autograder.gradebook.receipts import load_histories, load_history, save_history
 from autograder.gradebook.regroup import regroup
 from autograder.gradebook.standing import standings
 from autograder.gradebook.teams import load_teams
@@ -18,15 +18,20 @@ class Accepted:
     left: dict[str, list[Hold]]  # those that only a correction ends
 
 
-def accept(course: Course, assignment: str, students: list[str] | None = None) -> Accepted:
-    """For these students, or for all. It covers the work as it is now, and nothing that comes later."""
+def accept(course: Course, assignment: str, students: list[str] | None = None, key: str = "") -> Accepted:
+    """For these students, or for all. It covers the work as it is now, and nothing that comes later.
+
+    With a `key`, it ends only that hold.
+    """
     with one_run_at_a_time(course, course.require(assignment)), connect(course) as db:
-        holds = {standing.student.id: standing.holds for standing in standings(course, db, assignment)}
+        holds = {
+            standing.student.id: standing.holds for standing in standings(course, db, assignment, students)
+        }
         if unknown := set(students or ()) - holds.keys():
             raise LinlabError(f"Nobody has the id {min(unknown)}. See `linlab status {assignment}`.")
         accepted = Accepted({}, {})
         for student in dict.fromkeys(holds if students is None else students):
-            for hold in holds[student]:
+            for hold in (hold for hold in holds[student] if key in ("", hold.key)):
                 (accepted.ended if hold.key else accepted.left).setdefault(student, []).append(hold)
         teams = load_teams(course, assignment).by_id
         for student, ended in accepted.ended.items():
@@ -36,3 +41,14 @@ def accept(course: Course, assignment: str, students: list[str] | None = None) -
                 save_history(course, assignment, sender, history)
         regroup(course, db, assignment)
     return accepted
+
+
+def take_back(course: Course, assignment: str, student: str, key: str) -> None:
+    """Undo the acceptance of one hold."""
+    with one_run_at_a_time(course, assignment), connect(course) as db:
+        team = load_teams(course, assignment).by_id.get(student)
+        for sender, history in load_histories(course, assignment).items():
+            if sender in (team.senders if team else [student]) and key in history.accepted:
+                history.accepted.remove(key)
+                save_history(course, assignment, sender, history)
+        regroup(course, db, assignment)

@@ -1,7 +1,7 @@
 """Opening gradebook.db.
 
 nbgrader's tables are used as they are, through sqlite3: its own API costs seconds to import and commits
-once per cell. Linlab adds one table, so that a result and its scores change in one transaction.
+once per cell. Linlab adds its own tables, so that they and the scores change in one transaction.
 """
 
 import logging
@@ -29,6 +29,7 @@ CREATE TABLE IF NOT EXISTS linlab_result (
     result TEXT NOT NULL,
     PRIMARY KEY (assignment, student)
 )"""
+_MARKING_TABLES = Path(__file__).with_name("marking.sql").read_text(encoding="utf-8").split(";")
 # nbgrader's unique indexes start with the other column, so without these every look-up scans the class.
 INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
 
@@ -70,8 +71,8 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
         with closing(
             sqlite3.connect(course.gradebook, BRIEF_SECONDS, isolation_level=None, factory=_Connection)
         ) as db:
-            db.execute(RESULTS_TABLE)
-            db.execute(SET_ASIDE_TABLE)
+            for statement in (RESULTS_TABLE, SET_ASIDE_TABLE, *_MARKING_TABLES):
+                db.execute(statement)
             for table, column in INDEXES.items():
                 db.execute(f"CREATE INDEX IF NOT EXISTS linlab_{table} ON {table} ({column})")
             yield db

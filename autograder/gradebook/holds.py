@@ -18,6 +18,7 @@ class Hold:
     key: str  # what `linlab accept` records to end it; empty if only a correction does
     blocks: bool = True  # False where an earlier grade stands, and is final
     exercise: str = ""  # the one that the grader could not run
+    marked: str = ""  # the cell whose mark must be corrected
 
 
 def code_hold(exercise: str, reason: Message, hand_in: str) -> Hold:
@@ -37,6 +38,7 @@ def mark_hold(cell: str, mark: float, most: float) -> Hold:
             most=most,
         ),
         "",
+        marked=cell,
     )
 
 

@@ -49,6 +49,7 @@ def remove_grades(db: sqlite3.Connection, assignment: str, student: str) -> None
     notebooks = f"(SELECT id FROM submitted_notebook WHERE assignment_id IN {submission})"
     with nullcontext() if db.in_transaction else transaction(db):
         for rows in (
+            f"linlab_mark WHERE grade_id IN (SELECT id FROM grade WHERE notebook_id IN {notebooks})",
             f"grade WHERE notebook_id IN {notebooks}",
             f"comment WHERE notebook_id IN {notebooks}",
             f"submitted_notebook WHERE id IN {notebooks}",

@@ -81,3 +81,11 @@ def unshared(db: sqlite3.Connection, assignment: str, students: Iterable[str]) -
     yield
     if rows:
         db.executemany(update.format(1), rows)
+
+
+def sharing_with(db: sqlite3.Connection, grade: str) -> list[str]:
+    """The other members' grades that a new mark in this one would reach."""
+    query = f"""SELECT g.id FROM grade NEW JOIN grade g ON g.cell_id = NEW.cell_id
+        AND g.notebook_id IN {_PARTNERS_NOTEBOOKS} WHERE NEW.id = ? AND NEW.extra_credit IS NULL
+        AND (g.extra_credit IS NULL OR g.manual_score IS NEW.manual_score)"""
+    return [row[0] for row in db.execute(query, (grade,))] if _has_teams(db) else []

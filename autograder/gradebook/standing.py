@@ -1,8 +1,9 @@
 """Where each student stands on an assignment. The status, the pages and the export all read this."""
 
 import contextlib
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeVar
@@ -12,9 +13,12 @@ from autograder.core.messages import NOTHING, Message
 from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
+from autograder.course.rubric import RubricItem
 from autograder.gradebook.assignments import cell_order
 from autograder.gradebook.holds import Hold, claim_hold, code_hold, mark_hold, two_teams_hold
+from autograder.gradebook.marks import CURRENT_ENTRY
 from autograder.gradebook.results import CELL_NAME, Stamp, load_result, stamps
+from autograder.gradebook.rubrics import read_items
 from autograder.gradebook.submission import find_submission
 from autograder.gradebook.teams import Team, authors, load_teams
 from autograder.kinds.open import open_assignment
@@ -50,6 +54,22 @@ class Mark:
     extra: float | None
     pending: bool  # unmarked, or marked before the answer changed
     comment: str
+    rubric: tuple[RubricItem, ...] = ()
+    ticked: tuple[RubricItem, ...] = ()
+    adjustment: float | None = None  # to the points of the ticked items
+
+    @property
+    def missed(self) -> list[RubricItem]:
+        """The items that would have earned the lost points, if the marker went by the rubric alone."""
+        if (
+            self.manual is None
+            or self.pending
+            or self.adjustment
+            or not (self.ticked or self.adjustment == 0)
+        ):
+            return []
+        lost = round(self.max_points - self.manual, 4)
+        return [item for item in self.rubric if item not in self.ticked and 0 < item.points <= lost]
 
     @property
     def points(self) -> float:
@@ -77,6 +97,7 @@ class Standing:
     partners: list[Student] = field(default_factory=list)
     is_claimed: bool = False  # the work is a classmate's, who names this student; its page is not theirs yet
     labels: dict[str, str] = field(default_factory=dict)  # what the notebook calls its written questions
+    may_resubmit: bool = False  # for points, even after the feedback
 
     @property
     def is_final(self) -> bool:
@@ -120,7 +141,9 @@ def students(db: sqlite3.Connection) -> dict[str, Student]:
     return {row[0]: Student(*row) for row in rows}
 
 
-def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterator[Standing]:
+def standings(
+    course: Course, db: sqlite3.Connection, assignment: str, only: Collection[str] | None = None
+) -> Iterator[Standing]:
     """Everyone on the roster or with a hand-in, by id, one at a time so that memory stays flat."""
     known, graded = students(db), stamps(db, assignment)
     teams = load_teams(course, assignment)
@@ -130,7 +153,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
     labels = {}
     with contextlib.suppress(LinlabError):  # the status must still be shown while a master is being edited
         labels = open_assignment(course, assignment).outline().labels
-    for student in sorted(everyone):
+    for student in sorted(everyone if only is None else everyone & set(only)):
         work, claim = find_submission(course, assignment, student), teams.claims.get(student)
         deadline, accepted, source = work.deadline, work.history.accepted, student
         if claim and claim.state == "open" and not work.sender:
@@ -166,6 +189,7 @@ def standings(course: Course, db: sqlite3.Connection, assignment: str) -> Iterat
             handed_in=time,
             deadline=deadline,
             remarks=_in_order({name: text for name, text in comments.items() if name not in marks}, order),
+            may_resubmit=course.settings.late.after_feedback == "count",
             out_of_date=stale == "rules",
             holds=holds,
             notes=notes,
@@ -238,12 +262,18 @@ def _marks(
 ) -> dict[str, Mark]:
     rows = db.execute(
         f"""SELECT {CELL_NAME}, coalesce(k.max_score, t.max_score), g.auto_score, g.manual_score,
-            g.extra_credit, g.needs_manual_grade {_SUBMISSION} JOIN grade g ON g.notebook_id = n.id
+            g.extra_credit, g.needs_manual_grade, r.items, m.items, m.adjustment
+            {_SUBMISSION} JOIN grade g ON g.notebook_id = n.id
             JOIN base_cell c ON c.id = g.cell_id LEFT JOIN grade_cells k ON k.id = c.id
-            LEFT JOIN task_cells t ON t.id = c.id {_CHOSEN} ORDER BY c.rowid""",
+            LEFT JOIN task_cells t ON t.id = c.id LEFT JOIN linlab_rubric r ON r.cell_id = c.id
+            LEFT JOIN {CURRENT_ENTRY} {_CHOSEN} ORDER BY c.rowid""",
         (assignment, student),
     )
-    return {
-        name: Mark(most, auto, manual, extra, bool(pending and most), comments.get(name, ""))
-        for name, most, auto, manual, extra, pending in rows
-    }
+    marks = {}
+    for name, most, auto, manual, extra, pending, items, chosen, adjustment in rows:
+        rubric, comment = tuple(read_items(items)), comments.get(name, "")
+        ticked = tuple(item for item in rubric if item.id in json.loads(chosen or "[]"))
+        marks[name] = Mark(
+            most, auto, manual, extra, bool(pending and most), comment, rubric, ticked, adjustment
+        )
+    return marks

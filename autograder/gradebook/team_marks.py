@@ -12,8 +12,10 @@ from pydantic import BaseModel
 
 from autograder.course.layout import Course
 from autograder.gradebook.database import back_up, transaction
+from autograder.gradebook.marks import Entry, history, replace_history
 from autograder.gradebook.results import CELL_NAME, add_submission, have_grades, load_result
 from autograder.gradebook.roster import remove_grades
+from autograder.gradebook.rubrics import flag_if_repriced
 from autograder.gradebook.shared_marks import Membership, add_tables, memberships, store_memberships, unshared
 from autograder.gradebook.submission import find_submission
 from autograder.gradebook.teams import Team, load_teams
@@ -45,9 +47,11 @@ class _Marks(BaseModel):
     digests: dict[str, str]
     grades: dict[str, _Grade]
     comments: dict[str, _Comment]
+    histories: dict[str, list[Entry]] = {}
 
     def take(self, other: "_Marks", name: str) -> None:
         self.grades[name] = other.grades[name]
+        self.histories[name] = other.histories.get(name, [])
         self.comments |= {n: other.comments[n] for n in (name, f"{name}-answer") if n in other.comments}
 
 
@@ -159,6 +163,7 @@ def _read(db: sqlite3.Connection, assignment: str, student: str) -> _Marks | Non
         digests=result.digests if result else {},
         grades={name: _Grade(*row) for _, name, *row in _rows(db, assignment, student, "grade")},
         comments={name: _Comment(*row) for _, name, *row in _rows(db, assignment, student, "comment")},
+        histories={name: history(db, row) for row, name, *_ in _rows(db, assignment, student, "grade")},
     )
     return marks if marks.grades else None
 
@@ -176,3 +181,6 @@ def _write(db: sqlite3.Connection, assignment: str, student: str, marks: _Marks)
             f"UPDATE {table} SET {', '.join(f'{column} = ?' for column in blank._fields)} WHERE id = ?",
             [(*values.get(name, blank), row) for row, name, *_ in _rows(db, assignment, student, table)],
         )
+    for row, name, *_ in _rows(db, assignment, student, "grade").fetchall():
+        replace_history(db, row, marks.histories.get(name, []))
+        flag_if_repriced(db, row)

@@ -29,7 +29,7 @@ def marked_notebook(
         elif origin and not origin.is_code and slot.text == origin.text:
             cell = origin.released | cell
         else:
-            cell |= {"cell_type": "markdown"} | markdown_cell(slot.text, slot.pictures)
+            cell |= {"cell_type": "markdown"} | markdown_cell(slot.text, slot.pictures, cell["metadata"])
         cells.append(cell)
     return json.dumps(notebook.released | {"cells": cells, "nbformat_minor": 5})
 

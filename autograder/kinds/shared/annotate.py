@@ -28,7 +28,9 @@ def graded_notebook(master: Master, work: Work, result: Result) -> str:
             cell["source"] = "\n\n".join(piece.text for piece in inside)
             if original.role == "written":
                 cell |= markdown_cell(
-                    cell["source"], {k: v for piece in inside for k, v in piece.pictures.items()}
+                    cell["source"],
+                    {k: v for piece in inside for k, v in piece.pictures.items()},
+                    cell["metadata"],
                 )
         if original.role in ("answer", "check") and original.name in verdicts:
             # The words go right under the student's code, and the points where nbgrader looks for them.
@@ -48,10 +50,10 @@ def _added(piece: Piece) -> Json:
             "outputs": [],
             "execution_count": None,
         }
-    return {"cell_type": "markdown", "metadata": {}} | markdown_cell(piece.text, piece.pictures)
+    return {"cell_type": "markdown"} | markdown_cell(piece.text, piece.pictures)
 
 
-def markdown_cell(text: str, pictures: dict[str, Any]) -> Json:
+def markdown_cell(text: str, pictures: dict[str, Any], metadata: Json | None = None) -> Json:
     """Formgrader obeys HTML, links and TeX, so text that could hold any is rendered as on a page."""
     source = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^\n]{1,200}?\)+", "", text)
     if set(source) & set("<]\\"):
@@ -60,7 +62,8 @@ def markdown_cell(text: str, pictures: dict[str, Any]) -> Json:
         source = f'<div class="tex2jax_ignore">{str(paragraphs(source)).translate(signs)}</div>'
     attachments = {f"picture-{number}": bundle for number, bundle in enumerate(pictures.values())}
     source += "".join(f"\n\n![picture](attachment:{name})" for name in attachments)
-    return {"source": source} | ({"attachments": attachments} if attachments else {})
+    metadata = (metadata or {}) | {"linlab": {"typed": text}}  # for the marking page
+    return {"source": source, "metadata": metadata} | ({"attachments": attachments} if attachments else {})
 
 
 def verdict_outputs(exercise: ExerciseResult) -> list[Json]:

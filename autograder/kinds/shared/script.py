@@ -15,6 +15,7 @@ from autograder.core import chunks
 from autograder.core.errors import LinlabError
 from autograder.core.toml import Section
 from autograder.course.master import MasterRole
+from autograder.course.rubric import has_rubric, rubric_fault
 
 AUTOMATIC_SHARE = 0.7
 _MARKER = re.compile(r"^# %%(?: |$)")
@@ -103,6 +104,8 @@ def _read_cell(raw: Any, place: str) -> ScriptCell:
         cell.refuse(f"{name!r} cannot be a name. Use ASCII letters, digits and underscores.")
     if (tags.points is None) == (role in ("answer", "written")):
         cell.refuse("an exercise or a question needs `points=`, and no other cell takes it.")
+    if role == "written" and (fault := rubric_fault(text, tags.points or 0)):
+        cell.refuse(fault)
     _check_for_leaks(cell)
     return cell
 
@@ -113,6 +116,8 @@ def _check_for_leaks(cell: ScriptCell) -> None:
         cell.refuse(
             f"{leak}. Use one `### BEGIN SOLUTION` and one `### END SOLUTION`, in an exercise's cell."
         )
+    if has_rubric(cell.released):
+        cell.refuse("this rubric would reach the students. Put it in the model answer's cell.")
     if cell.role == "answer":
         tree = chunks.parse(cell.released)
         body = tree.body if tree else []

@@ -210,8 +210,10 @@ figures.naive_and_stable(sigmoid, cross_entropy)
 # a test of whether a step reduced the loss would not detect that these rows became worse. (If the exact
 # gradient is used with the clipped loss, the two do not agree.)
 #
-# *Marking: 1 point for "equal when clipped, 40 against 400 in truth"; 1 point for "no gradient, so the worst
-# rows are not corrected".*
+# **Rubric**
+#
+# - 1 point: The clipped loss is the same for both models, while the true losses are 40 and 400.
+# - 1 point: Above the limit there is no gradient, so the rows that are most wrong are not corrected.
 
 # %% [markdown]
 # The perceptron used the labels $\pm 1$. Here we write them as $t = 2y - 1$. By the symmetry of the sigmoid,
@@ -560,8 +562,12 @@ figures.descents({name: losses for name, (_, losses, _) in runs.items()})
 # and increase the loss, as Figure 4 shows. The rule on the change in the loss would have stopped at a loss of
 # about 0.59 and reported convergence, although the minimum is 0.498.
 #
-# *Marking: 1 point for "the largest curvature limits the learning rate, and the smallest needs a large one";
-# half a point each for "a larger learning rate overshoots" and "a false report of convergence".*
+# **Rubric**
+#
+# - 1 point: The direction of largest curvature limits the learning rate, but the direction of smallest
+#   curvature needs a large one.
+# - 0.5 points: A learning rate 100 times as large would overshoot.
+# - 0.5 points: The rule on the change in the loss would report convergence before the minimum.
 
 # %% [markdown]
 # ## 6. Minibatches

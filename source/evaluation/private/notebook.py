@@ -554,8 +554,11 @@ figures.calibration(y_valid, compared, calibration_bins)
 # expected to be less accurate than "always 0". The model is still useful: its AUC is about 0.73, against 0.5,
 # and at the threshold 0.25 its cost is much lower than the cost of "always 0".
 #
-# *Marking: 1 point for "FP exceeds TP" (precision below one half), connected to the overconfidence; 1 point
-# for the AUC or the cost, compared with the constant rule's.*
+# **Rubric**
+#
+# - 1 point: The model has more false positives than true positives (its precision is below one half), because
+#   it is overconfident.
+# - 1 point: The AUC or the cost, compared with that of "always 0", shows that the model is still useful.
 
 # %% [markdown]
 # ## 6. The test set, and errors by group
@@ -646,8 +649,12 @@ figures.subgroups(people, p, chosen, confusion)
 # the axis. I would give the counts and the intervals. I would say that these rates are too uncertain to quote
 # alone, that a large difference is possible, and that more data are needed.
 #
-# *Marking: 1 point for rejecting (a) by the false negative rates, with the base rates or the correlated feature as
-# the reason; 1 point for rejecting (b) by the counts or intervals, without concluding that there is no gap.*
+# **Rubric**
+#
+# - 1 point: The false negative rates contradict (a). The reason is the different base rates, or a feature
+#   that is correlated with sex.
+# - 1 point: The small counts or the wide intervals show that (b) claims too much, although a difference is
+#   still possible.
 
 # %% [markdown]
 # ## What you found

@@ -499,8 +499,11 @@ figures.disease_curves(disease, any_visit, curves, "probability of at least one 
 # this *weighted* sum of residuals is zero. The $c_i$ are nearly equal on these data, so the plain sum is small,
 # but not zero.
 #
-# *Marking: 1 point for setting the intercept's entry of the gradient to zero; 1 point for "probit weighs the
-# residuals unequally, as nothing cancels".*
+# **Rubric**
+#
+# - 1 point: At the minimum, the intercept's entry of the gradient is zero, and this makes the two averages
+#   equal.
+# - 1 point: With the probit link the factors do not cancel, so only a weighted sum of the residuals is zero.
 
 # %% [markdown]
 # ## 5. Rate ratios and dispersion
@@ -567,8 +570,12 @@ figures.visit_counts(visits, means)
 # as age or habits. Also, visits are not independent, because one illness often causes several. Both effects
 # make the variance larger than that of a Poisson count.
 #
-# *Marking: 1 point for "the mean, but not the probability", supported by the dispersion or the zeros; 1 point
-# for a source of extra variance, such as unrecorded differences or visits that are not independent.*
+# **Rubric**
+#
+# - 1 point: The expected total can be trusted, but the probability cannot, as the dispersion or the number of
+#   zeros shows.
+# - 1 point: The extra variance has a source, such as unrecorded differences between people, or visits that
+#   are not independent.
 
 # %% [markdown]
 # ## What you found

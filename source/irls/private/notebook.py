@@ -379,8 +379,11 @@ figures.race(fit_newton, loss_and_gradient, survey, income)
 # $N k^2 + k^3$ operations and memory for $k^2$ numbers, while a gradient needs about $N k$ operations. With a
 # million features, as in models of text, the Hessian cannot even be stored.
 #
-# *Marking: 1 point for "the scale in $H$ cancels that in $g$, so the direction rescales like $w$"; 1 point for
-# many features, with a cost that is quadratic or cubic in their number.*
+# **Rubric**
+#
+# - 1 point: The scale in $H$ cancels the scale in $g$, so the direction changes exactly as the weights do.
+# - 1 point: Gradient descent is better with very many features, as the cost of a Newton step is quadratic or
+#   cubic in their number.
 
 # %% [markdown]
 # ## 5. Odds ratios
@@ -497,8 +500,10 @@ figures.separation(fit_newton, few, few_incomes)
 # loss cannot go below 0. So if both classes are present, there is a finite minimum, and the result no longer
 # depends on `tol`. It does depend on `l2`, which should be reported with it.
 #
-# *Marking: 1 point for "the gradient vanishes as the weights diverge, so the ratio depends only on `tol`"; 1
-# point for "the penalty grows more than the loss decreases, so a finite optimum exists".*
+# **Rubric**
+#
+# - 1 point: The gradient approaches zero while the weights diverge, so the odds ratio depends only on `tol`.
+# - 1 point: The penalty increases more than the loss can decrease, so a finite optimum exists.
 
 # %% [markdown]
 # The optimum can also fail to exist when no $w$ separates the data completely. Take four rows with

@@ -294,8 +294,12 @@ for name, solve in solvers.items():
 # adds only $\lVert Xv \rVert^2$ to the squared error, so very different weights have almost the same RMSE. A
 # correct RMSE shows that the fitted values are accurate, but not that the weights are.
 #
-# *Marking: 1 point for both pairs of predictions, and choosing the scaled number; 1 point for "the weights can move
-# far while the error hardly changes".*
+# **Rubric**
+#
+# - 1 point: The digits of both solvers are predicted for both condition numbers, and the one after scaling
+#   matches the measurement.
+# - 1 point: The weights can change a lot while the error hardly changes, so a correct RMSE does not show
+#   correct weights.
 
 # %% [markdown]
 # ## 5. When many weights fit equally well
@@ -381,8 +385,10 @@ for description, Xh in [
 # solution is orthogonal to the vector $(0, 10, -1)$ of the null space, so $w_2 = 10 w_1$. The ratio reflects
 # the units of the columns, and says nothing about the disease.
 #
-# *Marking: 1 point for "only the combined slope, or the predictions"; 1 point for tracing the ratio to the
-# minimum-norm rule and the columns' scales.*
+# **Rubric**
+#
+# - 1 point: The data determine only the combination $w_1 + 10 w_2$, and therefore the predictions.
+# - 1 point: The ratio of ten comes from the minimum-norm solution and the scales of the columns.
 
 # %% [markdown]
 # ## 6. The fit as a projection

@@ -390,7 +390,10 @@ for description, u in [
 # neither the largest norm nor the smallest margin, so the bounds stay exactly the same. They depend on the
 # geometry, and not on $N$.
 #
-# *Marking: 1 point for "an upper limit, one for each $u$"; 1 point for "unchanged, as $R$ and $\gamma$ are".*
+# **Rubric**
+#
+# - 1 point: A bound is only an upper limit, and each separating $u$ gives its own.
+# - 1 point: Listing the rows twice changes neither $R$ nor $\gamma$, so the bounds stay the same.
 
 # %% [markdown]
 # ## 6. When no line is perfect: Pocket
@@ -493,7 +496,10 @@ figures.error_curves(current, errors)
 # can be worse on new flowers. To test the claim, hold some flowers out of the training, and measure the
 # pocket's error rate on them after each update. Repeat this with several splits and seeds.
 #
-# *Marking: 1 point for "training error only"; 1 point for a test on rows that were held out.*
+# **Rubric**
+#
+# - 1 point: Pocket's guarantee is only about the error rate on the training rows.
+# - 1 point: The claim can be tested on rows that were held out of the training.
 
 # %% [markdown]
 # ## What you found

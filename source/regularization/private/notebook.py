@@ -398,8 +398,11 @@ print(
 # (13.8) can have the same effect with small weights. Least squares has no penalty. If a column is multiplied
 # by a factor, its weight is divided by that factor, and the predictions stay the same.
 #
-# *Marking: 1 point for "$|c_j \cdot (y - \bar y)|$ grows with the column's scale"; 1 point for "least squares
-# is unaffected, as the weight compensates with no penalty".*
+# **Rubric**
+#
+# - 1 point: The product $|c_j \cdot (y - \bar y)|$, which decides what enters first, grows with the scale of
+#   the column.
+# - 1 point: Least squares gives the same predictions in any units, as the weight compensates with no penalty.
 
 # %% [markdown]
 # ## 6. Choosing the penalty strength
@@ -523,8 +526,12 @@ print("The lasso keeps:", ", ".join(np.array(study.names)[chosen["Lasso"][1:] !=
 # a hypothesis. Among 64 candidates, some may match the noise in this sample, and another sample or other
 # folds would give another list. Also, a weight does not show a cause.
 #
-# *Marking: 1 point for "a small product with the residual, given the others", with correlation or a weak
-# effect; 1 point for random matches, instability, or prediction not being cause.*
+# **Rubric**
+#
+# - 1 point: A zero weight means only a small product with the residual, which a correlated feature or a weak
+#   effect can cause.
+# - 1 point: A feature that was kept may match noise, or be excluded in another sample, or predict the disease
+#   without causing it.
 
 # %% [markdown]
 # ## What you found

@@ -492,8 +492,12 @@ figures.models_fitted(sizes, counts)
 # selected columns already contain the information in `s3`. The BIC of the two subsets differs by only 0.4,
 # and another sample could easily reverse their order.
 #
-# *Marking: 1 point for "a local minimum: it takes several moves, and each raises the BIC"; 1 point for "correlated
-# columns can replace each other", with evidence.*
+# **Rubric**
+#
+# - 1 point: The search is at a local minimum: the best subset is several moves away, and each single move
+#   increases the BIC.
+# - 1 point: Correlated columns can replace each other, and the lesson gives evidence that `s3` is related to
+#   the disease.
 
 # %% [markdown]
 # ## 7. Selection bias
@@ -543,8 +547,10 @@ for name, rows in results.items():
 # before any search. Or use nested cross-validation: repeat the whole search on each training set, and
 # evaluate its result on the held-out fold.
 #
-# *Marking: 1 point for "the choice used the same rows, and a minimum of noisy estimates is too low"; 1 point for a test
-# set or an outer fold that the search never sees.*
+# **Rubric**
+#
+# - 1 point: The same rows were used to choose the subset, and the minimum of many noisy estimates is too low.
+# - 1 point: A fair estimate needs a test set, or an outer fold, that the search never sees.
 
 # %% [markdown]
 # ## What you found

@@ -1,0 +1,75 @@
+"""mark, and the parts of status and export that help to look for copied work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.console import Assignment, counted, printable, say, this_term, warn
+from autograder.core.errors import LinlabError
+
+if TYPE_CHECKING:
+    from autograder.course.layout import Course
+
+LOOPBACK = "127.0.0.1"
+
+
+def mark(
+    assignment: Assignment,
+    to: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the answers to an xlsx or CSV file instead.")
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Store the marks of such a file.")
+    ] = None,
+    marker: Annotated[
+        str, typer.Option(metavar="NAME", help="Who gave the marks of --from.  [default: the file's name]")
+    ] = "",
+    ip: Annotated[str, typer.Option(metavar="ADDRESS", help="Where the page listens.")] = LOOPBACK,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="If it is taken, another is used.")] = 8642,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Mark written answers and decide on held work, in the browser or in a spreadsheet."""
+    from autograder.marking.desk import MarkingDesk
+
+    if to and source:
+        raise LinlabError("Choose one of --to and --from.")
+    if marker and not source:
+        raise LinlabError("--marker goes with --from. The page asks each marker for their name.")
+    desk = MarkingDesk(this_term(), assignment)
+    if to:
+        from autograder.marking.sheet import write_sheet
+
+        say(f"Wrote {counted(write_sheet(desk, to), 'answer')} to {to}.")
+        say("Fill in items or points, and any comment. Then read it back with --from.")
+    elif source:
+        from autograder.marking.sheet import read_sheet
+
+        try:
+            count = read_sheet(desk, source, marker.strip() or source.name)
+        except LinlabError as error:
+            raise LinlabError(printable(error)) from None  # it quotes the sheet's cells
+        say(f"{assignment}: stored {counted(count, 'new or changed mark')}.")
+    else:
+        from autograder.marking.server import serve
+
+        if ip != LOOPBACK:
+            warn("Note: the page is not encrypted, so use it only on a network that you trust.")
+        advice = "Anyone who has this address can mark. Press Ctrl-C to stop."
+        serve(desk, ip, port, browser, lambda address: say(f"Mark {assignment} at {address}\n{advice}"))
+
+
+def export_sources(assignment: str | None, to: Path | None) -> None:
+    from autograder.marking.copying import write_sources
+
+    if assignment is None:
+        raise LinlabError("Name the assignment: `linlab export ASSIGNMENT --format sources`.")
+    folder, count = write_sources(this_term(), assignment, to)
+    say(f"Wrote the code and text of {counted(count, 'hand-in')} to {folder}.")
+
+
+def show_same_words(course: "Course", assignment: str) -> None:
+    from autograder.marking.copying import same_words
+
+    for question, students in same_words(course, assignment):
+        say(f"These answers to {question} are the same word for word: {', '.join(students)}.")

@@ -1,0 +1,1 @@
+"""Marking written answers: the page, the spreadsheet, and the files for a similarity checker."""
