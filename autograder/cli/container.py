@@ -21,7 +21,11 @@ def main() -> None:
         os.setuid(owner.st_uid)
     # The image may have no account with that number, and nbgrader asks for a name and a home.
     account = {"HOME": tempfile.mkdtemp(prefix="linlab-home-"), "USER": "linlab"}
-    os.execve(Path(sys.executable).with_name("linlab"), ["linlab", *sys.argv[1:]], os.environ | account)
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["mark"]:
+        # A published port does not reach the container's loopback. No address means all, shown as localhost.
+        arguments[1:1] = ["--ip=", "--no-browser"]
+    os.execve(Path(sys.executable).with_name("linlab"), ["linlab", *arguments], os.environ | account)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,6 @@ from pydantic import NonNegativeFloat, field_validator, model_validator
 
 from autograder.core.toml import Section
 
-MOST_POINTS = 10_000
-
 
 class Choices(Section):
     """Names are in lower case, as every key of course.toml is."""
@@ -31,8 +29,6 @@ class Choices(Section):
         for name, points in self.points.items():
             if points and name in self.given:
                 raise ValueError(f"{name} is given, so it earns no points; take it out of given or points")
-            if points > MOST_POINTS:
-                raise ValueError(f"{name} can be worth {MOST_POINTS} points at most")
         return self
 
     def gives(self, name: str) -> bool:

@@ -171,6 +171,7 @@ def test_a_master_with_its_totals_spelt_out_gets_the_computed_ones(old):
         ("perceptron", f'given = ["{QUESTION}"]', "is a written question"),
         ("perceptron", "points = { pocket = -1 }", r"course.toml:\d+: .*pocket: .*greater than or equal"),
         ("perceptron", 'given = ["pocket"]\npoints = { pocket = 2 }', "pocket is given, so it earns no"),
+        ("perceptron", "points = { pocket = 1e9 }", "pocket can be worth 10000 points at most"),
         ("ps", "points = { test = 3 }", "plain nbgrader assignment"),
         ("percepton", "given = []", "assignments.percepton: there is no such assignment"),
     ],

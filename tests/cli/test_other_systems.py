@@ -135,9 +135,10 @@ def test_the_container_runs_as_the_owner_of_the_folder(tmp_path):
     script += (
         "os.execve = lambda _, args, env: print(os.getuid(), os.getgid(), os.getgroups(), args)\nc.main()"
     )
-    program = [sys.executable, "-c", script, "status"]
+    program = [sys.executable, "-c", script, "mark", "quiz"]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout == "4321 8765 [] ['linlab', 'status']\n" and "no folder is mounted" in done.stderr
+    assert done.stdout == "4321 8765 [] ['linlab', 'mark', '--ip=', '--no-browser', 'quiz']\n"
+    assert "no folder is mounted" in done.stderr
 
 
 def test_the_documented_command_is_the_one_that_the_doctor_prints():

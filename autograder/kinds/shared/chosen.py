@@ -9,6 +9,7 @@ from autograder.core.messages import Message
 from autograder.course.choices import Choices
 from autograder.kinds.shared.script import ScriptCell
 
+MOST_POINTS = 10_000
 _MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION$\n?", re.MULTILINE)
 _GIVEN = Message("This exercise is solved for you, and earns no points. Read it and run it.")
 # In a rubric's item, "- 1 point: ...", or in a note, "Marking: 1 point for ...".
@@ -60,6 +61,8 @@ def _check_names(assignment: str, cells: list[ScriptCell], choices: Choices) -> 
         name = min(written)
         cause = f"{name} is a written question. To make it optional, set points = {{ {name} = 0 }}."
         raise refusal(assignment, "given", cause)
+    if large := [name for name, points in choices.points.items() if points > MOST_POINTS]:
+        raise refusal(assignment, "points", f"{large[0]} can be worth {MOST_POINTS} points at most.")
     for key, names, known in (
         ("given", set(choices.given), exercises),
         ("points", set(choices.points), exercises | questions),
