@@ -9,6 +9,7 @@ from autograder.course.master import Json, text_of
 from autograder.gradebook.database import back_up, row_id, transaction
 from autograder.gradebook.due_dates import show_due_dates
 from autograder.gradebook.set_aside import bring_back, reweight, set_aside
+from autograder.gradebook.shared_marks import memberships, unshared
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
@@ -73,8 +74,10 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
                 db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
             db.execute("DELETE FROM notebook WHERE id = ?", (old,))
         add_missing_rows(db, assignment)
-        for cell, _ in _worths(db, assignment).items() - before.items():
-            bring_back(db, cell, is_new=cell not in before)
+        if changed := _worths(db, assignment).items() - before.items():
+            with unshared(db, name, memberships(db, name)):
+                for cell, _ in changed:
+                    bring_back(db, cell, is_new=cell not in before)
     show_due_dates(course, db)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import teams
 from batch.classes import grade_now, grades, query
 from samples import mark, read_rows
 from support import CHECKOUT, hand_in, notebook, page_text, submit, variant
@@ -140,6 +141,20 @@ def test_a_mark_that_comes_back_to_a_changed_answer_needs_another_look(marked):
     grade_now(course := choose(course, ""), "perceptron")
     now = grades(course, "manual_score, needs_manual_grade")
     assert (now["ana", QUESTION], now["ana", "update_bound"]) == ((1.5, 1), (1, 1))
+
+
+def test_each_member_of_a_team_gets_their_own_mark_back(course, cli, term):
+    (course.root / "roster.csv").write_text(teams.ROSTER)
+    cli("roster", "roster.csv")
+    term.collect(
+        {teams.TEAM_A: teams.right(words="Ours.")}, teams.sheet_of({"ana": "Team A", "bia": "Team A"})
+    )
+    term.grade()
+    mark(course, 2, "To both.", "ana", "pocket")
+    mark(course, None, "", "bia", "pocket", extra=0)
+    before = grades(course, MARKS)
+    choose(course, 'given = ["pocket"]')
+    assert grades(choose(course, ""), MARKS) == before and before["ana", "pocket"] != before["bia", "pocket"]
 
 
 def test_a_dry_run_shows_the_effect_once_the_choices_are_built(marked, cli):
