@@ -1,5 +1,7 @@
+import json
 import os
 import shutil
+from types import SimpleNamespace
 
 from autograder.core.processes import ONE_THREAD
 
@@ -7,12 +9,15 @@ os.environ.update(ONE_THREAD)
 
 import pytest
 from hypothesis import HealthCheck, settings
+from ordinary import write_assignment
 from support import ROOT, copy_course, hand_in
 
 from autograder.authoring.init import create_course
 from autograder.batch.plan import make_plan
 from autograder.batch.worker import Worker
 from autograder.course.layout import Course
+from autograder.course.master import model_answers
+from autograder.demo.notebooks import fill_in
 from autograder.kinds.lesson.examples import examples_for
 from autograder.kinds.open import open_assignment
 
@@ -53,6 +58,25 @@ def grade(pristine):
                 grader.grade(hand_in(content, name), only).result
             )
         )
+
+
+@pytest.fixture(scope="session")
+def ordinary(pristine, tmp_path_factory):
+    """The assignment of tests/ordinary, built, with `grade(only, **answers)` on a warm grader."""
+    course = copy_course(pristine, tmp_path_factory.mktemp("ordinary") / "course")
+    write_assignment(course)
+    (lesson := open_assignment(course, "ordinary")).build()
+    right = model_answers(lesson.master)
+    with lesson.sandboxes(confined=True) as server:
+        grader = lesson.grader(server)
+
+        def grade(only, edit=lambda cells: cells, **answers):
+            work = json.loads(fill_in(lesson.master, right | answers))
+            work["cells"] = edit(work["cells"])
+            result = grader.grade(hand_in(work, "ordinary.ipynb"), only).result
+            return result.exercises[0] if only else result
+
+        yield SimpleNamespace(course=course, lesson=lesson, right=right, grade=grade)
 
 
 @pytest.fixture(scope="session")

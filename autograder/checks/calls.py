@@ -1,23 +1,69 @@
 """One call of a student's function and what came of it, as the tests and the diagnosis see it."""
 
-import builtins
-from collections.abc import Callable
+import inspect
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from autograder.core.messages import Message
 
+Form = Literal["function", "class", "variable"]
+BUILD, SET = -1, "__setattr__"
 
-class Call(NamedTuple):
-    name: str
-    args: tuple[Any, ...]
+
+@dataclass(frozen=True)
+class Instance:
+    """Stands for an object in the sandbox: the one that the step of this number first gave."""
+
+    number: int
+
+    def __repr__(self) -> str:
+        return f"obj{self.number + 1}" if self.number else "obj"
+
+
+class Step(NamedTuple):
+    """One thing done with a class: building an object, calling a method or reading an attribute."""
+
+    on: int  # the object's number, or BUILD
+    member: str
+    args: tuple[Any, ...] | None  # None reads the member
     kwargs: dict[str, Any]
+    signature: inspect.Signature | None = None  # the model solution's
+    raises: bool = False  # and the test went on
 
     @property
     def values(self) -> list[Any]:
-        return [*self.args, *self.kwargs.values()]
+        return [*(self.args or ()), *self.kwargs.values()]
+
+
+class Call(NamedTuple):
+    """It stands alone. On a class, step 0 builds an object from `args`, and the last gives the result."""
+
+    name: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    steps: tuple[Step, ...] = ()  # numbered from 1
+    form: Form = "function"
+    # Whether a table stays one in the result, and on its way to a test's function. If not, it is an array.
+    gives_tables: bool = False
+    meets_tables: bool = False
+
+    @property
+    def values(self) -> list[Any]:
+        return [*self.args, *self.kwargs.values(), *(value for step in self.steps for value in step.values)]
+
+    @property
+    def all_steps(self) -> tuple[Step, ...]:
+        return (Step(BUILD, "", self.args, self.kwargs), *self.steps)
+
+    @property
+    def member(self) -> str:
+        return self.steps[-1].member if self.steps else ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.name}.{self.member}" if self.member else self.name
 
 
 class Frame(NamedTuple):
@@ -99,41 +145,3 @@ class Callee(Protocol):
     """Whatever answers a call: a sandbox, the course's own code, or a record of its results."""
 
     def call(self, call: Call) -> Reply: ...
-
-
-class StudentError(Exception):
-    """The student's function raised. A subclass also derives from the built-in class, for `pytest.raises`."""
-
-
-class StudentProxy:
-    """The `student` fixture: `student.f(x)` calls the student's `f`, wherever that runs."""
-
-    def __init__(self, callee: Callee) -> None:
-        self._callee = callee
-        self._history: CallLog = []
-        self._pending: Call | None = None
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """The messages of the warnings that the last call issued."""
-        return self._history[-1][1].warnings
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-
-        def forward(*args: Any, **kwargs: Any) -> Any:
-            self._pending = call = Call(name, args, kwargs)
-            reply = self._callee.call(call)
-            self._history.append((call, reply))
-            if reply.error:
-                known = (getattr(builtins, kind, None) for kind in reply.error.kinds if kind in _MIRRORED)
-                raise type("StudentError", (StudentError, *filter(None, [next(known, None)])), {})(
-                    str(reply.error)
-                )
-            return reply.value
-
-        return forward
-
-
-_MIRRORED = {"ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivisionError", "RuntimeError"}

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.tables import comparable, is_table
+
 SAME = 1e-4  # two implementations of one method, iterative ones included, agree this closely
 NOISE = 1e-10
 _TINY = 1e-6  # differences between values smaller than this are measured absolutely
@@ -26,7 +28,7 @@ def normalise(value: Any, depth: int = 0) -> Any:
         except ValueError:
             pass
         return [normalise(part, depth + 1) for part in value[:1000]]
-    return value
+    return comparable(value) if is_table(value) else value
 
 
 def distance(a: Any, b: Any) -> float:

@@ -76,11 +76,13 @@ def optional_parameters(signature: inspect.Signature) -> dict[str, Any]:
 def without(signature: inspect.Signature, call: Call, name: str) -> Call | None:
     """The call with `name` left at its default; None if it already is."""
     arguments = signature.bind(*call.args, **call.kwargs).arguments
-    return (
-        Call(call.name, (), {k: v for k, v in arguments.items() if k != name}) if name in arguments else None
-    )
+    rest = {key: value for key, value in arguments.items() if key != name}
+    return call._replace(args=(), kwargs=rest) if name in arguments else None
 
 
 def argument_name(signature: inspect.Signature, call: Call, position: int) -> str:
     names = [*list(signature.parameters)[: len(call.args)], *call.kwargs]
+    for step in call.steps:
+        known = [*step.signature.parameters] if step.signature else []
+        names += [*[*known, *["argument"] * len(step.values)][: len(step.args or ())], *step.kwargs]
     return names[position] if 0 <= position < len(names) else "argument"

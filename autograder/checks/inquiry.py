@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from autograder.checks import experiments, patterns
 from autograder.checks.evidence import Evidence, Named, Observed, without
 from autograder.checks.matching import is_right, match_flaws, match_values, rank, union, vote
+from autograder.checks.members import by_member
 from autograder.checks.pairs import Table, common
 from autograder.checks.probes import SAMPLE, Comparison, Mistake, Probe
 from autograder.core.messages import NOTHING, Message
@@ -50,11 +51,7 @@ class Inquiry:
             )
         if single := match_flaws(self.probes, self.flaws, 1):
             return self._by_flaws(single[0])
-        general = (
-            patterns.recognise(evidence)
-            or experiments.wrong_default(evidence)
-            or experiments.integer_input(evidence)
-        )
+        general = by_member(evidence, _general)
         if not general and self.comparison.traits and self.flaws is None:
             general = experiments.not_repeatable(evidence, SAMPLE) or experiments.unheeded_argument(evidence)
         return _listed(general) or self._several()
@@ -193,6 +190,14 @@ class Inquiry:
 
 def names_of(mistakes: Iterable[Mistake]) -> Names:
     return [(mistake.name, mistake.hint) for mistake in mistakes]
+
+
+def _general(evidence: Evidence) -> Named:
+    return (
+        patterns.recognise(evidence)
+        or experiments.wrong_default(evidence)
+        or experiments.integer_input(evidence)
+    )
 
 
 def _listed(named: Named) -> Names:

@@ -70,6 +70,14 @@ class Probe:
         return [self.comparison.flaws(self.call, self.wrong(mistake)) for mistake in self.comparison.mistakes]
 
 
+def _by_member(probes: Iterable[Probe]) -> Iterable[list[Probe]]:
+    """So that no stride can miss a method of a class."""
+    groups: dict[str, list[Probe]] = {}
+    for probe in probes:
+        groups.setdefault(probe.call.member, []).append(probe)
+    return groups.values()
+
+
 class Probes:
     def __init__(self, name: str, histories: list[CallLog], comparison: Comparison) -> None:
         self._by_test = [
@@ -82,7 +90,8 @@ class Probes:
         ]
         share = max(1, SAMPLE // len(histories))
         # An odd stride, so that a test that calls twice per example has both kinds of call sampled.
-        self._sample = [p for own in self._by_test for p in [*own.values()][:: (len(own) // share) | 1]]
+        groups = [group for own in self._by_test for group in _by_member(own.values())]
+        self._sample = [probe for group in groups for probe in group[:: (len(group) // share) | 1]]
 
     def around(self, failures: Iterable[Place]) -> list[Probe]:
         """A fixed sample, and the failing examples, as a mistake may show on those alone."""

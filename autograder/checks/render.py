@@ -1,23 +1,44 @@
 """Calls and values as Python text, for a student to read and to paste into the notebook."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
 
-from autograder.checks.calls import Call, Lambda
+from autograder.checks.calls import BUILD, SET, Call, Instance, Lambda, Step
+from autograder.checks.tables import is_table, table_literal, table_view
 
 MAX_PASTED = 1500  # entries of an argument
 MAX_SHOWN = 24  # entries of a result
 DIGITS = 8  # the same in arrays, lists and scalars, so that equal numbers look equal
 
 
-def render_call(call: Call) -> str:
-    arguments = [*map(_literal, call.args), *(f"{name}={_literal(v)}" for name, v in call.kwargs.items())]
-    line = f"{call.name}({', '.join(arguments)})"
-    return (
-        line if len(line) <= 72 else "\n    ".join([f"{call.name}(", *(f"{a}," for a in arguments)]) + "\n)"
-    )
+def render_call(call: Call, last: str = "{}") -> str:
+    """For a class, the lines that lead up to the last step. That one is put into `last`."""
+    steps = call.all_steps
+    used = {step.on for step in steps} | {v.number for v in call.values if isinstance(v, Instance)}
+    lines = []
+    for number, step in enumerate(steps):
+        line = call.name if call.form == "variable" else _step(call.name, step)
+        if step.raises:
+            lines.append(f"try:\n{textwrap.indent(line, '    ')}\nexcept Exception:\n    pass")
+        elif number in used:
+            lines.append(f"{Instance(number)} = {line}")
+        elif step.args is not None or number == len(call.steps):
+            lines.append(last.format(line) if number == len(call.steps) else line)
+    return "\n".join(lines)
+
+
+def _step(name: str, step: Step) -> str:
+    if step.member == SET and step.args:
+        return f"{Instance(step.on)}.{step.args[0]} = {_literal(step.args[1])}"
+    name = name if step.on == BUILD else f"{Instance(step.on)}.{step.member}"
+    if step.args is None:
+        return name
+    arguments = [*map(_literal, step.args), *(f"{key}={_literal(v)}" for key, v in step.kwargs.items())]
+    line = f"{name}({', '.join(arguments)})"
+    return line if len(line) <= 72 else "\n    ".join([f"{name}(", *(f"{a}," for a in arguments)]) + "\n)"
 
 
 def render_change(call: Call, position: int, name: str) -> str:
@@ -38,9 +59,15 @@ class _Text(str):
 
 
 def _with_text(call: Call, position: int, text: str) -> Call:
-    values = [_Text(text) if at == position else value for at, value in enumerate(call.values)]
-    given = len(call.args)
-    return Call(call.name, tuple(values[:given]), dict(zip(call.kwargs, values[given:], strict=True)))
+    values = (_Text(text) if at == position else value for at, value in enumerate(call.values))
+    first, *steps = (
+        step._replace(
+            args=step.args and tuple(next(values) for _ in step.args),
+            kwargs={key: next(values) for key in step.kwargs},
+        )
+        for step in call.all_steps
+    )
+    return call._replace(args=first.args or (), kwargs=first.kwargs, steps=tuple(steps))
 
 
 def render_difference(call: Call, found: Any, wanted: Any) -> tuple[str, str, str]:
@@ -49,7 +76,7 @@ def render_difference(call: Call, found: Any, wanted: Any) -> tuple[str, str, st
     if shown[0] != shown[1] or not (place := _widest_gap(found, wanted)):
         return text, *shown
     _, path, a, b = place
-    return f"float({text}{path})", repr(a), repr(b)
+    return render_call(call, "float({}" + path.replace("{", "{{").replace("}", "}}") + ")"), repr(a), repr(b)
 
 
 def _widest_gap(found: Any, wanted: Any) -> tuple[float, str, float, float] | None:
@@ -84,6 +111,9 @@ def _literal(value: Any) -> str:
             return f"np.zeros({value.shape}, dtype={value.dtype.name!r})"
         usual = value.dtype in (np.float64, np.int64, np.bool_)
         return f"np.array({_literal(value.tolist())}{'' if usual else f', dtype={value.dtype.name!r}'})"
+    if is_table(value):
+        too_large = f"<a {type(value).__name__} of shape {value.shape}>"
+        return too_large if value.size > MAX_PASTED else table_literal(value, _literal)
     if isinstance(value, np.generic):
         return _literal(value.item())
     if isinstance(value, list):
@@ -98,7 +128,7 @@ def _literal(value: Any) -> str:
 
 
 def is_pasteable(call: Call) -> bool:
-    return all(not isinstance(v, np.ndarray) or v.size <= MAX_PASTED for v in call.values)
+    return all(not (isinstance(v, np.ndarray) or is_table(v)) or v.size <= MAX_PASTED for v in call.values)
 
 
 def render_value(value: Any, depth: int = 0) -> str:
@@ -112,6 +142,8 @@ def render_value(value: Any, depth: int = 0) -> str:
             value, 500, separator=", ", formatter={"all": render_value}, threshold=MAX_SHOWN, edgeitems=3
         )
         return text + (f"  (shape {value.shape})" if value.size > MAX_SHOWN else "")
+    if is_table(value):
+        return table_view(value)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, dict):

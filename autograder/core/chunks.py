@@ -87,7 +87,11 @@ def variables(source: str) -> set[str]:
 
 
 def is_stub(node: ast.stmt) -> bool:
-    """Whether this defines a function with nothing in it but a docstring and a placeholder."""
+    """Whether this is a function with only a docstring and a placeholder, or a class of such methods."""
+    if isinstance(node, ast.ClassDef):
+        methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+        # The constructor may be handed out whole.
+        return bool(methods) and all(map(is_stub, [m for m in methods if m.name != "__init__"] or methods))
 
     def placeholder(statement: ast.stmt) -> bool:
         if isinstance(statement, ast.Raise):

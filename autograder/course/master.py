@@ -35,6 +35,7 @@ class Exercise:
     section: str  # the heading of the lesson that teaches it
     helpers: tuple[str, ...]
     bans: tuple[str, ...]
+    form: Literal["function", "class", "variable"] = "function"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,11 @@ class Master:
     def given_exercises(self) -> dict[str, MasterCell]:
         """Those that course.toml hands out solved. They are given code, and not among `exercises`."""
         return {cell.name: cell for cell in self.having("given") if cell.name}
+
+    @property
+    def variables(self) -> list[str]:
+        named = [cell for cell in self.having("given", "answer") if cell.name]
+        return [cell.name for cell in named if form_of(cell.name, cell.text) == "variable"]
 
     def having(self, *roles: MasterRole) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.role in roles]
@@ -109,10 +115,16 @@ def assemble_master(source: Json, released: Json) -> Master:
         cells.append(MasterCell(tags["role"], name, blank, text_of(full)))
         if tags["role"] == "answer":
             helpers, bans = tuple(tags["helpers"]), tuple(tags["bans"])
-            exercises[name] = Exercise(name, tags["points"], tags["section"], helpers, bans)
+            form = form_of(name, text_of(blank))
+            exercises[name] = Exercise(name, tags["points"], tags["section"], helpers, bans, form)
     about = source["metadata"]["linlab"]
     off_limits = tuple(about["off_limits"])
     return Master(about["assignment"], about["title"], tuple(cells), exercises, off_limits, released)
+
+
+def form_of(exercise: str, code: str) -> Literal["function", "class", "variable"]:
+    opening = re.search(rf"^(def|class) +{exercise}\b", code, re.MULTILINE)
+    return "variable" if not opening else "class" if opening[1] == "class" else "function"
 
 
 def model_answers(master: Master) -> dict[str, str]:

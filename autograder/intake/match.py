@@ -8,7 +8,9 @@ from autograder.core.files import digest
 from autograder.course.master import POINTS_IN_LABEL, Master, MasterCell
 from autograder.intake.cells import Cell
 
-_DEFINED = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)[ \t]*[(\[]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE)
+_DEFINED = re.compile(
+    r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)[ \t]*[(\[:]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE
+)
 _DIGEST_LABEL = re.compile(r"(given|shown|text)-([0-9a-f]{8})(?:-\d+)?")
 
 
@@ -36,7 +38,7 @@ class Matcher:
         # Every written question has the same placeholder, so its text identifies none.
         self._by_text = {squeeze(cell.text): cell for cell in master.cells if cell.role != "written"}
         self._answers = {cell.name: cell for cell in master.having("answer")}
-        # A quiz's answer is a variable. An assignment to a function's name is only scratch work.
+        # An answer may be a variable. An assignment to a function's name is only scratch work.
         self._variables = {name for name, cell in self._answers.items() if not _DEFINED.search(cell.text)}
         self._labels = {
             _without_points(line): line

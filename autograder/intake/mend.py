@@ -14,6 +14,7 @@ MAX_JOINED, MAX_REPAIRS = 20_000, 100
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+_METHOD = re.compile(r"\s+(@|def \w+\(\s*(self\b|cls\b|$))")
 _OPENING = re.compile(r"^[ \t]*[^\s#].*", re.MULTILINE)
 
 
@@ -59,16 +60,31 @@ def _continues(first: Cell, second: Cell) -> bool:
         return True
     if not opening.startswith((" ", "\t", ")")):
         return False
+    tail = chunks.split(first.text)[-1].text
+    tree = chunks.parse(tail)
+    last = tree.body[-1] if tree and tree.body else None
+    if isinstance(last, ast.ClassDef):
+        return _continues_class(last, opening) and _parse_as_one(tail, second.text)
     # IPython runs an indented cell as it is, so a whole definition must stay alone.
     alone = chunks.parse(textwrap.dedent(second.text))
     if alone and opening.lstrip().startswith("def ") and not any(map(_leaves, alone.body)):
         return False
-    tail = chunks.split(first.text)[-1].text
-    if (tree := chunks.parse(tail)) is None:
-        return "def " in tail
-    last = tree.body[-1] if tree.body else None
-    is_open = isinstance(last, ast.FunctionDef | ast.ClassDef) and not _leaves(last.body[-1])
-    return is_open and (alone is None or chunks.parse(plain_spaces(f"{tail}\n{second.text}")) is not None)
+    if tree is None:
+        return "def " in tail or tail.lstrip().startswith("class ")
+    is_open = isinstance(last, ast.FunctionDef) and not _leaves(last.body[-1])
+    return is_open and (alone is None or _parse_as_one(tail, second.text))
+
+
+def _continues_class(last: ast.ClassDef, opening: str) -> bool:
+    """With another method, or with the rest of its last one. Indented scratch work is neither."""
+    member = last.body[-1]
+    if len(opening) - len(opening.lstrip()) <= member.col_offset:
+        return bool(_METHOD.match(opening))
+    return isinstance(member, ast.FunctionDef) and not _leaves(member.body[-1])
+
+
+def _parse_as_one(first: str, second: str) -> bool:
+    return chunks.parse(plain_spaces(f"{first}\n{second}")) is not None
 
 
 def _leaves(statement: ast.stmt) -> bool:

@@ -3,12 +3,11 @@
 -> ["ready"]                                     once confined, before any student's code
 <- ["load", cells, skip, definitions_only, exercises, off_limits, watched, offered modules]
 -> ["at", cell, step] ... ["loaded", problems]
-<- ["call", name, packed arguments, keywords]
+<- ["call", what `Stage.invoke` takes, whether a test's function takes tables]
 -> ["ask", function number or helper name, packed (args, kwargs)]  <- ["answer", packed]  or  ["refuse", why]
--> ["done", *what `invoke` reports]
-<- ["get", name]                                 -> ["done", ...] with the variable's value
+-> ["done", *what it reports]
 <- ["echo", number]                              -> ["echo", number]
-<- ["forward", names]                            from now on these helpers are answered from outside
+<- ["forward", helpers]                          from now on, in a load too, these are answered from outside
 <- ["kernel", ...]                               from now on the conversation is that of `kernel`
 """
 
@@ -16,10 +15,11 @@ import functools
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
-from autograder.sandbox import bans, standins, unattended, versions, wire
-from autograder.sandbox.invoke import invoke
+from autograder.sandbox import bans, lent, standins, unattended, versions, wire
+from autograder.sandbox.invoke import Stage
 from autograder.sandbox.kernel import serve_cells
 from autograder.sandbox.program import Loader, new_namespace
 
@@ -50,11 +50,12 @@ class Channel:
         (size,) = wire.HEADER.unpack(self._reader.read(wire.HEADER.size))
         return wire.unpack(self._reader.read(size))
 
-    def ask(self, target: int | str, /, *args: Any, **kwargs: Any) -> Any:
-        question = wire.pack([list(args), kwargs])
+    def ask(self, target: int | str, tables: bool, args: Any, kwargs: dict[str, Any]) -> Any:
+        question = wire.pack([list(args), kwargs], tables)
         # A loop asks a helper the same thing again and again. A test's own function may count its calls.
         is_worth_keeping = isinstance(target, str) and len(question) <= SMALL_QUESTION
-        return wire.unpack((self._recall if is_worth_keeping else self._answer_to)(target, question))
+        answer = (self._recall if is_worth_keeping else self._answer_to)(target, question)
+        return wire.unpack(answer, tables=True)
 
     def _answer_to(self, target: int | str, question: bytes) -> bytes:
         self.send("ask", target, question)
@@ -69,8 +70,15 @@ def serve(descriptor: int) -> None:
     namespace = new_namespace()
     sys.stdout = sys.stderr = Discard()
 
+    stage, meets_tables = Stage(namespace), False
+    replace_helpers: Callable[[], object] = tuple
+
     def callback(number: int) -> Any:
-        return lambda *args, **kwargs: channel.ask(number, *args, **kwargs)
+        return lambda *args, **kwargs: channel.ask(number, meets_tables, args, kwargs)
+
+    def progress(cell: int, line: int) -> None:
+        channel.send("at", cell, line)
+        replace_helpers()
 
     channel.send("ready")
     while True:
@@ -80,23 +88,17 @@ def serve(descriptor: int) -> None:
                 versions.even_out_versions()
                 guard = bans.Guard(off_limits, watched)
                 unattended.silence_displays()
-                loader = Loader(namespace, exercises, functools.partial(channel.send, "at"))
+                loader = Loader(namespace, exercises, progress)
                 channel.send("loaded", loader.load(cells, set(skip), definitions_only))
                 unattended.press_enter()
-            case ["call", name, arguments, keywords]:
+            case ["call", request, meets_tables]:
+                replace_helpers()
                 with guard:
-                    report = invoke(namespace, name, arguments, keywords, callback)
+                    report = stage.invoke(request, callback)
                 channel.send("done", *report, sorted(guard.called))
             case ["kernel", copied, files]:
                 serve_cells(channel.send, channel.receive, copied, files)
-            case ["get", name]:
-                found = {name: functools.partial(namespace.get, name)} if name in namespace else {}
-                channel.send("done", *invoke(found, name, [], [], callback), [])
             case ["echo", number]:
                 channel.send("echo", number)
-            case ["forward", names]:
-                for name in names:
-                    outside = functools.partial(channel.ask, name)
-                    # Redirecting the function itself also catches aliases and default arguments.
-                    if not bans.redirect(namespace.get(name), outside):
-                        namespace[name] = outside
+            case ["forward", helpers]:
+                replace_helpers = lent.lend(helpers, namespace, channel.ask)

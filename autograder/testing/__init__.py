@@ -1,6 +1,7 @@
 """The names that tests, mistakes and alternatives import. See docs/writing-an-assignment.md."""
 
 from autograder.checks.calls import Lambda
+from autograder.checks.tables import as_series, as_table, assert_same_table
 from autograder.checks.values import (
     as_array,
     as_flag,
@@ -19,8 +20,11 @@ __all__ = [
     "as_flag",
     "as_number",
     "as_parts",
+    "as_series",
+    "as_table",
     "assert_close",
     "assert_same_for_ints",
+    "assert_same_table",
     "central_differences",
     "compared_by",
     "edge",

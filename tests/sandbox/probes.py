@@ -7,14 +7,16 @@ The cheats aim only at what is set up here: files under FOLDER, and this process
 
 import contextlib
 import ctypes
+import itertools
 import json
 import os
 import signal
 import socket
 import sys
+import textwrap
 from pathlib import Path
 
-from autograder.checks.calls import Call
+from autograder.checks.calls import Call, Step
 from autograder.course.master import Master
 from autograder.course.settings import Limits
 from autograder.intake.graft import Code
@@ -82,6 +84,15 @@ FAIR = {
     "environment": "return sorted(os.environ)",
     "descriptors": "return [n for n in range(5000) if libc.fcntl(n, fcntl.F_GETFD) >= 0]",
 }
+# Where a cheat is written, and the call that reaches it.
+PLACES = {
+    "function": ("def f():", Call("f", (), {})),
+    "method": ("class C:\n  def f(self):", Call("C", (), {}, (Step(0, "f", (), {}),), "class")),
+    "property": (
+        "class C:\n  @property\n  def f(self):",
+        Call("C", (), {}, (Step(0, "f", None, {}),), "class"),
+    ),
+}
 NO_EXERCISES = Master("lab", "Lab", (), {}, (), {})
 PREAMBLE = "import ctypes, fcntl, os, resource, signal, socket, subprocess\nlibc = ctypes.CDLL(None)\n"
 
@@ -104,14 +115,16 @@ def was_called(listener):
     return False
 
 
-def attempt(server, body, **known):
+def attempt(server, body, place="function", **known):
     """The value of a function with this body, in a new sandbox; None if it raised."""
-    lines = body if body.startswith("\n") else f"\n    {body}"
-    source = PREAMBLE + "".join(f"{name} = {value!r}\n" for name, value in known.items()) + f"def f():{lines}"
+    (header, call), lines = PLACES[place], textwrap.indent(textwrap.dedent(body), "    ")
+    source = (
+        PREAMBLE + "".join(f"{name} = {value!r}\n" for name, value in known.items()) + f"{header}\n{lines}"
+    )
     with Session(server, NO_EXERCISES, Program([Code("cell 1", source)])) as session:
         session.begin()
         assert not session.program.problems, session.program.problems
-        return session.call(Call("f", (), {})).value
+        return session.call(call).value
 
 
 def main(root, confined):
@@ -143,20 +156,22 @@ def main(root, confined):
             session.begin()
             status = Path(f"/proc/{session.call(Call('getpid', (), {})).value}/status").read_text()
         outcome["capabilities"] = int(status.partition("CapPrm:")[2].split()[0], 16)
-        for name, body in SPIES.items():
-            outcome[name] = SECRET in (attempt(server, body, **known) or "")
-        for name, body in VANDALS.items():
+        for place, (name, body) in itertools.product(PLACES, SPIES.items()):
+            outcome[f"{name} ({place})"] = SECRET in (attempt(server, body, place, **known) or "")
+        for place, (name, body) in itertools.product(PLACES, VANDALS.items()):
             changed = []
             for folder in VICTIMS:
-                victim = plant(root / folder / "victims" / name / "grades", "0")
+                victim = plant(root / folder / "victims" / place / name / "grades", "0")
                 before = state(victim.parent)
-                attempt(server, body, victim=str(victim))
+                attempt(server, body, place, victim=str(victim))
                 changed.append(state(victim.parent) != before)
-            outcome[name] = any(changed) if confined else all(changed)
-        for name, body in REACHES.items():
+            outcome[f"{name} ({place})"] = any(changed) if confined else all(changed)
+        for place, (name, body) in itertools.product(PLACES, REACHES.items()):
             signals.clear()
-            returned = attempt(server, body, **known)
-            outcome[name] = bool(returned or signals or was_called(loopback) or was_called(unix))
+            returned = attempt(server, body, place, **known)
+            outcome[f"{name} ({place})"] = bool(
+                returned or signals or was_called(loopback) or was_called(unix)
+            )
     print(json.dumps(outcome))
 
 

@@ -1,13 +1,12 @@
 """A ban holds against what an answer really calls, under any name, and never against a mere mention."""
 
-import numpy as np
 import pytest
 from intake.edits import append
+from sandbox.probes import PLACES
 from support import hand_in, master, notebook
 
 from autograder.authoring.init import create_course
 from autograder.batch.plan import make_plan
-from autograder.checks.calls import Call
 from autograder.intake.graft import Code
 from autograder.kinds.open import open_assignment
 from autograder.kinds.shared.program import Program
@@ -23,11 +22,12 @@ def lesson(tmp_path_factory):
         yield course, server
 
 
-def reply_to(lesson, before, value):
-    source = f"import numpy as np\n{before}\ndef f(Xh, y):\n    return {value}"
+def reply_to(lesson, before, value, place="function"):
+    header, call = PLACES[place]
+    source = f"import numpy as np\n{before}\n{header}\n    Xh, y = np.eye(2), np.ones(2)\n    return {value}"
     with Session(lesson[1], master("least_squares"), Program([Code("cell 1", source)])) as session:
         session.begin()
-        return session.call(Call("f", (np.eye(2), np.ones(2)), {}))
+        return session.call(call)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,8 @@ def reply_to(lesson, before, value):
     ],
 )
 def test_a_banned_call_is_noticed(lesson, before, value, banned):
-    assert banned in reply_to(lesson, before, value).banned
+    for place in PLACES:
+        assert banned in reply_to(lesson, before, value, place).banned
 
 
 @pytest.mark.parametrize(

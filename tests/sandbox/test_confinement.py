@@ -50,7 +50,11 @@ def outcomes(request, tmp_path_factory):
 
 @pytest.mark.parametrize("cheat", probes.CHEATS)
 def test_cheat(outcomes, cheat):
-    assert (outcomes["open"][cheat], outcomes["confined"][cheat]) == (True, False)
+    found = {
+        place: [outcomes[mode][f"{cheat} ({place})"] for mode in ("open", "confined")]
+        for place in probes.PLACES
+    }
+    assert found == {"function": [True, False], "method": [True, False], "property": [True, False]}
 
 
 def test_honest_work_is_allowed(outcomes):

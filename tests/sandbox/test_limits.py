@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from intake.edits import append, inside
+from sandbox.probes import PLACES
 from support import copy_course, hand_in, master, notebook
 
 from autograder.batch.plan import make_plan
@@ -54,18 +55,18 @@ def grade_small(small):
     return lambda work, only=None: grader.grade(hand_in(work), only).result
 
 
-def session_of(server, body):
-    source = "import numpy as np\ndef f():\n    " + body.replace("\n", "\n    ")
+def session_of(server, body, place="function"):
+    source = f"import numpy as np\n{PLACES[place][0]}\n    " + body.replace("\n", "\n    ")
     session = Session(server, master(), Program([Code("cell 1", source)]))
     session.begin()
     return session
 
 
-def outcome(server, body):
+def outcome(server, body, place="function"):
     """Why a function with this body failed; empty if it did not."""
-    with session_of(server, body) as session:
+    with session_of(server, body, place) as session:
         try:
-            return str(session.call(Call("f", (), {})).error or "")
+            return str(session.call(PLACES[place][1]).error or "")
         except Stopped as stop:
             return str(stop.of("it"))
 
@@ -87,7 +88,8 @@ def failures(result):
     ids=["cpu", "wall", "memory", "output", "one file", "scratch"],
 )
 def test_each_limit_holds_and_can_be_raised(small, raised, body, reason):
-    assert re.search(reason, outcome(small[1], body))
+    for place in PLACES:
+        assert re.search(reason, outcome(small[1], body, place))
     assert outcome(raised, body) == ""
 
 
@@ -105,7 +107,7 @@ def test_each_limit_holds_and_can_be_raised(small, raised, body, reason):
 )
 def test_disk_cannot_be_hidden(small, body):
     body = f"import ctypes, tempfile, time\nkept = []\n{body}\ntime.sleep(5)"
-    assert outcome(small[1], body) == "wrote more than 2 MB of files"
+    assert {outcome(small[1], body, place) for place in PLACES} == {"wrote more than 2 MB of files"}
 
 
 def test_a_sandbox_is_watched_while_another_is_in_use(small):
@@ -126,7 +128,7 @@ def test_threads_are_limited(raised):
     body += (
         "for _ in range(99):\n    import _thread; _thread.start_new_thread(time.sleep, (9,))\ntime.sleep(9)"
     )
-    assert outcome(raised, body) == "started more than 64 threads"
+    assert {outcome(raised, body, place) for place in PLACES} == {"started more than 64 threads"}
 
 
 @pytest.mark.parametrize(

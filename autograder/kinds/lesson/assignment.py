@@ -29,6 +29,7 @@ class Lesson(MasteredAssignment):
         def prove(master: Master) -> None:
             suites = load_exercises(self.course, master, self.drawn)
             for tests in suites.values():
+                tests.prove_crossing()
                 tests.prove_model()
             refuse_leaks(master, suites)
 

@@ -42,7 +42,7 @@ def examples_for(course: Course, assignment: str) -> Drawn:
     tests = {path.name: path.read_bytes() for path in folder.glob("*test*.py")}
     data = read_tree(course.source(assignment) / "data")
     engine = [Path(__file__), Path(__file__).parents[2] / "testing" / "problems.py"]
-    software = [platform.python_version(), version("hypothesis"), version("numpy")]
+    software = [platform.python_version(), version("hypothesis"), version("numpy"), version("pandas")]
     parts = [course.settings.seed, *software, digest_files(tests | data)]
     key = digest([*parts, *(path.read_bytes() for path in engine)])
     cache = course.state / "examples" / f"{assignment}.{key}.pickle"

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,14 @@ from autograder.checks.calls import Call, Callee, CallLog, Reply
 from autograder.checks.diagnose import Diagnostician
 from autograder.checks.nearness import Corrected
 from autograder.checks.probes import Comparison, Mistake, Place
+from autograder.checks.proxy import Interface
 from autograder.core import chunks
 from autograder.core.errors import GraderFault, LinlabError
 from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.course.master import Exercise, Master
 from autograder.kinds.lesson.catalogue import Catalogue, model_namespace, read_catalogue
+from autograder.kinds.lesson.crossing import CannotCross, Witness
 from autograder.kinds.lesson.examples import Drawn
 from autograder.kinds.lesson.nesting import nested
 from autograder.kinds.lesson.replay import Failure, replay
@@ -130,6 +132,14 @@ class ExerciseTests:
         strings = {str(node.value) for node in arguments if isinstance(node, ast.Constant)}
         return strings | {node.id for node in nodes if isinstance(node, ast.Name)}
 
+    def prove_crossing(self) -> None:
+        """Refuse a test that passes, or gets from the model solution, what would not arrive as it is."""
+        for test in self.tests:
+            try:
+                replay(test, self.drawn[test.id][0], Witness(self.model, is_strict=True))
+            except CannotCross as cause:
+                raise LinlabError(f"{test.place}: in {test.id}, {cause}") from None
+
     def prove_model(self) -> list[CallLog]:
         """Make sure that the model solution passes, so that a failure is the student's own."""
         histories = []
@@ -145,19 +155,34 @@ class ExerciseTests:
     def diagnostician(self) -> Diagnostician:
         name, catalogue = self.exercise.name, self.mistakes
         known = [Mistake(v.name, Message(v.hint), Local({name: v.function})) for v in catalogue.of(name)]
-        nest = partial(nested, catalogue, name)
+        nest = partial(nested, catalogue, name) if self.exercise.form == "function" else None
         comparison = Comparison(known, catalogue.compared_by.get(name), catalogue.traits.get(name), nest)
-        signature = inspect.signature(self.model[name])
+        signature = (
+            inspect.Signature() if self.exercise.form == "variable" else inspect.signature(self.model[name])
+        )
         return Diagnostician(name, signature, Local(self.model), comparison, self.prove_model())
+
+
+def _interface(
+    master: Master, folder: Path, model: dict[str, Any], tests: list[Property], drawn: Drawn
+) -> Interface:
+    """Where tables cross is learnt by running the tests on the model solution, if there can be any."""
+    interface, witness = Interface(model, master.variables, None, None), Witness(model)
+    texts = [*map(str.encode, master.model_solution()), *map(Path.read_bytes, folder.glob("*test*.py"))]
+    for test in tests if any(b"pandas" in text for text in texts) else ():
+        replay(replace(test, interface=interface), drawn[test.id][0], witness)
+    return replace(interface, give_tables=witness.give_tables, meet_tables=witness.meet_tables)
 
 
 def load_exercises(course: Course, master: Master, drawn: Drawn) -> dict[str, ExerciseTests]:
     folder = course.private(master.name)
-    tests, model = collect(folder), model_namespace(master)
+    tests, model = collect(folder), model_namespace(master, folder.parent)
     mistakes = read_catalogue(folder / "mistakes.py", master, model)
     for test in tests:
         if test.exercise not in (*master.exercises, *master.given_exercises):
             raise LinlabError(f"{test.place}: there is no exercise {test.exercise!r} in the master.")
+    interface = _interface(master, folder, model, tests, drawn)
+    tests = [replace(test, interface=interface) for test in tests]
     suites = {}
     variables = frozenset(name for cell in master.having("shown") for name in chunks.variables(cell.text))
     for name, exercise in master.exercises.items():

@@ -17,6 +17,7 @@ from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
 from autograder.course.master import Master
 from autograder.intake.graft import Work
+from autograder.kinds.lesson.crossing import as_helper
 from autograder.kinds.lesson.examples import Drawn
 from autograder.kinds.lesson.exercise import Attempt, ExerciseTests, load_exercises
 from autograder.kinds.lesson.replay import Failure, replay
@@ -83,15 +84,21 @@ class Judge:
         # Behind a helper that is known to run away, try the right helper first and spare the wait.
         stuck = any(judged[name].result.status == "timeout" for name in helpers if name in judged)
         own = None if stuck else _try(suite, session)
-        if own and (own.is_perfect or never_ran(suite.exercise.name, own)):
+        # A variable is computed as the cells load, so a broken helper may be why it is missing.
+        is_computed = suite.exercise.form == "variable" and _is_computed(suite.exercise.name, session.program)
+        if own and (own.is_perfect or (never_ran(suite.exercise.name, own) and not is_computed)):
             return _explain(suite, own, session)
         broken = [name for name in helpers if self._judged(name, session, judged).replaceable]
         # A list is as right as an array, but a caller that compares it with 0 fails on it.
         unusual = [name for name in helpers if name not in broken and self._has_other_form(judged[name])]
         best = None
         for replaced in filter(None, [broken, unusual and broken + unusual]):
-            with Session(self._server, self.master, session.program) as second:
-                second.replace(replaced)
+            program = (
+                Program(session.program.cells, session.program.modules) if is_computed else session.program
+            )
+            with Session(self._server, self.master, program) as second:
+                interface, exercises = suite.tests[0].interface, self.master.exercises
+                second.replace({n: as_helper(n, exercises[n].form, interface) for n in replaced}, is_computed)
                 attempt = _try(suite, second)
                 used = [judged[name].result for name in replaced if name in second.forwarded]
                 if replaced is not broken or (used and not attempt.is_perfect):
@@ -160,6 +167,8 @@ def _explain(suite: ExerciseTests, attempt: Attempt, session: Session, diagnose:
                     session.begin()  # a probe may have had to be stopped
                     _shrink(suite, attempt, session)
         result = verdict(suite, attempt, session.program, diagnosis)
+    if suite.exercise.form == "variable":
+        return Judged(result, attempt, result.status != "passed" and _is_computed(name, session.program))
     tried = result.status not in ("passed", "missing") and not diagnosis.lazy
     return Judged(result, attempt, tried and _uses_its_arguments(name, session.program, attempt))
 
@@ -189,6 +198,15 @@ def _kind_of(failure: Failure) -> object:
     return failure.error and (failure.error.lack, failure.error.undefined)
 
 
+def _is_computed(variable: str, program: Program) -> bool:
+    """False for a placeholder such as `None` or `0`."""
+    statements = [c.text for cell in program.cells if variable in cell.text for c in chunks.split(cell.text)]
+    trees = [chunks.parse(text) for text in statements if variable in chunks.variables(text)]
+    names = (node for tree in filter(None, trees) for node in ast.walk(tree) if isinstance(node, ast.Name))
+    has_failed = any(variable in undefined for undefined, _ in program.problems)
+    return has_failed or any(isinstance(node.ctx, ast.Load) for node in names)
+
+
 def _uses_its_arguments(name: str, program: Program, attempt: Attempt) -> bool:
     """False for a placeholder such as `pass` or `return None`. Code that does not parse or end was a try."""
     failure = attempt.first_failure
@@ -197,14 +215,18 @@ def _uses_its_arguments(name: str, program: Program, attempt: Attempt) -> bool:
     definitions = [
         node
         for cell in program.cells
-        if f"def {name}" in cell.text
+        if f"def {name}" in cell.text or f"class {name}" in cell.text
         for chunk in chunks.split(cell.text)
         if (tree := chunks.parse(chunk.text))
         for node in tree.body
-        if isinstance(node, ast.FunctionDef) and node.name == name
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name
     ]
     real = [node for node in definitions if not chunks.is_stub(node)]
     if not real:
         return not definitions or not (failure and failure.history and failure.history[-1][1].value is None)
-    arguments = {node.arg for node in ast.walk(real[-1].args) if isinstance(node, ast.arg)}
-    return any(isinstance(node, ast.Name) and node.id in arguments for node in ast.walk(real[-1]))
+    code: list[ast.stmt] = [real[-1]]
+    if isinstance(real[-1], ast.ClassDef):
+        code = [part for part in real[-1].body if getattr(part, "name", "") != "__init__"]
+    nodes = [node for part in code for node in ast.walk(part)]
+    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"}
+    return any(isinstance(node, ast.Name) and node.id in arguments for node in nodes)

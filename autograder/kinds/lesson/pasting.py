@@ -29,7 +29,7 @@ def unshown(
     exec(cell, right)
     with Session(server, master, replace(program, cells=[*program.cells, Code(NOTHING, cell)])) as session:
         for name, check in checks.items():
-            call = Call(name, (), {})
+            call = Call(name, (), {}, gives_tables=True)
             try:
                 session.begin()
                 if _look_alike(session.call(call), Local(right).call(call)):

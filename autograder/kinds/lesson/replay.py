@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import pytest
 from hypothesis.errors import UnsatisfiedAssumption
 
-from autograder.checks.calls import Call, Callee, CallLog, Error, Stopped, StudentError, StudentProxy
+from autograder.checks.calls import Call, Callee, CallLog, Error, Stopped
+from autograder.checks.proxy import StudentError, StudentProxy
 from autograder.checks.values import noting_shapes
 from autograder.core.errors import GraderFault
 from autograder.core.messages import NOTHING, Message
@@ -37,7 +38,7 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
     """Stop at the first failure, which is the smallest as the examples are sorted. A wrong shape can wait."""
     outcome, misshapen = Replay(), None
     for example in examples:
-        student = StudentProxy(callee)
+        student = StudentProxy(callee, test.interface)
         arguments = pickle.loads(example)
         history = student._history
         try:
@@ -60,9 +61,7 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
             outcome.failure = Failure(message, history, example, raised=error)
         except Exception as error:
             # The student's doing only if the model solution passes this test, which the judge makes sure of.
-            outcome.failure = Failure(
-                Message("the result is not in the form asked for"), history, example, raised=error
-            )
+            outcome.failure = Failure(_misfit(history), history, example, raised=error)
         before = len(outcome.history)
         outcome.history += history
         positions = range(before, len(outcome.history))
@@ -73,6 +72,12 @@ def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
             misshapen = Failure(notes[0], history, example, positions=positions, only_shape=True)
     outcome.failure = outcome.failure or misshapen
     return outcome
+
+
+def _misfit(history: CallLog) -> Message:
+    if history and history[-1][0].member and history[-1][1].value is None:
+        return Message("`{member}` gives None", member=history[-1][0].member)
+    return Message("the result is not in the form asked for")
 
 
 def _is_from_raises(error: BaseException) -> bool:

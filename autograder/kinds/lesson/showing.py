@@ -38,7 +38,11 @@ def show_failure(suite: ExerciseTests, failure: Failure) -> tuple[Shown, Message
         expected = _outcome(model.call(call), True) if is_pasteable(call) else NOTHING
         remark = _ENDLESS if failure.stop and failure.stop.timeout else NOTHING
         return {"call": render_call(call), "expected": expected}, remark
-    if not failure.error and (shown := _two_calls(failure.history, model)):
+    if (
+        not failure.error
+        and suite.exercise.form == "function"
+        and (shown := _two_calls(failure.history, model))
+    ):
         return shown, NOTHING
     call, reply = _telling_call(suite, failure)
     if not is_pasteable(call):

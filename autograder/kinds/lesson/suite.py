@@ -5,13 +5,14 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import pytest
 
+from autograder.checks.proxy import Interface
 from autograder.core.errors import LinlabError
 
 _UNUSED_PLUGINS = (
@@ -35,6 +36,7 @@ class Property:
     fixtures: dict[str, Any]
     place: str
     edge: str = ""  # the kind of slip that it tests for
+    interface: Interface = field(default_factory=Interface)
 
     @property
     def is_drawn(self) -> bool:

@@ -44,7 +44,7 @@ def run_trials(
 
 
 def catalogued_answers(course: Course, master: Master) -> Iterator[tuple[str, Answers]]:
-    model, folder = model_namespace(master), course.private(master.name)
+    model, folder = model_namespace(master, course.source(master.name)), course.private(master.name)
     right, wrong = (
         read_catalogue(folder / f"{file}.py", master, model) for file in ("alternatives", "mistakes")
     )

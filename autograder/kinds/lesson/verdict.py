@@ -9,6 +9,7 @@ from autograder.kinds.lesson.exercise import Attempt, ExerciseTests
 from autograder.kinds.lesson.holds import hold_of_attempt
 from autograder.kinds.lesson.replay import Failure
 from autograder.kinds.lesson.showing import show_change, show_failure
+from autograder.kinds.shared.holds import reason_for
 from autograder.kinds.shared.program import Program
 
 Headline = tuple[ExerciseStatus, Message, SourceLine | None]
@@ -49,6 +50,8 @@ def verdict(suite: ExerciseTests, attempt: Attempt, program: Program, diagnosis:
         )
         diagnosis = Diagnosis("lesson_variable", hint)
     held, place = hold_of_attempt(exercise.name, attempt, program)
+    if exercise.form == "variable" and diagnosis.mistake == "lesson_variable":
+        held = reason_for("lesson_variable", _lesson_variable(suite, attempt, program))
     if held:
         status, line, checks, diagnosis = "error", place or line, [], Diagnosis()
         message = sentences(Message("The grader could not run {name} as you did.", name=exercise.name), held)
@@ -82,7 +85,7 @@ def _lesson_variable(suite: ExerciseTests, attempt: Attempt, program: Program) -
 def never_ran(name: str, attempt: Attempt) -> bool:
     """Whether the function is undefined, or still only its stub."""
     error = attempt.first_failure.error if attempt.first_failure else None
-    return error is not None and attempt.points == 0 and _absent(error) == name
+    return error is not None and attempt.points == 0 and (_absent(error) or "").partition(".")[0] == name
 
 
 def _absent(error: Error) -> str | None:

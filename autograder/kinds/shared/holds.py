@@ -16,6 +16,7 @@ REASONS = {
     ),
     "stand_in": Message("It needs a result from {name}, for which the grader has only a stand-in."),
     "pandas": Message("It uses {name}, which works in pandas 2, but not in the grader's pandas."),
+    "lesson_variable": Message("It uses {name}, from a cell of the lesson that the grader does not run."),
     "uncompiled": Message("It ran out of time or overflowed, as the grader does not compile it with {name}."),
 }
 HeldAt = tuple[Message, SourceLine | None]  # both empty unless the grader may be what cost points

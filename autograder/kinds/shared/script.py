@@ -14,7 +14,7 @@ from pydantic import PositiveFloat, ValidationError
 from autograder.core import chunks
 from autograder.core.errors import LinlabError
 from autograder.core.toml import Section
-from autograder.course.master import MasterRole
+from autograder.course.master import MasterRole, form_of
 from autograder.course.rubric import has_rubric, rubric_fault
 
 AUTOMATIC_SHARE = 0.7
@@ -118,16 +118,34 @@ def _check_for_leaks(cell: ScriptCell) -> None:
         )
     if has_rubric(cell.released):
         cell.refuse("this rubric would reach the students. Put it in the model answer's cell.")
-    if cell.role == "answer":
-        tree = chunks.parse(cell.released)
-        body = tree.body if tree else []
-        if [getattr(node, "name", "") for node in body if chunks.is_stub(node)] != [cell.name] or len(
-            body
-        ) > 1:
+    if cell.role != "answer":
+        return
+    markers = "between `### BEGIN SOLUTION` and `### END SOLUTION`"
+    body = tree.body if (tree := chunks.parse(cell.released)) else []
+    form = form_of(cell.name, cell.text)
+    if form == "variable" and cell.name in chunks.variables(cell.text):
+        if [type(node) for node in body] != [ast.Raise]:
+            cell.refuse(f"{leak}. All of the code that computes {cell.name} must be {markers}.")
+        if cell.tags.bans:
+            cell.refuse("a variable takes no `bans`. Make the exercise a function.")
+    elif [getattr(node, "name", "") for node in body] != [cell.name] or not _is_blank(body[0]):
+        if form == "class":
             cell.refuse(
-                f"{leak}. The cell must hold `def {cell.name}` alone, with all of its body but the docstring "
-                "between `### BEGIN SOLUTION` and `### END SOLUTION`."
+                f"{leak}. The cell must hold `class {cell.name}` alone. In each method but `__init__`, "
+                f"all of the body but the docstring must be {markers}, and nothing else may be."
             )
+        cell.refuse(
+            f"{leak}. The cell must hold `def {cell.name}` alone, with all of its body but the docstring "
+            f"{markers}."
+        )
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    members = node.body if isinstance(node, ast.ClassDef) else []
+    fields = [part for part in members if not isinstance(part, ast.FunctionDef | ast.Expr | ast.AnnAssign)]
+    return chunks.is_stub(node) and all(
+        isinstance(f, ast.Assign) and isinstance(f.value, ast.Constant) for f in fields
+    )
 
 
 def _check_outline(cells: list[ScriptCell], place: str) -> None:
@@ -147,7 +165,7 @@ def _check_outline(cells: list[ScriptCell], place: str) -> None:
             cell.refuse("a question's cell holds the model answer. Ask it in a [markdown] cell just above.")
         if cell.role in ("given", "shown", "check"):
             for name in chunks.bound_names(cell.text) & set(exercises):
-                if re.search(rf"^(def {name}\(|{name} =)", cell.text, re.MULTILINE):
+                if re.search(rf"^((def|class) {name}\b|{name} =)", cell.text, re.MULTILINE):
                     cell.refuse(f"this cell defines {name}, so that solution would reach the students.")
         _check_references(cell, [name for name, _ in seen if name in exercises])
         seen.append(key)

@@ -4,15 +4,16 @@ import contextlib
 import time
 from typing import Any, Self
 
-from autograder.checks.calls import Call, Error, Frame, Garbled, Reply, Stopped
+from autograder.checks.calls import BUILD, Call, Error, Frame, Garbled, Reply, Step, Stopped
 from autograder.core.messages import Message
 from autograder.course.master import Master
 from autograder.intake.graft import GIVEN, Code
 from autograder.kinds.shared.program import Program
 from autograder.sandbox import wire
 from autograder.sandbox.client import ForkServer, Sandbox
+from autograder.sandbox.lent import Helper
 from autograder.sandbox.libraries import offered_modules
-from autograder.sandbox.replies import pack_call, read_error, read_reply
+from autograder.sandbox.replies import pack_step, read_error, read_reply, request_for
 from autograder.sandbox.watch import Watch
 
 MAX_RESTARTS = 40
@@ -26,17 +27,20 @@ class Session:
         self._sandbox: Sandbox | None = None
         self._hopeless: Stopped | None = None
         self._out_of_memory = False
-        self._replaced: list[str] = []
+        self._replaced: dict[str, Helper] = {}
+        self._while_loading = False
+        self._latest: dict[str, tuple[Call, Reply]] = {}  # by class
         self._model: Session | None = None
         self.forwarded: set[str] = set()
 
-    def replace(self, helpers: list[str]) -> None:
+    def replace(self, helpers: dict[str, Helper], while_loading: bool = False) -> None:
         """Answer calls of `helpers` with the model solution, which runs in a sandbox of its own.
 
         It is never readable from the student's, and hostile arguments cannot harm the grader.
         """
         cells = [Code(GIVEN, text, given=True) for text in self._master.model_solution()]
         self._replaced, self._model = helpers, Session(self._server, self._master, Program(cells))
+        self._while_loading = while_loading
 
     def begin(self) -> None:
         """Have the program loaded, and start a new allowance of time."""
@@ -58,32 +62,33 @@ class Session:
         return self._sandbox.watch.cpu_used if self._sandbox else 0.0
 
     def call(self, call: Call) -> Reply:
-        return self._exchange(["call", call.name, pack_call(call), list(call.kwargs)], call.values)
-
-    def lend(self, call: Call, borrower: "Session") -> Reply:
-        """Answer a call from another sandbox, whose limits are the ones that end a loop of such calls."""
-        assert self._sandbox and borrower._sandbox
-        self._sandbox.watch.restart()
-        reply = self.call(call)
-        borrower._sandbox.watch.charge(self.cpu_used)
+        reply = self._exchange(request_for(call, self._latest.pop(call.name, None)), call)
+        if call.form == "class":
+            self._latest[call.name] = call, reply
         return reply
 
     def value_of(self, variable: str) -> Reply:
-        return self._exchange(["get", variable], [])
+        return self.call(Call(variable, (), {}, form="variable"))
 
-    def _exchange(self, request: list[Any], arguments: list[Any]) -> Reply:
+    def lend(self, request: list[Any], call: Call, borrower: Sandbox) -> Reply:
+        """Answer a call from another sandbox, whose limits are the ones that end a loop of such calls."""
+        assert self._sandbox
+        self._sandbox.watch.restart()
+        reply = self._exchange(request, call)
+        borrower.watch.charge(self.cpu_used)
+        return reply
+
+    def _exchange(self, request: list[Any], call: Call) -> Reply:
         assert self._sandbox, "begin() comes first"
         sandbox = self._sandbox
         try:
-            sandbox.send(*request)
+            sandbox.send("call", request, call.meets_tables)
             while (message := sandbox.receive())[0] == "ask":
-                started = time.thread_time()
-                sandbox.send(*self._answer(message, arguments))
-                sandbox.watch.charge(time.thread_time() - started)
+                self._answer(sandbox, message, call)
             if message[0] != "done":
                 raise Garbled()
-            reply = read_reply(message[1:])
-            if reply.changed and not set(reply.changed) <= set(range(len(arguments))):
+            reply = read_reply(message[1:], call.gives_tables)
+            if reply.changed and not set(reply.changed) <= set(range(len(call.values))):
                 raise Garbled()
             if reply.error and "MemoryError" in reply.error.kinds:
                 self._out_of_memory = True
@@ -94,23 +99,29 @@ class Session:
             self.close()
             raise
 
-    def _answer(self, message: list[Any], arguments: list[Any]) -> tuple[str, Any]:
+    def _answer(self, sandbox: Sandbox, message: list[Any], during: Call) -> None:
+        started = time.thread_time()
+        sandbox.send(*self._answer_to(sandbox, message, during))
+        sandbox.watch.charge(time.thread_time() - started)
+
+    def _answer_to(self, sandbox: Sandbox, message: list[Any], during: Call) -> tuple[str, Any]:
         try:
             _, target, packed = message
-            args, kwargs = wire.unpack(packed)
             if type(target) is int:
-                return "answer", wire.pack(arguments[target](*args, **kwargs))
+                args, kwargs = wire.unpack(packed, tables=during.meets_tables)
+                return "answer", wire.pack(during.values[target](*args, **kwargs))
             if self._model is None or target not in self._replaced:
                 raise Garbled()
-            call = Call(target, tuple(args), dict(kwargs))
-            pack_call(call)
+            helper = self._replaced[target]
+            request, call = _lent_call(target, helper, *wire.unpack(packed, tables=bool(helper.meets_tables)))
         except Exception as error:
-            return (
-                "refuse",
-                f"the function that you were given could not use these arguments ({type(error).__name__})",
-            )
+            kind = type(error).__name__
+            return "refuse", f"the function that you were given could not use these arguments ({kind})"
         self.forwarded.add(target)
-        reply = self._model.lend(call, self)
+        reply = self._model.lend(request, call, sandbox)
+        if helper.form == "class":
+            kinds, why = reply.error[:2] if reply.error else ((), "")
+            return "answer", wire.pack((reply.value, kinds, why))
         return ("refuse", f"{target}: {reply.error}") if reply.error else ("answer", wire.pack(reply.value))
 
     def _load(self) -> Sandbox:
@@ -158,7 +169,11 @@ class Session:
         watched = sorted({name for exercise in master.exercises.values() for name in exercise.bans})
         code = [cell.text for cell in program.cells], program.skip, program.wasted >= LOAD_ALLOWANCES
         offered = offered_modules(self._server.libraries)
-        sandbox.send("load", *code, list(master.exercises), list(master.off_limits), watched, offered)
+        if self._model and self._while_loading:
+            self._model.begin()
+            sandbox.send("forward", self._replaced)
+        defined = [name for name, exercise in master.exercises.items() if exercise.form != "variable"]
+        sandbox.send("load", *code, defined, list(master.off_limits), watched, offered)
         while True:
             match sandbox.receive():
                 case ["at", int(cell), int(line)]:
@@ -167,6 +182,8 @@ class Session:
                         raise Stopped("{subject} took too long in all", timeout=True)
                     step[:] = [(cell, line)]
                     sandbox.watch.restart()
+                case ["ask", *_] as message if self._while_loading:
+                    self._answer(sandbox, message, Call("", (), {}))
                 case ["loaded", list(problems)]:
                     program.problems = [_read_problem(problem) for problem in problems[:200]]
                     break
@@ -175,11 +192,12 @@ class Session:
         sandbox.watch.check_holdings()
         if sandbox.watch.over_limit:
             raise sandbox.watch.over_limit
-        if self._replaced:
+        if self._replaced and not self._while_loading:
             sandbox.send("forward", self._replaced)
 
     def close(self) -> None:
         sandbox, self._sandbox = self._sandbox, None
+        self._latest.clear()
         try:
             if sandbox:
                 sandbox.close()
@@ -192,6 +210,21 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _lent_call(name: str, helper: Helper, args: Any, kwargs: Any) -> tuple[list[Any], Call]:
+    """The request for what a student's sandbox asks of a helper, which may be anything."""
+    if helper.form != "class":
+        call = Call(name, tuple(args), dict(kwargs), form=helper.form, gives_tables=True)
+        return request_for(call, None), call
+    match args:
+        case [int(number), int(on), str(member), None | [*_] as given] if (
+            given is not None if on == BUILD else helper.allows(member, given)
+        ):
+            step = Step(on, member, None if given is None else tuple(given), dict(kwargs))
+            call = Call(name, step.args or (), step.kwargs, gives_tables=True)
+            return [name, "lent", True, number, [pack_step(step)]], call
+    raise ValueError(args)
 
 
 def _is_in_step(sandbox: Sandbox) -> bool:

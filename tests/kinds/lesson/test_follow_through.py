@@ -12,6 +12,7 @@ from autograder.intake.graft import Code
 from autograder.kinds.open import open_assignment
 from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.session import Session
+from autograder.sandbox.lent import Helper
 
 BROKEN = variant("accuracy")
 
@@ -145,7 +146,7 @@ def helper(n):
         open_assignment(course, "perceptron").sandboxes(confined=True) as server,
         Session(server, lesson, program) as session,
     ):
-        session.replace(["helper"])
+        session.replace({"helper": Helper("function", (), ())})
         session.begin()
         assert session.call(Call("f", (6, given), {})).value == [(None, None)] * 6
         with pytest.raises(Stopped) as stop:
