@@ -26,8 +26,8 @@ def changed(ordinary, name, old, new):
 
 def test_the_guides_examples_audit_clean(ordinary):
     trials = ordinary.lesson.audit(0, None, confined=True)
-    assert [(t.exercise, t.label, t.breach) for t in trials if t.breach] == []
-    assert {"LearnsInTransform", "above_the_median", "Shared", "KeepsTheRows"} <= {t.label for t in trials}
+    assert [(t.exercise, t.name, t.breach) for t in trials if t.breach] == []
+    assert {"LearnsInTransform", "above_the_median", "Shared", "KeepsTheRows"} <= {t.name for t in trials}
 
 
 def test_the_hidden_tests_run_under_pytest(ordinary):
