@@ -36,6 +36,13 @@ def pristine(tmp_path_factory):
     return course
 
 
+@pytest.fixture(autouse=True)
+def usual_umask():
+    """A command that runs in this process tightens it, which must not reach the next test."""
+    yield
+    os.umask(0o022)
+
+
 @pytest.fixture
 def course(pristine, tmp_path):
     return copy_course(pristine, tmp_path / "course")

@@ -182,8 +182,8 @@ def test_a_failure_is_shown_as_one(course, api):
 def test_a_slip_in_the_settings_does_not_bring_back_nbgraders_own_steps(course, api):
     submit(course, "eva", work())
     (course.root / "course.toml").write_text("seed = ")
-    assert "course.toml is not valid" in refused(api().autograde(NAME, "eva"))
-    assert "course.toml is not valid" in refused(api().collect(NAME))
+    assert "course.toml:1: this is not valid" in refused(api().autograde(NAME, "eva"))
+    assert "course.toml:1: this is not valid" in refused(api().collect(NAME))
     assert not (course.root / "autograded").exists()
 
 

@@ -107,7 +107,7 @@ def test_each_limit_holds_and_can_be_raised(small, raised, body, reason):
 )
 def test_disk_cannot_be_hidden(small, body):
     body = f"import ctypes, tempfile, time\nkept = []\n{body}\ntime.sleep(5)"
-    assert {outcome(small[1], body, place) for place in PLACES} == {"wrote more than 2 MB of files"}
+    assert {outcome(small[1], body, place) for place in PLACES} == {"it wrote more than 2 MB of files"}
 
 
 def test_a_sandbox_is_watched_while_another_is_in_use(small):
@@ -128,7 +128,7 @@ def test_threads_are_limited(raised):
     body += (
         "for _ in range(99):\n    import _thread; _thread.start_new_thread(time.sleep, (9,))\ntime.sleep(9)"
     )
-    assert {outcome(raised, body, place) for place in PLACES} == {"started more than 64 threads"}
+    assert {outcome(raised, body, place) for place in PLACES} == {"it started more than 64 threads"}
 
 
 @pytest.mark.parametrize(
