@@ -206,6 +206,8 @@ def test_variance_over_the_whole_range(student):
     """It is right up to |η| = 30 for Poisson and 500 otherwise, without clipping."""
     for family in REACH:
         assert_elementwise(partial(variances, student), VARIANCE, np.array(ends_of_the_range(family)), family)
+    # Alone, as a floor under tiny values cannot be seen beside huge ones.
+    assert_elementwise(partial(variances, student), VARIANCE, np.array([-30.0, -29.0]), "poisson")
 
 
 @edge("glm_variance", "form")
