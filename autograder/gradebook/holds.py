@@ -29,7 +29,7 @@ def code_hold(exercise: str, reason: Message, hand_in: str) -> Hold:
     )
 
 
-def mark_hold(cell: str, mark: float, most: float) -> Hold:
+def mark_hold(name: str, cell: str, mark: float, most: float) -> Hold:
     return Hold(
         Message(
             "The mark of {mark:g} for {cell} is above its maximum of {most:g}, and must be corrected.",
@@ -38,7 +38,7 @@ def mark_hold(cell: str, mark: float, most: float) -> Hold:
             most=most,
         ),
         "",
-        marked=cell,
+        marked=name,
     )
 
 

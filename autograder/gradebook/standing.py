@@ -221,7 +221,7 @@ def _holds(result: Result, marks: dict[str, Mark], hand_in: str, labels: dict[st
         if name in unsure and mark.manual is None and mark.max_points:
             yield code_hold(name, unsure[name], hand_in)
         if mark.manual is not None and round(mark.manual - mark.max_points, 4) > 0:
-            yield mark_hold(labels.get(name, name), mark.manual, mark.max_points)
+            yield mark_hold(name, labels.get(name, name), mark.manual, mark.max_points)
 
 
 def _in_order(cells: dict[str, _Value], order: dict[str, int]) -> dict[str, _Value]:
