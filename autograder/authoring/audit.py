@@ -53,6 +53,15 @@ class AuditSummary:
             needed = {trial.caught_by[0] for trial in trials if len(trial.caught_by) == 1}
             if spare := [test for test in trials[0].tests if test not in needed]:
                 yield f"{exercise}: catches nothing that the other tests miss: {', '.join(spare)}"
+        tried = [t for group in self._trials.values() for t in group if t.kind == "mistake" and t.practice]
+        for key, trials in self._trials.items():
+            if missed := [t.name for t in trials if t.kind == "mistake" and t.practice == "passed"]:
+                yield f"{key[1]}: the notebook's check lets these mistakes pass: {', '.join(missed)}"
+        if tried:
+            stopped, named = (
+                sum(t.practice in ways for t in tried) for ways in (["stopped", "named"], ["named"])
+            )
+            yield f"Of {len(tried)} mistakes, the notebook's check stops {stopped} and names {named}."
 
     def totals(self, seeds: int) -> str:
         trials = [trial for group in self._trials.values() for trial in group]

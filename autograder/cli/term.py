@@ -56,12 +56,14 @@ def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show
 
 
 def release(assignment: Assignment) -> None:
-    """Put an assignment in the exchange, and in a zip to upload."""
+    """Put an assignment in the exchange, in a zip to upload, and in one notebook for Colab."""
     from autograder.exports.release import release
 
     released = release(here(), assignment)
     say(f"Students can fetch {assignment} from {released.in_exchange}.")
     say(f"For Moodle or Canvas, upload {released.zip}.")
+    if released.one_file:
+        say(f"For Colab, give out {released.one_file}, which needs no other file.")
 
 
 def collect(

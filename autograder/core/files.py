@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 DEBRIS = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".hypothesis", ".git"}
 
@@ -42,8 +43,13 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    with replacing(path) as draft:
+        zip_into(draft, files)
+
+
+def zip_into(target: Path | BinaryIO, files: Iterable[tuple[str, bytes]]) -> None:
     """One file at a time, and with no dates, so that the same files give the same zip."""
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for name, content in files:
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16

@@ -1,11 +1,13 @@
 """`[assignments.NAME]` in course.toml: what an instructor changes about an assignment without editing it."""
 
 import json
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, field_validator, model_validator
 
 from autograder.core.toml import Section
+
+Practice = Literal["hints", "examples"]
 
 
 class Choices(Section):
@@ -13,6 +15,7 @@ class Choices(Section):
 
     given: tuple[str, ...] = ()
     points: dict[str, NonNegativeFloat] = {}  # noqa: RUF012
+    practice: Practice | None = None  # the course's, unless it is set
 
     @field_validator("given", mode="before")
     @classmethod

@@ -16,6 +16,13 @@ Json = dict[str, Any]
 MasterRole = Literal["text", "identity", "given", "shown", "answer", "check", "written"]
 # What a question is worth, in the bold label or the heading that opens it: "**Question 1 (2 points).**"
 POINTS_IN_LABEL = re.compile(r"(?m)^(?:\*\*|### )[^*\n]*?(?P<points> \([\d.]+ points?(?:, optional)?\))")
+HELPERS = "check-helpers"  # the label of the cell that carries the checks
+PACKED = re.compile(r"""linlab_unpack\(\s*["']([A-Za-z0-9+/=]*)["'],?\s*\)""")
+
+
+def bare(code: str) -> str:
+    """Without what `build` adds for the checks' sake: their zip, and their own name for `check`."""
+    return PACKED.sub('linlab_unpack("")', code).replace("@linlab_check(", "@check(")
 
 
 def text_of(cell: Json) -> str:
@@ -47,7 +54,7 @@ class MasterCell:
 
     @cached_property
     def text(self) -> str:
-        return text_of(self.released)
+        return bare(text_of(self.released))
 
 
 @dataclass(frozen=True)
@@ -112,7 +119,7 @@ def assemble_master(source: Json, released: Json) -> Master:
     for full, blank in zip(source["cells"], released["cells"], strict=True):
         tags = full["metadata"]["linlab"]
         name = tags.get("name", "")
-        cells.append(MasterCell(tags["role"], name, blank, text_of(full)))
+        cells.append(MasterCell(tags["role"], name, blank, bare(text_of(full))))
         if tags["role"] == "answer":
             helpers, bans = tuple(tags["helpers"]), tuple(tags["bans"])
             form = form_of(name, text_of(blank))

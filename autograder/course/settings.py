@@ -21,7 +21,7 @@ from pydantic import (
 
 from autograder.core.times import MINUTE
 from autograder.core.toml import Section, TomlFile
-from autograder.course.choices import Choices
+from autograder.course.choices import Choices, Practice
 from autograder.course.deadlines import Deadline, LatePolicy, read_due_date
 
 PUBLIC_SEED = "public"
@@ -64,6 +64,7 @@ class Settings(Section):
     exchange: str = Field(default="exchange", min_length=1)
     seed: str = Field(min_length=1)
     follow_through: bool = True
+    practice: Practice = "hints"
     libraries: tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...] = ()
     time_zone: str | None = None
     due: dict[str, DueDate] = Field(default={})
@@ -133,6 +134,9 @@ class Settings(Section):
 
     def choices(self, assignment: str) -> Choices:
         return self.assignments.get(assignment.lower(), Choices())
+
+    def practice_in(self, assignment: str) -> Practice:
+        return self.choices(assignment).practice or self.practice
 
     def extended(self, assignment: str) -> dict[str, datetime]:
         """The later deadlines, by student id in lower case."""

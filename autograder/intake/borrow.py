@@ -8,7 +8,16 @@ from autograder.core import chunks
 from autograder.intake.match import squeeze
 
 _NAME = re.compile(r"(?<![@.\w])[^\W\d]\w*")
-_IS_CHECK = re.compile(r"^@check\(", re.MULTILINE)
+_IS_CHECK = re.compile(r"^@check\(|^(?:def )?linlab_unpack\(", re.MULTILINE)
+HAS_CHECKS = re.compile(r"@check\(|check_answer\(|linlab_unpack\(")
+# A notebook that Linlab 0.1.0 built has the helpers of its checks written out, and a quiz's has more of them.
+WRITTEN_OUT_HELPERS = re.compile(
+    r'''"""The helpers behind the visible checks\..{0,3500}?\n    return run\b'''
+    r"(?:.{0,12000}?Read as \{show_answer\(answer\)\}\..\))?",
+    re.DOTALL,
+)
+# The notebook's own is unpacked with its checks. Here it has nothing to tell.
+EXPECT = "expect", "def expect(*args, **kwargs):\n    pass"
 
 
 def offers_of(texts: Iterable[str]) -> list[tuple[str, str]]:

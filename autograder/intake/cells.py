@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.core.errors import Unreadable
 from autograder.core.messages import Message
+from autograder.course.master import bare
 from autograder.intake.script import code_of
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -56,7 +57,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         if start.startswith(signature):
             raise Unreadable(cause.key)
     if is_script(name) and not start.startswith("{"):
-        return [Cell(1, True, code_of(_text(text)), is_script=True)]
+        return [Cell(1, True, code_of(bare(_text(text))), is_script=True)]
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -76,7 +77,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
 def _cell(number: int, cell: dict[str, Any]) -> Cell:
     is_code, text, pictures = (
         cell.get("cell_type") == "code",
-        _text(cell.get("source")),
+        bare(_text(cell.get("source"))),
         _pictures(number, cell),
     )
 

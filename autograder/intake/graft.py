@@ -9,7 +9,15 @@ from autograder.core import chunks
 from autograder.core.files import digest, digest_files
 from autograder.core.messages import Message
 from autograder.course.master import Master, MasterCell
-from autograder.intake.borrow import borrowed, offers_of, statement_keys, without
+from autograder.intake.borrow import (
+    EXPECT,
+    HAS_CHECKS,
+    WRITTEN_OUT_HELPERS,
+    borrowed,
+    offers_of,
+    statement_keys,
+    without,
+)
 from autograder.intake.cells import Cell, Pictures
 from autograder.intake.match import Matcher, lines_of, reads_as_code, squeeze
 from autograder.intake.mend import mend_cells, plain_spaces
@@ -101,12 +109,13 @@ class Grafter:
             *master.exercises,
             *(name for name, _ in offers_of(c.text for c in master.having("given"))),
         }
-        self._offers = [offer for offer in offers_of(skipped) if offer[0] not in supplied]
+        self._offers = [offer for offer in [EXPECT, *offers_of(skipped)] if offer[0] not in supplied]
         self._prose = [cell.text for cell in master.having("text") if "\n" in cell.text]
 
     def graft(self, cells: list[Cell]) -> Work:
         work = Work()
         older = [(self.matcher.role_in_older_build(cell), cell) for cell in cells]
+        cells, helpers = self._without_older_helpers(cells)
         cells = [self.matcher.with_current_points(cell) for cell in mend_cells(cells, work.repairs)]
         labelled = [self.matcher.by_label(cell) for cell in cells]
         origins = [
@@ -136,11 +145,22 @@ class Grafter:
             answers = written_in(script.text, self.master)
             for question in self.master.having("written"):
                 self._add_written(question, answers[question.name], {}, work)
-        self._complete(work, older)
+        self._complete(work, older + helpers)
         work.recognised = any(o and o.name and o.role in ("answer", "given") for o in labelled)
         if len(cells) > 1:
             work.repairs += self._count_cells(labelled, origins)
         return work
+
+    def _without_older_helpers(self, cells: list[Cell]) -> tuple[list[Cell], list[tuple[str, Cell]]]:
+        """They are not the student's work, but an answer may borrow from them as from a shown cell."""
+        kept, helpers = [], []
+        for cell in cells:
+            found = WRITTEN_OUT_HELPERS.search(cell.text) if cell.is_code else None
+            if found and not statement_keys(found[0]) <= self._skipped:
+                helpers.append(("shown", replace(cell, text=found[0])))
+                cell = replace(cell, text=cell.text.replace(found[0], "\n" * found[0].count("\n")))
+            kept.append(cell)
+        return kept, helpers
 
     def _complete(self, work: Work, older: list[tuple[str, Cell]]) -> None:
         """Put first what anything real in a code cell must override, the course's own code included."""
@@ -156,7 +176,7 @@ class Grafter:
         text = cell.text if cell.is_code else plain_spaces(_FENCE.sub("", cell.text))
         work.pieces.append(Piece(origin.released["id"], True, True, text))
         # A script, or cells that were merged, hold the course's figures and checks as well.
-        code = Code(cell.label, without(self._skipped, text) if "@check(" in text else text)
+        code = Code(cell.label, without(self._skipped, text) if HAS_CHECKS.search(text) else text)
         (work.program if cell.is_code else work.revived).append(code)
         if origin.role == "answer":
             work.touched |= squeeze(cell.text) != squeeze(origin.text)

@@ -59,6 +59,7 @@ class Trial(NamedTuple):
     tests: tuple[str, ...] = ()
     caught_by: tuple[str, ...] = ()
     cpu_seconds: float = 0.0
+    practice: Literal["", "passed", "stopped", "named"] = ""  # what the notebook's check made of it, if tried
 
 
 class Answers(NamedTuple):
@@ -111,6 +112,10 @@ class Assignment(Protocol):
 
     def sample_answers(self) -> dict[str, Answers]:
         raise LinlabError(f"{self.name} has no catalogue of answers for a simulated class.")
+
+    def one_file(self) -> str | None:
+        """The released notebook with the files beside it packed inside, where the kind can do that."""
+        return None
 
     def moodle_xml(self) -> str:
         raise LinlabError(f"{self.name} is not a quiz. For grades, use --format moodle.")

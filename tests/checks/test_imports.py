@@ -5,9 +5,10 @@ SCRIPT = """
 import pkgutil, sys
 import numpy
 before = set(sys.modules)
-import autograder.checks
-for module in pkgutil.iter_modules(autograder.checks.__path__, "autograder.checks."):
-    __import__(module.name)
+import autograder.checks, autograder.practice
+for package in autograder.checks, autograder.practice:
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        __import__(module.name)
 packages = {name.partition(".")[0] for name in set(sys.modules) - before}
 print(*sorted(packages - sys.stdlib_module_names - {"numpy"}))
 """

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -149,7 +150,9 @@ def test_a_student_fetches_answers_validates_submits_and_gets_feedback(lab, page
     page.keyboard.insert_text("return np.column_stack([np.ones(len(X)), X])")
     page.keyboard.press("Shift+Enter")
     page.keyboard.press("Shift+Enter")
-    expect(page.get_by_text("✓ add_intercept passes the worked examples.")).to_be_visible()
+    expect(
+        page.get_by_text("✓ add_intercept passes the worked examples and the practice calls.")
+    ).to_be_visible()
 
     page.get_by_role("button", name="Validate").click()  # this saves the notebook first
     verdict = page.locator(".jp-Dialog")
@@ -173,6 +176,45 @@ def test_a_student_fetches_answers_validates_submits_and_gets_feedback(lab, page
     assert feedback.read_bytes() == write_pages(lab.course, "perceptron")[student].read_bytes()
     page.goto(feedback.as_uri())
     expect(page.locator("#score")).to_have_text("1")
+
+
+def test_the_one_file_notebook_names_a_mistake_and_passes_its_mend(lab, page, tmp_path):
+    (lab.course.root / "alone").mkdir()
+    shutil.copy(release(lab.course, "perceptron").one_file, lab.course.root / "alone")
+    page.set_viewport_size({"width": 1000, "height": 1100})
+    lab.open(page, "lab/workspaces/alone/tree/alone/perceptron.ipynb")
+    expect(page.get_by_text("Python 3 | Idle")).to_be_visible()
+
+    def answer(name, code):
+        page.evaluate(
+            """([id, code]) => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                notebook.activeCellIndex = notebook.widgets.findIndex(c => c.model.id == id);
+                const text = notebook.activeCell.model.sharedModel;
+                text.setSource(text.getSource().split('\\n').slice(0, -1).concat("    " + code).join('\\n'));
+                return notebook.scrollToItem(notebook.activeCellIndex, "start");
+            }""",
+            [f"{name}-answer", code],
+        )
+
+    def run_it_and_its_check():
+        for command in "run-cell-and-select-next", "run-cell":
+            page.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")
+
+    answer("add_intercept", "return np.column_stack([np.ones(len(X)), X])")
+    answer("predict", "return np.where(Xh @ w > 0, 1, -1)")
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-above')")
+    run_it_and_its_check()
+    answer("predict", "return np.where(Xh @ w > 0, 1, -1)")
+    verdict = page.locator(".jp-OutputArea-output", has_text="✗ predict")
+    for text in "A score of exactly 0 gives +1.", "Call:", "Should be:", "Hint:":
+        expect(verdict).to_contain_text(text)
+    page.evaluate("jupyterapp.commands.execute('application:toggle-left-area')")
+    page.screenshot(path=tmp_path / "practice.png")
+
+    answer("predict", "return np.where(Xh @ w >= 0, 1, -1)")
+    run_it_and_its_check()
+    expect(page.get_by_text("✓ predict passes the worked examples and the practice calls.")).to_be_visible()
 
 
 def click(page, row, button, verdict="Success"):

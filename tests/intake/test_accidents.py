@@ -112,7 +112,7 @@ PREDICTS = {
     "compared with a library": [RIGHT, "from sklearn.svm import SVC\npredict = SVC()\nfrom numpy import sign as predict"],
     "strict settings": ["import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')", 'def predict(Xh, w):\n    "\\d"\n    np.exp(-1e4)\n    return np.where(Xh @ w >= 0, 1, -1)'],
     "libraries at the top": [f"import torch, math, no_such_library, pandas as pd, seaborn as sns\nsns.set_theme()\npd.DataFrame([1])\n{RIGHT.replace('>= 0', '>= math.sin(0)')}"],
-    "imports of a course cell": ["def predict(Xh, w):\n    assert os.sep and figures.PETAL and names\n    return np.where(Xh @ w >= 0, 1, -1)"],
+    "imports of a course cell": ["def predict(Xh, w):\n    assert expect and figures.PETAL and names\n    return np.where(Xh @ w >= 0, 1, -1)"],
     "magics": [f"%load_ext autoreload\npip install numpy\nnp.dot?\n%time ONE = 1\nfiles = !ls\n{RIGHT.replace('1, -1', 'ONE, -1')}"],
     "written to a file": [f"%%writefile mine.py\nimport numpy as np\n{RIGHT}", "from mine import predict"],
     "run from a file": [f"%%writefile mine.py\n{RIGHT}", "%run mine.py"],

@@ -6,6 +6,7 @@ from pathlib import Path
 from autograder.course.master import Master
 from autograder.kinds.lesson.examples import Drawn, examples_for
 from autograder.kinds.protocol import Answers, Grader, Trial
+from autograder.kinds.shared.bundle import unpacked
 from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
 from autograder.sandbox.client import ForkServer
 
@@ -35,6 +36,17 @@ class Lesson(MasteredAssignment):
 
         return self._build(prove=prove)
 
+    def _practice(self, master: Master, earlier: dict[str, bytes]) -> dict[str, bytes]:
+        from autograder.kinds.lesson.practice import practice_files
+
+        return practice_files(self.course, master, earlier)
+
+    def one_file(self) -> str | None:
+        from autograder.kinds.lesson.practice import require_current
+
+        require_current(self.course, self.master, unpacked(self._built_helpers()))
+        return super().one_file()
+
     def grader(self, server: ForkServer) -> Grader:
         from autograder.kinds.lesson.judge import Judge
 
@@ -45,7 +57,9 @@ class Lesson(MasteredAssignment):
 
         self.prepare()
         with self.sandboxes(confined) as server:
-            return run_trials(self.course, self.master, server, seed, only)
+            return run_trials(
+                self.course, self.master, server, seed, only, "" if seed else self._helpers(self.master)
+            )
 
     def sample_answers(self) -> dict[str, Answers]:
         from autograder.kinds.lesson.trials import catalogued_answers

@@ -12,6 +12,7 @@ from autograder.kinds.lesson.exercise import ExerciseTests
 from autograder.kinds.lesson.judge import Judge, Judged
 from autograder.kinds.lesson.lazy import lazy_answers
 from autograder.kinds.lesson.pasting import unshown
+from autograder.kinds.lesson.rehearsal import Rehearsal
 from autograder.kinds.protocol import AnswerKind, Answers, Trial
 from autograder.kinds.shared.grading import require_exercise
 from autograder.kinds.shared.program import Program
@@ -22,14 +23,16 @@ SLIP_KEEPS = 0.4, 0.9  # the least and the most of an exercise's points
 
 
 def run_trials(
-    course: Course, master: Master, server: ForkServer, seed: int, only: str | None
+    course: Course, master: Master, server: ForkServer, seed: int, only: str | None, helpers: str = ""
 ) -> list[Trial]:
+    """With `helpers`, the cell that carries the checks, each answer also meets the notebook's check."""
     require_exercise(only, master.exercises)
     other = Source(course.private(master.name), f"{course.settings.seed} {seed}", spares=0)
     judge = Judge(course, master, draw(other) if seed else examples_for(course, master.name), server)
+    rehearsal = Rehearsal(master, helpers, course.released(master.name)) if helpers else None
     trials = []
     for name, suite in judge.suites.items():
-        for kind, label, cells in _answers(master, suite) if only in (None, name) else ():
+        for kind, label, cells in _answers(master, suite, rehearsal) if only in (None, name) else ():
             program = Program([Code(verbatim(label), text) for text in cells])
             judged = judge.judge_alone(program, name, diagnose=kind == "mistake")
             breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
@@ -39,7 +42,8 @@ def run_trials(
                 breach = unshown(judged.result, program, suite, master, server)
             tests, cpu = tuple(test.id for test in suite.tests), judged.attempt.cpu_seconds
             caught = tuple(test for test, failure in judged.attempt.failures.items() if failure)
-            trials.append(Trial(master.name, name, seed, kind, label, breach, tests, caught, cpu))
+            trial = Trial(master.name, name, seed, kind, label, breach, tests, caught, cpu)
+            trials.append(rehearsal.judge(trial, cells) if rehearsal and kind != "lazy" else trial)
     return trials
 
 
@@ -54,7 +58,9 @@ def catalogued_answers(course: Course, master: Master) -> Iterator[tuple[str, An
         yield name, Answers([solution, *others], [variant.source for variant in wrong.of(name)], endless)
 
 
-def _answers(master: Master, suite: ExerciseTests) -> Iterator[tuple[AnswerKind, str, list[str]]]:
+def _answers(
+    master: Master, suite: ExerciseTests, rehearsal: Rehearsal | None
+) -> Iterator[tuple[AnswerKind, str, list[str]]]:
     name, model = suite.exercise.name, master.model_solution()
     yield "right", "the model solution", model
     for variant in read_catalogue(suite.folder / "alternatives.py", master, suite.model).of(name):
@@ -63,6 +69,8 @@ def _answers(master: Master, suite: ExerciseTests) -> Iterator[tuple[AnswerKind,
     yield "lazy", "the stub", [cell.text if cell.name == name else cell.solution for cell in cells]
     for label, source in lazy_answers(suite.exercise, suite.model).items():
         yield "lazy", label, [*model, source]
+    if lookup := rehearsal and rehearsal.lookup(name):
+        yield "lazy", "looks up the practice results", [*model, lookup]
     for variant in suite.mistakes.of(name):
         yield "mistake", variant.name, [*model, variant.source]
 

@@ -15,6 +15,8 @@ from autograder.sandbox.client import ForkServer
 
 
 class Quiz(MasteredAssignment):
+    checks = "autograder.kinds.quiz.visible"
+
     def is_of_this_kind(self) -> bool:
         return (
             self.course.master_script(self.name).is_file()
@@ -33,7 +35,7 @@ class Quiz(MasteredAssignment):
 
     def build(self) -> list[Path]:
         cells = quiz_cells(load_questions(self.course, self.name), self.course.settings.choices(self.name))
-        return self._build(list(cells), ["kinds/quiz/reader.py", "kinds/quiz/visible.py"])
+        return self._build(list(cells))
 
     def grader(self, server: ForkServer) -> Grader:
         return MasterGrader(self, QuizJudge(self.master, self.questions, server).judge)

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.core.prose import paragraphs
 from autograder.core.result import ExerciseResult, Result
-from autograder.course.master import Json, Master
+from autograder.course.master import HELPERS, Json, Master
 from autograder.intake.graft import Piece, Work
 
 _WIDTH = 120  # formgrader does not wrap an output
@@ -24,6 +24,8 @@ def graded_notebook(master: Master, work: Work, result: Result) -> str:
     cells += map(_added, pieces["", False])
     for original in master.cells:
         cell, anchor = dict(original.released), original.released["id"]
+        if anchor == HELPERS:
+            cell["source"] = original.text  # without the zip, which a marker has no use for
         if inside := pieces[anchor, True]:
             cell["source"] = "\n\n".join(piece.text for piece in inside)
             if original.role == "written":

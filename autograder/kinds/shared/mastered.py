@@ -1,5 +1,6 @@
 """What holds for every assignment that is built from a master script."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,13 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from autograder.core.chunks import bound_names
-from autograder.core.files import write_file
+from autograder.core.files import read_tree, write_file
 from autograder.core.result import ExerciseResult
 from autograder.course.master import Master, assemble_master, dump_notebook, load_master, master_digest
 from autograder.intake.choose import Intake, siblings_of
 from autograder.intake.graft import GIVEN, Code, Work
 from autograder.intake.handin import HandIn
 from autograder.kinds.protocol import Assignment, Graded, Outline
+from autograder.kinds.shared import bundle
 from autograder.kinds.shared.annotate import graded_notebook
 from autograder.kinds.shared.chosen import apply_choices
 from autograder.kinds.shared.fingerprint import fingerprint_of
@@ -33,6 +35,8 @@ _LABEL_TEXT = re.compile(r"\*\*([^*\n]+?) *\(\d")
 
 
 class MasteredAssignment(Assignment):
+    checks = "autograder.testing.visible"  # the module that installs them in a notebook
+
     @cached_property
     def master(self) -> Master:
         return load_master(self.course, self.name)
@@ -66,21 +70,46 @@ class MasteredAssignment(Assignment):
         course = self.course.settings.course_id
         return Outline(course, self.name, master.title, sections, prompts, labels=labels)
 
+    def one_file(self) -> str | None:
+        earlier = self._built_helpers()
+        if not (contents := bundle.unpacked(earlier)):
+            return None
+        files = read_tree(self.course.released(self.name))
+        del files[f"{self.name}.ipynb"]
+        contents |= {f"{bundle.BESIDE}{self.name}-files/{file}": content for file, content in files.items()}
+        return dump_notebook(
+            bundle.with_helper_cell(self.master.notebook, bundle.helper_cell(contents, earlier))
+        )
+
+    def _built_helpers(self) -> str:
+        return bundle.helper_cell_in(self.course.source(self.name) / f"{self.name}.ipynb")
+
+    def _practice(self, master: Master, earlier: dict[str, bytes]) -> dict[str, bytes]:
+        """What the checks need besides their code. `earlier` is all that the last build gave them."""
+        return {}
+
+    def _helpers(self, master: Master) -> str:
+        """The text of the cell that carries the checks."""
+        earlier = self._built_helpers()
+        settings = json.dumps({"seconds": float(self.course.settings.limits.cpu_seconds)}).encode()
+        contents = bundle.code_files(self.checks) | {"settings.json": settings}
+        return bundle.helper_cell(contents | self._practice(master, bundle.unpacked(earlier)), earlier)
+
     def _build(
-        self,
-        generated: Sequence[ScriptCell] = (),
-        helpers: Sequence[str] = (),
-        prove: Callable[[Master], None] | None = None,
+        self, generated: Sequence[ScriptCell] = (), prove: Callable[[Master], None] | None = None
     ) -> list[Path]:
-        """`generated` cells follow the script's, and `helpers` are files that the notebook's checks need."""
+        """`generated` cells follow the script's."""
         course, name = self.course, self.name
         check_name(name)
         refuse_links(course, name)
         script = read_script(course.master_script(name), generated)
         script = with_totals(apply_choices(name, script, course.settings.choices(name)), bool(generated))
-        source, released = make_notebooks(name, script, master_digest(course, name), helpers)
+        source, released = make_notebooks(name, script, master_digest(course, name))
+        master = assemble_master(source, released)
         if prove:
-            prove(assemble_master(source, released))
+            prove(master)
+        helpers = self._helpers(master)
+        source, released = (bundle.with_helper_cell(one, helpers) for one in (source, released))
         notebook, files = f"{name}.ipynb", released_files(course, name)
         solved = solved_notebook(course, name, source, files)
         changed = [path] if write_file(path := course.source(name) / notebook, dump_notebook(source)) else []

@@ -3,26 +3,22 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
-from importlib.resources import files
 
 from autograder.core.files import digest
-from autograder.course.master import Json
+from autograder.course.master import HELPERS, Json
 from autograder.kinds.shared.script import ScriptCell
 
 IDENTITY = '# Type your name and student id between the quotes.\nNAME = ""\nSTUDENT_ID = ""'
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def make_notebooks(
-    name: str, script: list[ScriptCell], built_from: str, helper_files: Sequence[str] = ()
-) -> tuple[Json, Json]:
+def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tuple[Json, Json]:
     """The source and the released notebook, cell for cell."""
     points = {cell.name: cell.tags.points for cell in script if cell.tags.points is not None}
     source, released = [], []
     section = title = script[0].text.partition("\n")[0].lstrip("# ")
     taken: Counter[str] = Counter()
-    for cell in _with_standard_cells(script, helper_files):
+    for cell in _with_standard_cells(script):
         if cell.role == "text":
             section = [section, *re.findall(r"^## +(.+)", cell.text, re.MULTILINE)][-1]
         label = _label(cell)
@@ -42,13 +38,10 @@ def make_notebooks(
     return _notebook(source, about), _notebook(released, {"assignment": name})
 
 
-def _with_standard_cells(script: list[ScriptCell], helper_files: Sequence[str]) -> list[ScriptCell]:
-    """Add what every notebook has. The checks' helpers are copied in, as students do not install Linlab."""
-    modules = ["testing/visible.py", *helper_files]
-    helpers = "\n\n".join(files("autograder").joinpath(file).read_text(encoding="utf-8") for file in modules)
-    helpers = re.sub(r"^from autograder\b.*\n", "", helpers, flags=re.MULTILINE).strip()
-    folded = ScriptCell("shown", helpers, helpers, name="check-helpers")
-    return [script[0], ScriptCell("identity", IDENTITY, IDENTITY, name="identity"), folded, *script[1:]]
+def _with_standard_cells(script: list[ScriptCell]) -> list[ScriptCell]:
+    """Add what every notebook has. The checks' helpers are filled in once the master is known."""
+    helpers = ScriptCell("shown", "", "", name=HELPERS)
+    return [script[0], ScriptCell("identity", IDENTITY, IDENTITY, name="identity"), helpers, *script[1:]]
 
 
 def _label(cell: ScriptCell) -> str:
@@ -66,8 +59,10 @@ def _cell(cell: ScriptCell, label: str, text: str, points: float | None) -> Json
         metadata["nbgrader"] = tags | {"grade_id": label, "schema_version": 3}
         metadata["nbgrader"] |= {"points": points} if grade else {}
         metadata |= {"deletable": False} | ({} if solution else {"editable": False})
-    if label == "check-helpers":
-        metadata["jupyter"] = {"source_hidden": True}
+    if label == HELPERS:
+        metadata |= {"jupyter": {"source_hidden": True}, "cellView": "form"}  # folded, in Colab too
+    elif cell.role in ("check", "shown"):
+        text = re.sub(r"(?m)^@check\(", "@linlab_check(", text)  # a student may have a `check` of their own
     common = {"id": label[:64], "metadata": metadata, "source": text}
     if cell.role in ("text", "written"):
         return common | {"cell_type": "markdown"}

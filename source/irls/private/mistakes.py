@@ -159,9 +159,10 @@ def hessian_flaws(H, Xh, w, l2=0.0):
     slip=True,
 )
 def square_matrix(Xh, w, l2=0.0):
-    # Mistakes also run in the grader, which has no memory limit, so this one must not really ask.
+    # Mistakes also run in the grader, which has no memory limit, so this one must not ask for too much.
     if len(Xh) > 20_000:
         raise MemoryError
+    np.diag(slope(Xh @ w))
     return hessian(Xh, w, l2)
 
 

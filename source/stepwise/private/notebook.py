@@ -276,12 +276,12 @@ def best_subset(risk, d: int):
 def _():
     expect(best_subset(toy_risk, 3), {1, 2})
     expect(
-        best_subset(lambda s: toy_risk(s) + 5 * len(s), 3),
+        best_subset(lambda subset: toy_risk(subset) + 5 * len(subset), 3),
         set(),
         "the result, with a penalty of 5 per column,",
     )
     expect(
-        best_subset(lambda s: toy_risk(s) - 9 * len(s), 3),
+        best_subset(lambda subset: toy_risk(subset) - 9 * len(subset), 3),
         {0, 1, 2},
         "the result, with a reward of 9 per column,",
     )
@@ -363,7 +363,7 @@ def _():
         expect(path[step], subset, f"path[{step}]")
     expect(best, {0, 1, 2}, "best")
     # Along the same path, these risks are -10, -12.5, -12 and -11.5.
-    path, best = forward_stepwise(lambda s: toy_risk(s) + 1.5 * len(s) - 20, 3)
+    path, best = forward_stepwise(lambda subset: toy_risk(subset) + 1.5 * len(subset) - 20, 3)
     expect(len(path), 4, "the length of path, when the risk increases along it,")
     expect(best, {0}, "best, with a penalty of 1.5 per column,")
 
@@ -452,7 +452,9 @@ def _():
     expect(bidirectional_stepwise(toy_risk, 3), {1, 2})
     # With a penalty of 1.5 per column, {0} has risk 7.5 and every move is worse, though {1, 2} has 4.
     expect(
-        bidirectional_stepwise(lambda s: toy_risk(s) + 1.5 * len(s), 3), {0}, "the result, with that penalty,"
+        bidirectional_stepwise(lambda subset: toy_risk(subset) + 1.5 * len(subset), 3),
+        {0},
+        "the result, with that penalty,",
     )
 
 

@@ -28,6 +28,9 @@ def test_the_guides_examples_audit_clean(ordinary):
     trials = ordinary.lesson.audit(0, None, confined=True)
     assert [(t.exercise, t.name, t.breach) for t in trials if t.breach] == []
     assert {"LearnsInTransform", "above_the_median", "Shared", "KeepsTheRows"} <= {t.name for t in trials}
+    practice = {t.name: t.practice for t in trials}
+    assert {practice[name] for name in ("LearnsInTransform", "Remembers", "by_the_mean")} == {"named"}
+    assert practice["above_the_median"] == "passed", "the value of a variable must not ship"
 
 
 def test_the_hidden_tests_run_under_pytest(ordinary):

@@ -270,8 +270,11 @@ def test_the_visible_check_cannot_tell_right_from_wrong(capsys):
 def test_the_released_notebook_does_not_depend_on_the_keys(empty):
     def released(text):
         write_quiz(empty, text)
-        script = read_script(empty.master_script("drill"), list(quiz_cells(load_questions(empty, "drill"))))
-        return make_notebooks("drill", script, built_from=text, helper_files=())[1]
+        script = read_script(
+            empty.master_script("drill"),
+            list(quiz_cells(load_questions(empty, "drill"), empty.settings.choices("drill"))),
+        )
+        return make_notebooks("drill", script, built_from=text)[1]
 
     other = SMALL.replace("right = true\n", "").replace("text = 'No'", "text = 'No'\nright = true")
     other = other.replace("'3', right = true", "'3'").replace("-1 / 20", "7").replace("Divide", "Guess")
