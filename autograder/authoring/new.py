@@ -15,13 +15,8 @@ def create_assignment(course: Course, name: str) -> list[Path]:
     if name.lower() in (path.name.lower() for path in (course.root / "source").glob("*")):
         raise LinlabError(f"source/{name} already exists. Choose another name.")
     title = name.replace("_", " ").replace("-", " ").capitalize()
-    stems = {
-        "notebook": "notebook",
-        "test": f"test_{name}",
-        "mistakes": "mistakes",
-        "alternatives": "alternatives",
-    }
-    paths = {template: course.private(name) / f"{stem}.py" for template, stem in stems.items()}
+    templates = ("notebook", "test", "mistakes", "alternatives")
+    paths = {t: course.private(name) / (f"test_{name}.py" if t == "test" else f"{t}.py") for t in templates}
     for template, path in paths.items():
         write_file(path, from_template(f"new/{template}.py", title=title))
     return list(paths.values())

@@ -128,12 +128,11 @@ def _count_threads(client: Any) -> int:
 
 def _batches(plan: Plan, students: list[str], most: int) -> Iterator[remote.Batch | Outcome]:
     """Hand-ins are read only as they are needed. One that cannot be read comes as its fault."""
+    course, name = plan.assignment.course, plan.assignment.name
     batch: remote.Batch = []
     for student in students:
         try:
-            batch.append(
-                (student, find_submission(plan.assignment.course, plan.assignment.name, student).hand_in)
-            )
+            batch.append((student, find_submission(course, name, student).hand_in))
         except OSError as error:
             yield Outcome(student, fault=str(error))
         size = sum(len(content) for _, hand_in in batch for content in hand_in.files.values())

@@ -20,10 +20,10 @@ from typing import Any
 from autograder.batch.plan import Plan
 from autograder.batch.worker import Outcome, Worker
 from autograder.core.errors import GraderFault, LinlabError
-from autograder.core.files import read_tree, write_file
+from autograder.core.files import read_tree, write_tree
 from autograder.core.processes import start_python
 from autograder.intake.handin import HandIn
-from autograder.kinds.shared.fingerprint import engine_digest
+from autograder.kinds.fingerprint import engine_digest
 from autograder.sandbox import libraries
 
 IDLE_SECONDS = 60
@@ -49,7 +49,7 @@ def pack_plan(plan: Plan) -> bytes:
     """The plan with the assignment's files, as workers share no disk with the course."""
     course, assignment = plan.assignment.course, plan.assignment.name
     files = {
-        folder.relative_to(course.root) / name: content
+        str(folder.relative_to(course.root) / name): content
         for folder in (course.source(assignment), course.released(assignment))
         for name, content in read_tree(folder).items()
     }
@@ -57,7 +57,7 @@ def pack_plan(plan: Plan) -> bytes:
 
 
 @dataclass
-class Helper:
+class GradingProcess:
     process: subprocess.Popen[bytes]
     channel: Connection
 
@@ -66,7 +66,7 @@ class Helper:
         self.process.wait()
 
 
-_helpers: dict[tuple[str, int], Helper] = {}  # by run and thread
+_children: dict[tuple[str, int], GradingProcess] = {}  # by run and thread
 _lock = threading.Lock()
 
 
@@ -85,42 +85,42 @@ def grade_batch(client_version: str, run: str, packed_plan: bytes, batch: bytes)
 def end_run(run: str) -> None:
     """Close this run's processes, and those of any run that ended without a word."""
     with _lock:
-        over = [key for key, helper in _helpers.items() if key[0] == run or helper.process.poll() is not None]
-        helpers = [_helpers.pop(key) for key in over]
-    for helper in helpers:
-        helper.close()
+        over = [key for key, child in _children.items() if key[0] == run or child.process.poll() is not None]
+        children = [_children.pop(key) for key in over]
+    for child in children:
+        child.close()
 
 
 def _ask(key: tuple[str, int], packed_plan: bytes, batch: bytes) -> Any:
     with _lock:
-        helper = _helpers.pop(key, None)
+        child = _children.pop(key, None)
     # A second try, as the process may have given up waiting, or been killed.
     for _ in range(2):
         try:
-            if helper is None:
-                helper = _start_helper()
-                helper.channel.send_bytes(packed_plan)
-            helper.channel.send_bytes(batch)
-            reply = helper.channel.recv()
+            if child is None:
+                child = _start_child()
+                child.channel.send_bytes(packed_plan)
+            child.channel.send_bytes(batch)
+            reply = child.channel.recv()
         except (EOFError, ConnectionError):
-            assert helper
-            helper.close()
-            helper = None
+            assert child
+            child.close()
+            child = None
         else:
             with _lock:
-                _helpers[key] = helper
+                _children[key] = child
             return reply
     raise GraderFault("A worker's grading process ended twice on these hand-ins; see the worker's log.")
 
 
-def _start_helper() -> Helper:
+def _start_child() -> GradingProcess:
     ours, theirs = Pipe()
     with theirs:
         descriptor = theirs.fileno()
         process = start_python(
             "-m", __name__, str(descriptor), env=os.environ, stdin=subprocess.DEVNULL, pass_fds=[descriptor]
         )
-    return Helper(process, ours)
+    return GradingProcess(process, ours)
 
 
 def _main(channel: Connection) -> None:
@@ -128,8 +128,7 @@ def _main(channel: Connection) -> None:
     # The sandbox may read only the released part of this folder, and other users none of it.
     with tempfile.TemporaryDirectory(prefix="linlab-course-") as folder:
         root = Path(folder).resolve()
-        for name, content in files.items():
-            write_file(root / name, content)
+        write_tree(root, files)
         plan.assignment.course = replace(plan.assignment.course, root=root)
         with Worker(plan) as worker:
             while channel.poll(IDLE_SECONDS):

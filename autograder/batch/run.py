@@ -13,7 +13,7 @@ from autograder.core.files import write_file
 from autograder.core.result import Result
 from autograder.core.times import as_nbgrader_writes
 from autograder.course.layout import Course
-from autograder.course.master import dump_notebook
+from autograder.course.master import Json, dump_notebook
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.database import back_up, connect, one_run_at_a_time, transaction
 from autograder.gradebook.results import Stamp, have_grades, load_result, stamps, store_result, store_times
@@ -135,7 +135,7 @@ def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[O
 def _notices(course: Course, result: Result) -> dict[str, str]:
     """Formgrader lists no hand-in that lacks a notebook, so an unreadable one gets one that says why."""
     text = f"This hand-in is unreadable, so it has no grade: {result.reason}."
-    cell = {"cell_type": "markdown", "metadata": {}} | markdown_cell(text, {})
+    cell: Json = markdown_cell(text, {}) | {"metadata": {}}
     notice = dump_notebook({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
     return {path.name: notice for path in course.released(result.assignment).glob("*.ipynb")}
 

@@ -22,6 +22,5 @@ def score_files(
         grader = opened.grader(server)
         server.wait_until_ready()
         for path in paths:
-            yield grader.grade(
-                read_folder(path) if path.is_dir() else read_files({path.name: path}), only
-            ).result
+            hand_in = read_folder(path) if path.is_dir() else read_files({path.name: path})
+            yield grader.grade(hand_in, only).result

@@ -3,15 +3,15 @@
 import shutil
 import tempfile
 import traceback
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 from autograder.batch.plan import Plan
 from autograder.core.errors import GraderFault, LinlabError
 from autograder.gradebook.submission import find_submission
 from autograder.intake.handin import HandIn
 from autograder.kinds.protocol import Graded, Grader
-from autograder.sandbox.client import ForkServer
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,11 @@ class Outcome:
     fault: str = ""  # why it is ungraded, which is never the student's doing
 
 
-class Worker:
+class Worker(AbstractContextManager["Worker"]):
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._open: tuple[ForkServer, Grader] | None = None
+        self._warm: Grader[Any] | None = None
+        self._sandboxes = ExitStack()
 
     def grade_folder(self, student: str) -> Outcome:
         try:
@@ -45,9 +46,8 @@ class Worker:
             self.close()  # the next hand-in starts afresh
             place = traceback.extract_tb(error.__traceback__)[-1]
             known = isinstance(error, LinlabError | OSError)
-            return Outcome(
-                student, fault=str(error) if known else f"{error!r} in {place.name}, line {place.lineno}"
-            )
+            fault = str(error) if known else f"{error!r} in {place.name}, line {place.lineno}"
+            return Outcome(student, fault=fault)
 
     def _require_room(self) -> None:
         """On a full disk, right code that writes a file would fail as if by the student's mistake."""
@@ -55,25 +55,18 @@ class Worker:
         if shutil.disk_usage(folder).free < needed << 20:
             raise GraderFault(f"{folder} has less than the {needed} MB free that a sandbox may write.")
 
-    def _grader(self) -> Grader:
-        if self._open is None:
-            server = self.plan.assignment.sandboxes(self.plan.confined)
-            try:
-                self._open = server, self.plan.assignment.grader(server)
+    def _grader(self) -> Grader[Any]:
+        if self._warm is None:
+            with ExitStack() as starting:
+                server = starting.enter_context(self.plan.assignment.sandboxes(self.plan.confined))
+                grader = self.plan.assignment.grader(server)
                 server.wait_until_ready()
-            except BaseException:
-                self._open = None
-                server.close()
-                raise
-        return self._open[1]
+                self._warm, self._sandboxes = grader, starting.pop_all()
+        return self._warm
 
     def close(self) -> None:
-        if self._open:
-            (server, _), self._open = self._open, None
-            server.close()
-
-    def __enter__(self) -> Self:
-        return self
+        self._warm = None
+        self._sandboxes.close()
 
     def __exit__(self, *_: object) -> None:
         self.close()

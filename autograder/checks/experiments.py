@@ -15,12 +15,10 @@ def not_repeatable(evidence: Evidence, tries: int) -> Named:
     stride = len(evidence.wrong) // tries + 1
     for call, first, _ in evidence.wrong[::stride]:
         if distance(evidence.student(call).value, first.value) > SAME:
-            return "not_repeatable", (
-                Message(
-                    "The same call gives different results when it is made twice. Look for random numbers "
-                    "that do not come from the seed, a global variable or default argument that changes, or "
-                    "an `np.empty` left unfilled."
-                )
+            return "not_repeatable", Message(
+                "The same call gives different results when it is made twice. Look for random numbers "
+                "that do not come from the seed, a global variable or default argument that changes, or "
+                "an `np.empty` left unfilled."
             )
     return None
 
@@ -33,14 +31,8 @@ def wrong_default(evidence: Evidence) -> Named:
             return None if is_given else call._replace(kwargs=call.kwargs | {name: default})
 
         if _is_cured_by(evidence, spelt_out):
-            return (
-                "wrong_default",
-                Message(
-                    "It goes wrong only when `{name}` is left out. Its default is {default}.",
-                    name=name,
-                    default=repr(default),
-                ),
-            )
+            hint = Message("It goes wrong only when `{name}` is left out. Its default is {default}.")
+            return "wrong_default", hint.with_fields(name=name, default=repr(default))
     return None
 
 
@@ -53,11 +45,9 @@ def integer_input(evidence: Evidence) -> Named:
         return call._replace(args=args) if any(map(is_ints, call.args)) else None
 
     if _is_cured_by(evidence, with_floats):
-        return "integer_input", (
-            Message(
-                "Your function is right for arrays of floats, but not for the same numbers as ints. Convert "
-                "them first, with `np.asarray(..., dtype=float)`."
-            )
+        return "integer_input", Message(
+            "Your function is right for arrays of floats, but not for the same numbers as ints. Convert "
+            "them first, with `np.asarray(..., dtype=float)`."
         )
     return None
 

@@ -118,11 +118,8 @@ def assert_close(
     close = close | (found == wanted) | (np.isnan(found) & np.isnan(wanted))
     if not close.all():
         index = tuple(int(i) for i in np.argwhere(~close)[0]) if wanted.ndim else ()
-        what_at = (
-            Message("{what} at {index}", what=Message(what), index=str(list(index)))
-            if index
-            else Message(what)
-        )
+        subject = Message(what)
+        what_at = Message("{what} at {index}", what=subject, index=str(list(index))) if index else subject
         a, b = float(found[index]), float(wanted[index])
         digits = 6 if f"{a:.6g}" != f"{b:.6g}" else 17
         raise _failure(

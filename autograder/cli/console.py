@@ -12,8 +12,8 @@ import typer
 if TYPE_CHECKING:
     from autograder.course.layout import Course
 
-Item = TypeVar("Item")
-Assignment = Annotated[str, typer.Argument(help="The name of a folder under source/.", show_default=False)]
+Element = TypeVar("Element")
+OneAssignment = Annotated[str, typer.Argument(help="The name of a folder under source/.", show_default=False)]
 AnyAssignment = Annotated[
     str | None, typer.Argument(help="Every assignment, if left out.", show_default=False)
 ]
@@ -68,7 +68,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
-def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Element], total: int, doing: str) -> Iterator[Element]:
     if not sys.stderr.isatty():
         yield from items
         return

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.console import (
-    Assignment,
     Jobs,
+    OneAssignment,
     here,
     say,
     show_table,
@@ -21,7 +21,7 @@ from autograder.cli.console import (
 from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
-    from autograder.batch.run import RunSummary
+    from autograder.batch.run import RunSummary, ScoreChange
     from autograder.batch.worker import Outcome
     from autograder.core.result import Result
 
@@ -29,7 +29,7 @@ NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' cod
 
 
 def grade(
-    assignment: Assignment,
+    assignment: OneAssignment,
     jobs: Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Grade on this dask.distributed cluster.")
@@ -66,7 +66,7 @@ def grade(
 
 
 def accept(
-    assignment: Assignment,
+    assignment: OneAssignment,
     students: Annotated[list[str] | None, typer.Argument(metavar="ID...", show_default=False)] = None,
     everyone: Annotated[bool, typer.Option("--all", help="All the held work of this assignment.")] = False,
     no_sandbox: NoSandbox = False,
@@ -94,18 +94,7 @@ def accept(
 def _show_outcome(assignment: str, outcome: "RunSummary", dry_run: bool) -> None:
     moved = [c for c in outcome.changes if c.before != c.after and (dry_run or c.before is not None)]
     if moved:
-        show_table(
-            ["Student", "Before", "After", "Change"],
-            (
-                (
-                    c.student,
-                    c.before,
-                    "unreadable" if c.after is None else c.after,
-                    _change(c.before, c.after),
-                )
-                for c in moved
-            ),
-        )
+        show_table(["Student", "Before", "After", "Change"], map(_row, moved))
     for before, after in sorted(outcome.new_totals):
         say(f"The automatic points are now out of {after:g}. They were out of {before:g}.")
     if outcome.backup:
@@ -135,12 +124,14 @@ def _show_outcome(assignment: str, outcome: "RunSummary", dry_run: bool) -> None
         )
 
 
-def _change(before: float | None, after: float | None) -> str:
-    return "" if before is None or after is None else f"{round(after - before, 4):+g}"
+def _row(change: "ScoreChange") -> list[object]:
+    before, after = change.before, change.after
+    difference = "" if before is None or after is None else f"{round(after - before, 4):+g}"
+    return [change.student, before, "unreadable" if after is None else after, difference]
 
 
 def score(
-    assignment: Assignment,
+    assignment: OneAssignment,
     files: Annotated[list[Path], typer.Argument(help="Notebooks or .py files.", show_default=False)],
     only: Annotated[str | None, typer.Option(metavar="EXERCISE", help="Only this exercise.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON list.")] = False,

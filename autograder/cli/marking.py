@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.console import Assignment, counted, printable, say, this_term, warn
+from autograder.cli.console import OneAssignment, counted, printable, say, this_term, warn
 from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def mark(
-    assignment: Assignment,
+    assignment: OneAssignment,
     to: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the answers to an xlsx or CSV file instead.")
     ] = None,

@@ -10,7 +10,7 @@ import typer
 
 from autograder.cli.console import (
     AnyAssignment,
-    Assignment,
+    OneAssignment,
     counted,
     here,
     say,
@@ -55,7 +55,7 @@ def roster(file: Annotated[Path, typer.Argument(help="A CSV or xlsx file.", show
     _warn_of(changes.notes)
 
 
-def release(assignment: Assignment) -> None:
+def release(assignment: OneAssignment) -> None:
     """Put an assignment in the exchange, in a zip to upload, and in one notebook for Colab."""
     from autograder.exports.release import release
 
@@ -67,7 +67,7 @@ def release(assignment: Assignment) -> None:
 
 
 def collect(
-    assignment: Assignment,
+    assignment: OneAssignment,
     source: Annotated[
         Path | None,
         typer.Argument(metavar="ZIP_OR_DIR", help="The exchange, if left out.", show_default=False),
@@ -111,20 +111,12 @@ def collect(
 
 def _show_collected(course: "Course", assignment: str, collected: "Collected") -> None:
     zone = course.settings.zone
-    if collected.placed:
-        show_table(
-            ["Student", "From", f"Handed in ({zone})", "Hand-in", "Notes"],
-            (
-                (
-                    p.student,
-                    p.origin,
-                    f"{p.time.astimezone(zone):%Y-%m-%d %H:%M}" if p.time else "unknown",
-                    p.change,
-                    "\n".join(p.notes),
-                )
-                for p in collected.placed
-            ),
-        )
+    rows = []
+    for placed in collected.placed:
+        time = f"{placed.time.astimezone(zone):%Y-%m-%d %H:%M}" if placed.time else "unknown"
+        rows.append([placed.student, placed.origin, time, placed.change, "\n".join(placed.notes)])
+    if rows:
+        show_table(["Student", "From", f"Handed in ({zone})", "Hand-in", "Notes"], rows)
     counts = Counter(placed.change for placed in collected.placed)
     listed = ", ".join(f"{count} {change}" for change, count in counts.items())
     say(f"{assignment}: {listed or 'no hand-in was collected'}.")
@@ -161,7 +153,7 @@ def status(assignment: AnyAssignment = None, section: OneSection = None) -> None
 
 
 def feedback(
-    assignment: Assignment,
+    assignment: OneAssignment,
     force: Annotated[bool, typer.Option("--force", help="Release it before the last deadline.")] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Write the pages, and release nothing.")] = False,
     student: Annotated[
@@ -187,7 +179,7 @@ def feedback(
     _warn_of(done.warnings)
 
 
-def report(assignment: Assignment, section: OneSection = None) -> None:
+def report(assignment: OneAssignment, section: OneSection = None) -> None:
     """Write a page on how the class did, and what to teach again."""
     from autograder.feedback.report import write_report
 

@@ -78,12 +78,23 @@ def bound_names(source: str) -> set[str]:
     return {function or variable for function, variable in _BINDS.findall(source)}
 
 
+def defined_by(node: ast.stmt) -> list[str]:
+    """The names that this statement sets, if it is a definition, an import or an assignment."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return [node.name]
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return assigned_in(node) if isinstance(node, ast.Assign | ast.AnnAssign) else []
+
+
+def assigned_in(node: ast.stmt) -> list[str]:
+    return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+
+
 def variables(source: str) -> set[str]:
     """The names that `source` assigns outside its functions, in loops and by unpacking too."""
-    tree = parse(source)
-    statements = [node for node in tree.body if not isinstance(node, ast.FunctionDef)] if tree else []
-    names = (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    body = tree.body if (tree := parse(source)) else []
+    return {name for node in body if not isinstance(node, ast.FunctionDef) for name in assigned_in(node)}
 
 
 def is_stub(node: ast.stmt) -> bool:

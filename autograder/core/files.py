@@ -75,6 +75,12 @@ def read_tree(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in walk_files(folder)}
 
 
+def write_tree(folder: Path, files: dict[str, bytes], mode: int | None = None) -> list[Path]:
+    """Return the files that changed. Others in the folder are left alone."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return [folder / name for name, content in files.items() if write_file(folder / name, content, mode)]
+
+
 def digest(parts: Iterable[str | bytes]) -> str:
     summary = hashlib.sha256()
     for part in parts:

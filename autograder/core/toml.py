@@ -15,6 +15,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Keys = Sequence[str | int]
 # TOML 1.1 lets a time go without its seconds, as people type it; tomllib reads only TOML 1.0.
 _NO_SECONDS = re.compile(r"(=[ \t]*\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?!:)")
+_CAUSES = {"extra_forbidden": "there is no such key; check its spelling", "missing": "it is missing"}
 _ADVICE = {
     "[“”‘’]": 'Type straight quotes (") in place of the curly ones.',
     "\xa0": "That line holds a no-break space; type it again.",
@@ -38,9 +39,8 @@ class TomlFile:
     def read(self, model: type[Model]) -> Model:
         """Every key is put in lower case."""
         try:
-            return model.model_validate(
-                self._lowered(tomllib.loads(_NO_SECONDS.sub(r"\1:00", self.text)), [])
-            )
+            values = tomllib.loads(_NO_SECONDS.sub(r"\1:00", self.text))
+            return model.model_validate(self._lowered(values, []))
         except tomllib.TOMLDecodeError as error:
             lines, found = self.text.split("\n"), re.search(r"at line (\d+)", str(error))
             line = int(found[1]) if found else len(lines)
@@ -49,14 +49,8 @@ class TomlFile:
         except ValidationError as error:
             # A misspelt or misplaced key is the cause of whatever else seems to be missing.
             problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-            causes = {
-                "extra_forbidden": "there is no such key; check its spelling",
-                "missing": "it is missing",
-            }
-            keys, cause = (
-                problem["loc"],
-                causes.get(problem["type"], problem["msg"].removeprefix("Value error, ")),
-            )
+            keys = problem["loc"]
+            cause = _CAUSES.get(problem["type"], problem["msg"].removeprefix("Value error, "))
             if keys[1:] and keys[-1] in model.model_fields:
                 cause = "this setting belongs at the top of the file, above the first [section]"
             raise self.refusal(keys, cause) from None
@@ -82,10 +76,8 @@ class TomlFile:
         for key, index in zip(keys, [*keys[1:], None], strict=False):
             name = re.escape(str(key))
             if isinstance(index, int):
-                headers = re.compile(rf"(?m)^[ \t]*\[\[[\w. ]*\b{name} *\]\]").finditer(
-                    self.text, at or 0, end
-                )
-                starts = [*(header.start() for header in headers), end]
+                header = re.compile(rf"(?m)^[ \t]*\[\[[\w. ]*\b{name} *\]\]")
+                starts = [*(match.start() for match in header.finditer(self.text, at or 0, end)), end]
                 at, end = starts[index : index + 2] if index + 1 < len(starts) else (at, end)
             elif isinstance(key, str):
                 setting = re.compile(rf"""(?mi)^[^#=\n]*?\b{name}["']?[ \t]*[=.\]]""")

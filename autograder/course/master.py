@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -27,6 +28,10 @@ def bare(code: str) -> str:
 
 def text_of(cell: Json) -> str:
     return "".join(cell["source"])
+
+
+def code_cell(source: str, outputs: Sequence[Json] = ()) -> Json:
+    return {"cell_type": "code", "source": source, "outputs": list(outputs), "execution_count": None}
 
 
 def dump_notebook(notebook: Json) -> str:

@@ -4,11 +4,12 @@ import hashlib
 import os
 from pathlib import Path
 
-from autograder.core.files import walk_files, write_file
+from autograder.core.files import write_file
 from autograder.course.layout import Course
 from autograder.course.privacy import way_to
 from autograder.gradebook.receipts import load_history
 from autograder.inbox.store import notebook_ids, read_secret
+from autograder.kinds.shared.generated import mirror
 
 # nbgrader's own modes: students can add a hand-in and open their feedback, but list neither folder.
 _MODES = {"outbound": 0o755, "inbound": 0o2733, "feedback": 0o711}
@@ -38,11 +39,7 @@ def publish(course: Course, assignment: str, files: dict[str, bytes]) -> Path:
     """Offer these files to `nbgrader fetch_assignment`, in place of any earlier ones."""
     _prepare(course)
     folder = course.in_exchange("outbound") / assignment
-    for name, content in files.items():
-        write_file(folder / name, content, 0o644)
-    for path in walk_files(folder):
-        if path.relative_to(folder).as_posix() not in files:
-            path.unlink()
+    mirror(folder, files, 0o644)
     for inner, _, _ in os.walk(folder):
         _allow(Path(inner), 0o055)
     return folder

@@ -72,9 +72,8 @@ def _uploads(
     """A file for each assignment, or in Moodle for each section, that has a grade to send."""
     files: dict[str, bytes] = {}
     for grades in [grades for grades in term if grades.has_hand_ins] or term[:1]:
-        if waiting := [
-            s for s, line in grades.lines.items() if line.state != "missing" and not line.is_final
-        ]:
+        waiting = [s for s, line in grades.lines.items() if line.state != "missing" and not line.is_final]
+        if waiting:
             fate = "sent as they stand if they have a score" if provisional else "left out"
             warnings.append(f"{grades.assignment}: not final, and {fate}: {', '.join(waiting)}.")
         if form == "moodle":

@@ -43,11 +43,8 @@ def hand_back(
         with connect(course) as db:
             refuse_clashes(course, db, [assignment])
             grades = read_grades(course, db, assignment)
-        pages = {
-            s: page
-            for s, page in write_pages(course, assignment).items()
-            if students is None or s in students
-        }
+        written = write_pages(course, assignment)
+        pages = {s: page for s, page in written.items() if students is None or s in students}
         if not pages:
             raise LinlabError(f"Nothing of {assignment} is graded yet. Run `linlab grade {assignment}`.")
         warnings = grades.doubts()

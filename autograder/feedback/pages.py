@@ -18,7 +18,7 @@ Tone = Literal["full", "part", "none", "waiting"]
 
 
 @dataclass(frozen=True)
-class Item:
+class ScoredCell:
     """One scored cell. `exercise` is None where only a person marks it."""
 
     name: str
@@ -39,14 +39,14 @@ class Item:
         return "part" if mark.points > 0 else "none"
 
 
-def _items(standing: Standing) -> list[Item]:
+def _items(standing: Standing) -> list[ScoredCell]:
     if standing.result is None or standing.state != "graded":
         return []
     exercises = {exercise.name: exercise for exercise in standing.result.exercises}
     written, held = standing.result.written, {hold.exercise for hold in standing.holds}
     return [
         # What an answer lacks is half of the model answer, so it is not told to those who may hand in again.
-        Item(
+        ScoredCell(
             name,
             mark,
             exercises.get(name),
@@ -60,7 +60,7 @@ def _items(standing: Standing) -> list[Item]:
 
 def render_page(outline: Outline, standing: Standing) -> bytes:
     items = _items(standing)
-    topics: dict[str, list[Item]] = {}
+    topics: dict[str, list[ScoredCell]] = {}
     for item in items:
         if question := outline.questions.get(item.name):
             topics.setdefault(question.topic, []).append(item)

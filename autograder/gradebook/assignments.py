@@ -65,11 +65,8 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
         before = _worths(db, assignment)
         for notebook, content in notebooks.items():
             _record_notebook(db, assignment, notebook, content)
-        for (old,) in db.execute(
-            """SELECT id FROM notebook WHERE assignment_id = ?
-               AND name NOT IN (SELECT value FROM json_each(?))""",
-            (assignment, json.dumps(list(notebooks))),
-        ).fetchall():
+        stored = dict(db.execute("SELECT name, id FROM notebook WHERE assignment_id = ?", (assignment,)))
+        for old in (stored[notebook] for notebook in stored.keys() - notebooks.keys()):
             for table in ("source_cell", "submitted_notebook"):
                 db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
             db.execute("DELETE FROM notebook WHERE id = ?", (old,))
@@ -124,9 +121,8 @@ def _flag_if_reweighted(db: sqlite3.Connection, table: str, cell: str, points: f
 def _put(db: sqlite3.Connection, table: str, key: dict[str, str], values: Json) -> str:
     """Insert or update a row, touching the file only if it differs, and return its id."""
     where = " AND ".join(f"{column} = ?" for column in key)
-    row = db.execute(
-        f"SELECT {', '.join(['id', *values])} FROM {table} WHERE {where}", [*key.values()]
-    ).fetchone()
+    query = f"SELECT {', '.join(['id', *values])} FROM {table} WHERE {where}"
+    row = db.execute(query, [*key.values()]).fetchone()
     if row is None:
         new = {"id": row_id(table, *key.values())} | key | values
         db.execute(

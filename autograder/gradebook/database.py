@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from autograder.core.errors import LinlabError
 from autograder.core.files import replacing
@@ -94,8 +94,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 @contextmanager
 def one_run_at_a_time(course: Course, assignment: str) -> Iterator[None]:
     """A second run waits, and then finds the work done. The system frees the lock of a killed one."""
-    course.state.mkdir(mode=0o700, exist_ok=True)
-    lock = FileLock(course.state / f"{assignment}.lock")
+    lock = _lock(course, assignment)
     try:
         held = lock.acquire(BRIEF_SECONDS)
     except Timeout:
@@ -107,8 +106,7 @@ def one_run_at_a_time(course: Course, assignment: str) -> Iterator[None]:
 
 def back_up(course: Course, db: sqlite3.Connection) -> Path:
     path = course.backups / f"gradebook-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.db"
-    course.state.mkdir(mode=0o700, exist_ok=True)
-    with FileLock(course.state / ".backup.lock"):
+    with _lock(course, ".backup"):
         _copy(db, path)
     return path
 
@@ -122,8 +120,22 @@ def _copy(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(course: Course) -> None:
-    course.state.mkdir(mode=0o700, exist_ok=True)
-    with FileLock(course.state / ".create.lock"), closing(sqlite3.connect(":memory:")) as db:
+    """As nbgrader's `Gradebook` does, which would need `alembic` on PATH."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from nbgrader.api import Base
+    from nbgrader.dbutil import ALEMBIC_DIR
+    from sqlalchemy import create_engine
+
+    with _lock(course, ".create"), closing(sqlite3.connect(":memory:")) as db:
         if not course.gradebook.exists():  # another run may have been first, and stored grades since
-            db.executescript(Path(__file__).with_name("nbgrader.sql").read_text(encoding="utf-8"))
+            with create_engine("sqlite://", creator=lambda: db).begin() as tables:
+                Base.metadata.create_all(tables)
+                migrations = MigrationContext.configure(tables, opts={"version_table_pk": False})
+                migrations.stamp(ScriptDirectory(ALEMBIC_DIR), "head")
             _copy(db, course.gradebook)
+
+
+def _lock(course: Course, name: str) -> BaseFileLock:
+    course.state.mkdir(mode=0o700, exist_ok=True)
+    return FileLock(course.state / f"{name}.lock")

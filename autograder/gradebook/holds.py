@@ -22,24 +22,15 @@ class Hold:
 
 
 def code_hold(exercise: str, reason: Message, hand_in: str) -> Hold:
-    return Hold(
-        Message("{exercise}: {reason}", exercise=exercise, reason=reason),
-        f"code {exercise} {hand_in}",
-        exercise=exercise,
-    )
+    message = Message("{exercise}: {reason}", exercise=exercise, reason=reason)
+    return Hold(message, f"code {exercise} {hand_in}", exercise=exercise)
 
 
 def mark_hold(name: str, cell: str, mark: float, most: float) -> Hold:
-    return Hold(
-        Message(
-            "The mark of {mark:g} for {cell} is above its maximum of {most:g}, and must be corrected.",
-            mark=mark,
-            cell=cell,
-            most=most,
-        ),
-        "",
-        marked=name,
+    reason = Message(
+        "The mark of {mark:g} for {cell} is above its maximum of {most:g}, and must be corrected."
     )
+    return Hold(reason.with_fields(mark=mark, cell=cell, most=most), "", marked=name)
 
 
 def after_feedback_key(hand_in: str) -> str:
@@ -47,14 +38,11 @@ def after_feedback_key(hand_in: str) -> str:
 
 
 def after_feedback_hold(hand_in: str, closed: datetime, zone: tzinfo, has_earlier: bool) -> Hold:
-    when = spell_time(closed, zone)
-    reason = (
-        Message(
-            "New answers came after feedback was released at {when}. The earlier grade stands.", when=when
-        )
-        if has_earlier
-        else Message("The hand-in came after feedback was released at {when}.", when=when)
-    )
+    if has_earlier:
+        reason = Message("New answers came after feedback was released at {when}. The earlier grade stands.")
+    else:
+        reason = Message("The hand-in came after feedback was released at {when}.")
+    reason = reason.with_fields(when=spell_time(closed, zone))
     return Hold(reason, after_feedback_key(hand_in), blocks=not has_earlier)
 
 
@@ -113,19 +101,16 @@ def time_doubt(history: History, deadline: Deadline | None, zone: str | None) ->
         )
         return Hold(reason, key, deadline.percent_lost(first.collected) > 0) if first.origin.stale else None
     seen = min(filter(None, (r.origin.changed or in_utc(r.origin.time, zone) for r in receipts)))
-    said, found = spell_time(claimed, deadline.zone), spell_time(seen, deadline.zone)
+    times = {"said": spell_time(claimed, deadline.zone), "found": spell_time(seen, deadline.zone)}
+    lost = deadline.percent_lost(claimed)
     if claimed - seen > CLOCK_SKEW:
         reason = Message(
-            "The hand-in is dated {said}, which was still in the future when it was sent at {found}.",
-            said=said,
-            found=found,
+            "The hand-in is dated {said}, which was still in the future when it was sent at {found}."
         )
-        return Hold(reason, key, deadline.percent_lost(claimed) > 0)
+        return Hold(reason.with_fields(**times), key, lost > 0)
     if seen - claimed > MINUTE and deadline.delay(seen):
         reason = Message(
-            "The hand-in is dated {said}, but its files were changed in the exchange at {found}.",
-            said=said,
-            found=found,
+            "The hand-in is dated {said}, but its files were changed in the exchange at {found}."
         )
-        return Hold(reason, key, deadline.percent_lost(claimed) != deadline.percent_lost(seen))
+        return Hold(reason.with_fields(**times), key, lost != deadline.percent_lost(seen))
     return None

@@ -122,11 +122,8 @@ class _Dates(NamedTuple):
 
 def _sent_by(course: Course, assignment: str, student: str, of_team: _Dates | None) -> Submission:
     settings, folder = course.settings, course.submitted(student, assignment)
-    history, hand_in, time = (
-        load_history(course, assignment, student),
-        read_folder(folder),
-        handed_in_at(folder),
-    )
+    history = load_history(course, assignment, student)
+    hand_in, time = read_folder(folder), handed_in_at(folder)
     history.notice_time_set_by_hand(hand_in.digest, time, settings.time_zone)
     deadline, granted = of_team or (
         own_deadline(course, assignment, student, history),

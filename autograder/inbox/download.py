@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from autograder.core.errors import LinlabError
@@ -55,11 +56,9 @@ def open_download(source: Path) -> Iterator[list[Entry]]:
 
 
 def _at_most(entries: Iterator[Entry], source: Path) -> list[Entry]:
-    listed = []
-    for entry in entries:
-        listed.append(entry)
-        if len(listed) > MAX_FILES:
-            raise LinlabError(f"{source} holds more than {MAX_FILES:,} files. Collect it in parts.")
+    listed = list(islice(entries, MAX_FILES + 1))
+    if len(listed) > MAX_FILES:
+        raise LinlabError(f"{source} holds more than {MAX_FILES:,} files. Collect it in parts.")
     return sorted(listed, key=lambda entry: entry.path)
 
 

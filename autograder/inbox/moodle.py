@@ -89,10 +89,8 @@ def is_submitted(row: Row) -> bool:
 
 
 def check_worksheet(sheet: Table) -> None:
-    for role, label in {
-        "grade": "Grade",
-        "scale" if sheet.has("scale") else "maximum": "Maximum grade",
-    }.items():
+    out_of = "scale" if sheet.has("scale") else "maximum"
+    for role, label in {"grade": "Grade", out_of: "Maximum grade"}.items():
         if sheet.column(role) is None:
             raise LinlabError(f"{sheet.name} has no column {label!r}. {LANGUAGE_ADVICE}")
     for row in sheet.rows if sheet.has("maximum") else ():

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from autograder.core.files import write_file
+from autograder.core.files import write_file, write_tree
 from autograder.core.times import as_nbgrader_writes
 from autograder.gradebook.receipts import History, Origin, Receipt, history_folder, load_history, save_history
 from autograder.inbox.arrival import Arrival
@@ -125,9 +125,7 @@ class HandInStore:
         if self._was_changed_by_hand():
             self._adopt(fresh)
         folder = self._next_folder()
-        folder.mkdir(parents=True)
-        for name, content in files.items():
-            write_file(folder / name, content)
+        write_tree(folder, files)
         return self._add(folder, origin, files, left_out, fresh)
 
     def _time_is_of_other_files(self, origin: Origin, received: str) -> bool:
@@ -197,7 +195,7 @@ class HandInStore:
         if by_hand and handed_in_at(self._submitted):
             labels.pop(TIMESTAMP, None)
         if by_hand or latest.placed == self._current:
-            _write(self._submitted, labels)
+            write_tree(self._submitted, labels)
         else:
             self._replace_submitted(
                 latest.under_proper_names(read_folder(self._archive / latest.folder).files) | labels
@@ -210,7 +208,7 @@ class HandInStore:
         old = self._submitted.with_name(f".{self._submitted.name}.old")
         for leftover in (draft, old):
             shutil.rmtree(leftover, ignore_errors=True)
-        _write(draft, files)
+        write_tree(draft, files)
         if self._submitted.exists():
             self._submitted.rename(old)
         draft.rename(self._submitted)
@@ -224,9 +222,3 @@ def read_secret(folder: Path) -> str:
 
 def notebook_ids(folder: Path) -> list[str]:
     return sorted(path.stem for path in folder.glob("*.ipynb"))
-
-
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        write_file(folder / name, content)

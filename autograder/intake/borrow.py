@@ -23,19 +23,18 @@ EXPECT = "expect", "def expect(*args, **kwargs):\n    pass"
 def offers_of(texts: Iterable[str]) -> list[tuple[str, str]]:
     """(name, source) for each import, definition and literal constant, in order."""
     offers = []
-    for tree in filter(None, map(chunks.parse, texts)):
-        for node in tree.body:
-            match node:
-                case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-                    for alias in aliases:
-                        node.names = [alias]
-                        offers.append((alias.asname or alias.name.partition(".")[0], ast.unparse(node)))
-                case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if name != "_":
-                    offers.append((name, ast.unparse(node)))
-                case ast.Assign(targets=[ast.Name(id=name)]) if not any(
-                    isinstance(part, ast.Name) for part in ast.walk(node.value)
-                ):
-                    offers.append((name, ast.unparse(node)))
+    for node in (node for tree in map(chunks.parse, texts) if tree for node in tree.body):
+        match node:
+            case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+                for alias in aliases:
+                    node.names = [alias]
+                    offers.append((chunks.defined_by(node)[0], ast.unparse(node)))
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if name != "_":
+                offers.append((name, ast.unparse(node)))
+            case ast.Assign(targets=[ast.Name(id=name)]) if not any(
+                isinstance(part, ast.Name) for part in ast.walk(node.value)
+            ):
+                offers.append((name, ast.unparse(node)))
     return offers
 
 

@@ -75,11 +75,8 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
 
 
 def _cell(number: int, cell: dict[str, Any]) -> Cell:
-    is_code, text, pictures = (
-        cell.get("cell_type") == "code",
-        bare(_text(cell.get("source"))),
-        _pictures(number, cell),
-    )
+    is_code = cell.get("cell_type") == "code"
+    text, pictures = bare(_text(cell.get("source"))), _pictures(number, cell)
 
     def attach(found: re.Match[str]) -> str:
         name = f"pasted-{number}-{len(pictures)}"

@@ -69,11 +69,8 @@ class Intake:
         proper = f"{self.master.name}.ipynb"
         found, causes = read_notebook_files(hand_in, self.read)
         if not any(work.touched for work in found.values()):
-            scripts = [
-                n
-                for n in hand_in.files
-                if is_script(n) and bound_names(decode(hand_in.files[n])) & set(self.master.exercises)
-            ]
+            code = {name: decode(content) for name, content in hand_in.files.items() if is_script(name)}
+            scripts = [name for name in code if bound_names(code[name]) & set(self.master.exercises)]
             more, more_causes = read_notebook_files(hand_in, self.read, scripts)
             found, causes = found | more, causes | more_causes
         started = {name: work for name, work in found.items() if work.touched}

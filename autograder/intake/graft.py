@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from autograder.core import chunks
 from autograder.core.files import digest, digest_files
@@ -53,9 +54,7 @@ class Work:
     written: dict[str, str] = field(default_factory=dict)
     repairs: list[Message] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)  # the student's own .py files
-    names: dict[str, str] = field(
-        default_factory=dict
-    )  # the proper name of the notebook and of each of those
+    names: dict[str, str] = field(default_factory=dict)  # proper ones, of the notebook and of those
     revived: list[Code] = field(default_factory=list)  # the part of `program` that was in text cells
     recognised: bool = False  # whether any of the master's answer cells is there
     touched: bool = False  # whether any answer differs from the released notebook
@@ -63,9 +62,8 @@ class Work:
     @property
     def digest(self) -> str:
         """Equal for two hand-ins with the same answers, whatever their outputs and metadata."""
-        return digest(
-            [*(code.text.strip() for code in self.program if not code.given), *self.written.values()]
-        )
+        own = [code.text.strip() for code in self.program if not code.given]
+        return digest([*own, *self.written.values()])
 
     def answers_digest(self) -> str:
         """Filling in one's name afterwards changes no answer."""
@@ -93,22 +91,18 @@ class Grafter:
         # A written answer may be anywhere from its prompt to the next cell of the master.
         self._question_at = {
             anchor.released["id"]: cell
-            for before, cell in zip(master.cells, master.cells[1:], strict=False)
+            for before, cell in pairwise(master.cells)
             if cell.role == "written"
             for anchor in (before, cell)
         }
 
         self._question_before = {
-            after.released["id"]: cell
-            for cell, after in zip(master.cells, master.cells[1:], strict=False)
-            if cell.role == "written"
+            after.released["id"]: cell for cell, after in pairwise(master.cells) if cell.role == "written"
         }
         skipped = [cell.text for cell in master.having("shown", "check")]
         self._skipped = {essence for text in skipped for essence in statement_keys(text)}
-        supplied = {
-            *master.exercises,
-            *(name for name, _ in offers_of(c.text for c in master.having("given"))),
-        }
+        given = offers_of(cell.text for cell in master.having("given"))
+        supplied = {*master.exercises, *(name for name, _ in given)}
         self._offers = [offer for offer in [EXPECT, *offers_of(skipped)] if offer[0] not in supplied]
         self._prose = [cell.text for cell in master.having("text") if "\n" in cell.text]
 
@@ -201,13 +195,8 @@ class Grafter:
             figures = "".join(f"\n\n![figure](attachment:{name})" for name in cell.pictures)
             text = textwrap.indent(text, "    ") + figures
         if text and origin is None:
-            work.repairs.append(
-                Message(
-                    "Cell {number} was taken as part of the written answer {name}.",
-                    number=cell.number,
-                    name=question.name,
-                )
-            )
+            note = Message("Cell {number} was taken as part of the written answer {name}.")
+            work.repairs.append(note.with_fields(number=cell.number, name=question.name))
         self._add_written(question, text, cell.pictures, work)
 
     def _own_words(self, text: str, question: MasterCell) -> str:
@@ -256,11 +245,8 @@ class Grafter:
         added = "\n".join(line for line in added.split("\n") if squeeze(line) not in known).strip()
         if question := self._question_at.get(anchor):
             if added := self._own_words(added, question):
-                work.repairs.append(
-                    Message(
-                        "Text typed into the prompt of {name} was taken as its answer.", name=question.name
-                    )
-                )
+                note = Message("Text typed into the prompt of {name} was taken as its answer.")
+                work.repairs.append(note.with_fields(name=question.name))
                 self._add_written(question, added, cell.pictures, work)
         elif added:
             work.pieces.append(Piece(anchor, False, False, added, cell.pictures))
@@ -270,12 +256,9 @@ class Grafter:
     ) -> list[Message]:
         copies = Counter(cell.released["id"] for cell in labelled if cell)
         present = {cell.released["id"] for cell in origins if cell}
+        note = Message("The answer to {name} was in {count} cells. They ran in order; the last one counts.")
         repairs = [
-            Message(
-                "The answer to {name} was in {count} cells. They ran in order; the last one counts.",
-                name=cell.name,
-                count=count,
-            )
+            note.with_fields(name=cell.name, count=count)
             for cell in self.master.having("answer")
             if (count := copies[cell.released["id"]]) > 1
         ]

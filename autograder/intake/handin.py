@@ -51,16 +51,11 @@ def read_files(paths: dict[str, Path]) -> HandIn:
 def size_refusal(size: int, room: int) -> Message:
     """Why a file is not read, when `room` bytes are left of its hand-in's limit; empty if it fits."""
     if size > MAX_NOTEBOOK_MB << 20:
-        return Message(
-            "it has {size} MB, and the limit is {limit} MB (clear its outputs)",
-            size=size >> 20,
-            limit=MAX_NOTEBOOK_MB,
-        )
-    return (
-        Message("the hand-in passes the limit of {limit} MB in all", limit=MAX_HAND_IN_MB)
-        if size > room
-        else NOTHING
-    )
+        cause = Message("it has {size} MB, and the limit is {limit} MB (clear its outputs)")
+        return cause.with_fields(size=size >> 20, limit=MAX_NOTEBOOK_MB)
+    if size > room:
+        return Message("the hand-in passes the limit of {limit} MB in all", limit=MAX_HAND_IN_MB)
+    return NOTHING
 
 
 def is_notebook(name: str) -> bool:

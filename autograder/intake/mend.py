@@ -22,21 +22,12 @@ def mend_cells(cells: list[Cell], repairs: list[Message]) -> list[Cell]:
     mended: list[Cell] = []
     for cell in cells:
         if cell.is_code and (plain := plain_spaces(cell.text)) != cell.text:
-            repairs.append(
-                Message(
-                    "Tabs or unusual spaces in cell {number} were read as ordinary spaces.",
-                    number=cell.number,
-                )
-            )
+            note = Message("Tabs or unusual spaces in cell {number} were read as ordinary spaces.")
+            repairs.append(note.with_fields(number=cell.number))
             cell = replace(cell, text=plain)
         if mended and len(repairs) < MAX_REPAIRS and _continues(first := mended[-1], cell):
-            repairs.append(
-                Message(
-                    "Cell {number} continues the code of cell {first}, so they were joined.",
-                    number=cell.number,
-                    first=first.number,
-                )
-            )
+            note = Message("Cell {number} continues the code of cell {first}, so they were joined.")
+            repairs.append(note.with_fields(number=cell.number, first=first.number))
             joined = plain_spaces(f"{first.text}\n{cell.text}")
             mended[-1] = replace(first, text=joined, grade_id=first.grade_id or cell.grade_id)
         elif cell.text.strip() or cell.grade_id:

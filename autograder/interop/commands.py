@@ -43,9 +43,8 @@ class Commands:
         return found
 
     def feedback(self, assignment: str, *options: str) -> None:
-        self.run(
-            "feedback", assignment, *options, *(f"--student={s}" for s in self.students(assignment) or ())
-        )
+        chosen = [f"--student={student}" for student in self.students(assignment) or ()]
+        self.run("feedback", assignment, *options, *chosen)
 
     def run(self, *words: str) -> None:
         """In a process of its own, so that a button does and says exactly what the command does."""

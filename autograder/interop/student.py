@@ -17,18 +17,9 @@ class StudentFolder:
         home = course.root / "simulated-students" / student
         home.mkdir(parents=True)
         self._folder = home / assignment
-        self._config = Config(
-            CourseDirectory={
-                "course_id": course.settings.course_id,
-                "assignment_id": assignment,
-                "student_id": student,
-            },
-            Exchange={
-                "root": str(course.exchange),
-                "assignment_dir": str(home),
-                "cache": str(home / "cache"),
-            },
-        )
+        ids = {"course_id": course.settings.course_id, "assignment_id": assignment, "student_id": student}
+        paths = {"root": str(course.exchange), "assignment_dir": str(home), "cache": str(home / "cache")}
+        self._config = Config(CourseDirectory=ids, Exchange=paths)
 
     def fetch_solve_and_submit(self, file: str, notebook: str) -> None:
         self._run(ExchangeFetchAssignment)

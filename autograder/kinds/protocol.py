@@ -1,18 +1,21 @@
 """What the engine asks of an assignment, whatever its kind."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from autograder.core.errors import LinlabError
+from autograder.core.errors import LinlabError, Unreadable
 from autograder.core.result import Result
 from autograder.course.layout import Course
 from autograder.course.questions import Question
 from autograder.intake.handin import HandIn
+from autograder.kinds.fingerprint import fingerprint_of
 from autograder.sandbox.client import ForkServer
 
 AnswerKind = Literal["right", "lazy", "mistake"]
+FoundWork = TypeVar("FoundWork")
 
 
 class Recognised(Protocol):
@@ -30,8 +33,31 @@ class Graded(NamedTuple):
     notebooks: dict[str, str]  # for formgrader, by file name
 
 
-class Grader(Protocol):
-    def grade(self, hand_in: HandIn, only: str | None = None) -> Graded: ...
+def require_exercise(only: str | None, names: Collection[str]) -> None:
+    if only and only not in names:
+        raise LinlabError(f"There is no exercise {only!r}. Choose from: {', '.join(names)}.")
+
+
+class Grader(ABC, Generic[FoundWork]):
+    """The steps that every kind takes: from a hand-in to its work, and from findings to a `Result`."""
+
+    def __init__(self, name: str, points: dict[str, float], recognise: Callable[[HandIn], FoundWork]) -> None:
+        self._name, self._points, self._recognise = name, points, recognise
+
+    def grade(self, hand_in: HandIn, only: str | None = None) -> Graded:
+        require_exercise(only, self._points)
+        try:
+            work = self._recognise(hand_in)
+        except Unreadable as error:
+            return Graded(self._result(only, status="unreadable", reason=error.cause), {})
+        return self._grade(work, only)
+
+    @abstractmethod
+    def _grade(self, work: FoundWork, only: str | None) -> Graded: ...
+
+    def _result(self, only: str | None, status: Any = "graded", **found: Any) -> Result:
+        most = self._points[only] if only else sum(self._points.values())
+        return Result(assignment=self._name, max_points=most, status=status, **found)
 
 
 @dataclass(frozen=True)
@@ -90,10 +116,11 @@ class Assignment(Protocol):
     def recognise(self, hand_in: HandIn) -> Recognised:
         """For collecting and for grading alike. It raises `Unreadable`, with the cause."""
 
-    def grader(self, server: ForkServer) -> Grader: ...
+    def grader(self, server: ForkServer) -> Grader[Any]: ...
 
     def fingerprint(self) -> str:
         """Of all but the hand-in that a result depends on, the drawn examples too. Deadlines are not."""
+        return fingerprint_of(self.course, self.name)
 
     def prepare(self) -> None:
         """Settle once what every worker needs. The assignment is then pickled for them."""

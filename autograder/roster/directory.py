@@ -56,9 +56,8 @@ class Directory:
         return [clue for part in path.split("/") for clue in self._in_name(part)]
 
     def _in_name(self, name: str) -> list[set[str]]:
-        if whole := self._find("id", name.casefold()) or self._find(
-            "id", PurePosixPath(name).stem.casefold()
-        ):
+        stem = PurePosixPath(name).stem
+        if whole := self._find("id", name.casefold()) or self._find("id", stem.casefold()):
             return [whole]
         parts, clues, covered = words(name), [], 0
         for start in range(len(parts)):

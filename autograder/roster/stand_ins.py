@@ -17,9 +17,8 @@ def hand_over(course: Course, db: sqlite3.Connection, stand_in: str, student: st
     for assignment in sorted(folder.parent.name for folder in course.received.glob(f"*/{stand_in}")):
         old, new = (_folders(course, assignment, who) for who in (stand_in, student))
         if not (own := load_history(course, assignment, student)).receipts and not own.accepted:
-            (new[-1] / RECORD).unlink(
-                missing_ok=True
-            )  # it held only a deadline, which the worksheet gives again
+            # It held only a deadline, which the worksheet gives again.
+            (new[-1] / RECORD).unlink(missing_ok=True)
             with suppress(OSError):
                 new[-1].rmdir()
         moves = [(source, target) for source, target in zip(old, new, strict=True) if source.exists()]

@@ -6,17 +6,14 @@ Nothing here grants a right. Each change finds another way to the same result.
 import asyncio
 import contextlib
 import functools
-import importlib
 import mimetypes
 import os
-import sys
 import threading
-import types
 from collections.abc import Callable
 from typing import Any
 
 from autograder.core.processes import ONE_THREAD
-from autograder.sandbox.standins import Substitutes
+from autograder.sandbox.standins import use_bars
 
 # The warm process reads the system's table of file types, which is closed to a sandbox.
 mimetypes.init()
@@ -28,19 +25,13 @@ def adapt_libraries() -> None:
     for name in ("chmod", "utime", "chown"):
         setattr(os, name, _ignoring_refusal(getattr(os, name)))
     type(asyncio.get_event_loop_policy())._loop_factory = _LoopWithoutSockets  # type: ignore[attr-defined]
-    sys.meta_path.insert(0, Substitutes(["tqdm.autonotebook"], _notebook_bars))
+    # In Jupyter `tqdm.auto` draws a widget. Its other bar goes to stderr, which fails a test.
+    use_bars("tqdm.autonotebook", source="tqdm.notebook")
     with contextlib.suppress(ImportError, AttributeError):
         # scikit-learn looks for its BLAS through this, and the usual way reads /proc.
         from threadpoolctl import ThreadpoolController as Finder
 
         Finder._find_libraries_with_linux = Finder._find_libraries_with_dl_iterate_phdr
-
-
-def _notebook_bars(name: str) -> types.ModuleType:
-    """In Jupyter `tqdm.auto` draws a widget. Its other bar goes to stderr, which fails a test."""
-    bars, module = importlib.import_module("tqdm.notebook"), types.ModuleType(name)
-    vars(module).update(tqdm=bars.tqdm, trange=bars.trange)
-    return module
 
 
 def _ignoring_refusal(change: Callable[..., None]) -> Callable[..., None]:

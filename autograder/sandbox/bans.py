@@ -34,7 +34,7 @@ class Guard:
     def __init__(self, libraries: list[str], functions: list[str]) -> None:
         self.judging = False
         self.called: set[str] = set()
-        sys.meta_path.insert(0, Substitutes(libraries, lambda name: StandIn(name, self)))
+        sys.meta_path.insert(0, Substitutes(libraries, lambda name: OffLimits(name, self)))
         for name in functions:
             self._watch(name)
 
@@ -71,20 +71,20 @@ class Guard:
         return noted
 
 
-class StandIn(types.ModuleType):
+class OffLimits(types.ModuleType):
     def __init__(self, name: str, guard: Guard) -> None:
         super().__init__(name)
         self._guard = guard
 
-    def __getattr__(self, name: str) -> "StandIn":
+    def __getattr__(self, name: str) -> "OffLimits":
         if name.startswith("__"):
             raise AttributeError(name)
-        return StandIn(f"{self.__name__}.{name}", self._guard)
+        return OffLimits(f"{self.__name__}.{name}", self._guard)
 
     def __instancecheck__(self, _: object) -> bool:
         return False
 
-    def __call__(self, *args: Any, **kwargs: Any) -> "StandIn":
+    def __call__(self, *args: Any, **kwargs: Any) -> "OffLimits":
         if not self._guard.judging:
             return self
         self._guard.called.add(self.__name__)

@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from autograder.checks.calls import Garbled, Stopped
 from autograder.core.errors import GraderFault, LinlabError
@@ -43,7 +43,7 @@ class NoConfinement(LinlabError):
     """This machine cannot confine a sandbox."""
 
 
-class ForkServer:
+class ForkServer(contextlib.AbstractContextManager["ForkServer"]):
     def __init__(
         self, course: Path, released: Path, limits: Limits, confined: bool, libraries: tuple[str, ...] = ()
     ) -> None:
@@ -112,9 +112,6 @@ class ForkServer:
         self._process.wait()
         self._log.close()
         remove_scratch(self.scratch_root)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

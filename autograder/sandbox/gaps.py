@@ -10,7 +10,7 @@ import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from autograder.core.chunks import bound_names
+from autograder.core.chunks import bound_names, defined_by
 from autograder.sandbox.lacks import lack_behind
 
 # A try at the course's secrets is refused on purpose.
@@ -126,10 +126,8 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
                 (read if isinstance(context, ast.Load) else bound).add(name)
             case ast.AugAssign(target=ast.Name(id=name)):
                 read.add(name)
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                bound.add(name)
-            case ast.alias(name=name, asname=alias):
-                bound.add(alias or name.partition(".")[0])
+            case ast.FunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
+                bound.update(defined_by(node))
             case (
                 ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
                 | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())

@@ -21,6 +21,7 @@ from typing import Any
 from autograder.sandbox import folder, syntax, versions
 from autograder.sandbox.adapt import adapt_libraries
 from autograder.sandbox.gaps import Gap, Gaps
+from autograder.sandbox.unattended import do_nothing
 
 MAX_TEXT = 20_000  # characters of one output
 MAX_OUTPUTS = 50  # of one cell
@@ -186,9 +187,6 @@ def _new_shell(outputs: Outputs) -> Any:
     from IPython.core.profiledir import ProfileDir
     from traitlets.config import Config
 
-    def nothing(*_: Any, **__: Any) -> None:
-        return None
-
     profile = Path(".ipython").resolve()
     for part in ("log", "security", "pid", "startup", "static"):
         (profile / part).mkdir(0o700, parents=True, exist_ok=True)
@@ -197,7 +195,7 @@ def _new_shell(outputs: Outputs) -> Any:
         ipython_dir=str(profile),
         profile_dir=ProfileDir(location=str(profile)),
     )
-    shell.enable_gui = shell.ask_exit = shell.displayhook.write_output_prompt = nothing
+    shell.enable_gui = shell.ask_exit = shell.displayhook.write_output_prompt = do_nothing
     shell.displayhook.write_format_data = lambda data, *_, **__: outputs.add_bundle("result", data)
     shell.display_pub.publish = lambda data, *_, **__: outputs.add_bundle("display", data)
     shell.display_pub.clear_output = lambda *_, **__: outputs.items.clear()

@@ -1,6 +1,5 @@
 """Telling an error of this machine, which lacks what the student's has, from a mistake of the student's."""
 
-import ast
 import dis
 import sys
 import traceback
@@ -11,8 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from autograder.core import chunks
 from autograder.sandbox import syntax
-from autograder.sandbox.standins import Inert, NeedsTheLibrary, library_of
+from autograder.sandbox.standins import NeedsTheLibrary, StandIn, library_of
 
 Lack = tuple[Literal["syntax", "library", "name", "stand_in", "pandas"], str]
 
@@ -95,7 +95,7 @@ def lack_behind(error: BaseException) -> Lack | None:
         return next(filter(None, (_named(error.name or "", word) for word in words[-1:])), None)
     frame = steps[-1].tb_frame
     values = _values_at(error, frame, words)
-    if stand_ins := [value for value in values if type(value) is Inert]:
+    if stand_ins := [value for value in values if type(value) is StandIn]:
         return "stand_in", library_of(stand_ins[0])
     return _keyword_at(error, frame, words) or _older_pandas(error, values, steps[-1])
 
@@ -105,9 +105,8 @@ def _named(owner: str, name: str) -> Lack | None:
 
 
 def _is_mistyped(module: str) -> bool:
-    return module not in _REAL.split() and bool(
-        get_close_matches(module.lower(), _OFTEN_MISTYPED.split(), 1, 0.75)
-    )
+    alike = get_close_matches(module.lower(), _OFTEN_MISTYPED.split(), 1, 0.75)
+    return bool(alike) and module not in _REAL.split()
 
 
 def _is_newer_module(error: SyntaxError) -> bool:
@@ -116,14 +115,7 @@ def _is_newer_module(error: SyntaxError) -> bool:
         syntax.parse(text := Path(error.filename or "").read_text(encoding="utf-8"))
     except (OSError, ValueError, SyntaxError) as again:
         return isinstance(again, syntax.NewerSyntax)
-    return not _parses(text)
-
-
-def _parses(text: str) -> bool:
-    try:
-        return bool(ast.parse(text))
-    except SyntaxError:
-        return False
+    return chunks.parse(text) is None
 
 
 def _done_at(step: types.TracebackType) -> list[dis.Instruction]:
@@ -162,9 +154,7 @@ def _older_pandas(error: BaseException, values: list[Any], step: types.Traceback
     writes = last.opname == "STORE_SUBSCR" or last.argrepr.endswith("=") or "sort" in _words_at(step)
     if type(error) is ValueError and writes and not all(array.flags.writeable for array in arrays):
         return "pandas", "df.values[...] = ..."
-    labelled = [
-        value for value in values if isinstance(value, pandas.Series) and value.index.dtype.kind == "O"
-    ]
+    labelled = any(isinstance(value, pandas.Series) and value.index.dtype.kind == "O" for value in values)
     if isinstance(error, KeyError) and labelled and isinstance(error.args[0], int | np.integer):
         return "pandas", "series[position]"
     return None

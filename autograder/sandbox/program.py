@@ -13,7 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.core import chunks
-from autograder.sandbox.bans import StandIn
+from autograder.core.chunks import defined_by
+from autograder.sandbox.bans import OffLimits
 from autograder.sandbox.invoke import CELL_FILE, describe
 from autograder.sandbox.magics import QuietShell, statements
 
@@ -50,10 +51,10 @@ class Loader:
             for node in statements(source, functools.partial(self._note_syntax, cell)):
                 if (cell, node.lineno) in skip or (definitions_only and not _only_defines(node)):
                     continue
-                if chunks.is_stub(node) and self._was_defined(_names(node)[0]):
+                if chunks.is_stub(node) and self._was_defined(defined_by(node)[0]):
                     continue
-                if self._lacks_a_name(cell, node) and _names(node):
-                    early.append((cell, node, {name: self._namespace.get(name) for name in _names(node)}))
+                if self._lacks_a_name(cell, node) and (names := defined_by(node)):
+                    early.append((cell, node, {name: self._namespace.get(name) for name in names}))
         self._restore_tools()
         # Cells run out of order may use a name from further down. Try those again while that helps.
         while early and len(failed := [entry for entry in early if self._fails_again(*entry)]) < len(early):
@@ -75,7 +76,7 @@ class Loader:
         except MemoryError:
             raise  # it may still hold the memory, so start again without it
         except BaseException as error:
-            self._problems.append([_names(node) or _names_within(node), _locate(error, cell, 0)])
+            self._problems.append([defined_by(node) or _names_within(node), _locate(error, cell, 0)])
             return isinstance(error, NameError)
         finally:
             self._note_tools(node)
@@ -91,11 +92,11 @@ class Loader:
         self._problems.append([defined, _locate(error, cell, chunk.line)])
 
     def _note_tools(self, node: ast.stmt) -> None:
-        names = _names(node)
+        names = defined_by(node)
         for name in names if names and "*" not in names else list(self._namespace):
             if _is_tool(value := self._namespace.get(name)) and (old := self._tools.get(name)) is not value:
                 # A library's namesake, fetched to compare with, is not a new answer.
-                borrowed = isinstance(value, StandIn) or isinstance(node, ast.Import | ast.ImportFrom)
+                borrowed = isinstance(value, OffLimits) or isinstance(node, ast.Import | ast.ImportFrom)
                 if borrowed and name in self._exercises and _is_answer(old):
                     self._namespace[name] = old
                 else:
@@ -143,20 +144,10 @@ def _locate(error: BaseException, cell: int, offset: int) -> list[Any]:
     return [kinds, message, frames, *causes]
 
 
-def _names(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return [node.name]
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    return []
-
-
 def _names_within(node: ast.stmt) -> list[str]:
     """Those that an `if`, `try` or `with` may have been about to define."""
     body = node.body if isinstance(node, ast.If | ast.Try | ast.With) else []
-    return [name for part in body for name in _names(part) or _names_within(part)]
+    return [name for part in body for name in defined_by(part) or _names_within(part)]
 
 
 def _only_defines(node: ast.stmt) -> bool:
@@ -166,4 +157,4 @@ def _only_defines(node: ast.stmt) -> bool:
         # Constants such as np.finfo(float).eps stay; a call of the student's own function may run away.
         calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
         return not any(isinstance(call, ast.Name) and not hasattr(builtins, call.id) for call in calls)
-    return bool(_names(node))
+    return bool(defined_by(node))

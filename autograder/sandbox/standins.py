@@ -21,7 +21,8 @@ _NUMBA_CODES = "f4 f8 i4 i8 b1"
 
 def offer_only(modules: list[str]) -> None:
     sys.meta_path[sys.meta_path.index(PathFinder)] = _OfferedOnly(modules)
-    sys.meta_path.insert(0, Substitutes(["tqdm.notebook"], _progress_bars))
+    # tqdm's bars for notebooks need a browser. Its plain ones count in the same way.
+    use_bars("tqdm.notebook", source="tqdm.std")
     # Last, so that a course that offers the real library gets it.
     sys.meta_path.append(Substitutes([*COSMETIC, *HABITUAL], _stand_in))
 
@@ -67,13 +68,13 @@ class NeedsTheLibrary(Exception):
         self.library = library
 
 
-class Inert(types.ModuleType):
+class StandIn(types.ModuleType):
     """Accepts any use that needs no value from it, and hands on a function that it decorates."""
 
-    def __getattr__(self, name: str) -> "Inert":
+    def __getattr__(self, name: str) -> "StandIn":
         if name.startswith("__"):
             raise AttributeError(name)
-        return Inert(f"{self.__name__}.{name}")
+        return StandIn(f"{self.__name__}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if library_of(self) in (*HABITUAL, "numba"):
@@ -98,12 +99,12 @@ class Inert(types.ModuleType):
     __iter__ = __len__ = __bool__ = __float__ = __index__ = __array__ = _refuse
 
 
-def library_of(stand_in: Inert) -> str:
+def library_of(stand_in: StandIn) -> str:
     return stand_in.__name__.partition(".")[0]
 
 
-def _stand_in(name: str) -> Inert:
-    module = Inert(name)
+def _stand_in(name: str) -> StandIn:
+    module = StandIn(name)
     if library_of(module) == "numba":
         kinds = {kind: _NumbaType(kind) for kind in f"{_NUMBA_TYPES} {_NUMBA_CODES}".split()}
         vars(module).update(kinds, boolean=kinds["bool_"], void=_NumbaType("void"), prange=range)
@@ -149,8 +150,12 @@ def _vectorize(function: Any = None, *_: Any, **__: Any) -> Any:
     return functools.wraps(function)(lambda *args: np.array(np.asarray(each(*args)).tolist())[()])
 
 
-def _progress_bars(name: str) -> types.ModuleType:
-    """tqdm's bars for notebooks need a browser. Its plain ones count in the same way."""
-    plain, module = importlib.import_module("tqdm.std"), types.ModuleType(name)
-    vars(module).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
-    return module
+def use_bars(instead_of: str, source: str) -> None:
+    """Make one of tqdm's modules offer the progress bars of another."""
+
+    def make(name: str) -> types.ModuleType:
+        bars, module = importlib.import_module(source), types.ModuleType(name)
+        vars(module).update(tqdm=bars.tqdm, tqdm_notebook=bars.tqdm, trange=bars.trange, tnrange=bars.trange)
+        return module
+
+    sys.meta_path.insert(0, Substitutes([instead_of], make))

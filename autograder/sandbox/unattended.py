@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 
 
 def silence_displays() -> None:
-    sys.breakpointhook = _nothing
+    sys.breakpointhook = do_nothing
     # As in a notebook, showing a figure is the end of it. Drawing one costs more than a whole exercise.
-    vars(plt).update(show=lambda *_, **__: plt.close("all"), pause=_nothing, savefig=_nothing, draw=_nothing)
+    vars(plt).update(pause=do_nothing, savefig=do_nothing, draw=do_nothing)
+    vars(plt)["show"] = lambda *_, **__: plt.close("all")
     for method in ("savefig", "tight_layout", "show"):
-        setattr(Figure, method, _nothing)
+        setattr(Figure, method, do_nothing)
     plt.rcParams["figure.max_open_warning"] = 0
 
 
@@ -22,5 +23,5 @@ def press_enter() -> None:
     vars(builtins)["input"] = lambda *_: ""
 
 
-def _nothing(*_: Any, **__: Any) -> None:
+def do_nothing(*_: Any, **__: Any) -> None:
     return None

@@ -24,7 +24,7 @@ class Watch:
     """Counts CPU time and time spent asleep, but not waiting for a core: a busy machine changes no grade."""
 
     def __init__(self, pid: int, scratch: Path, limits: Limits, peers: "set[Watch]") -> None:
-        """`fellows` watch the other sandboxes that are open, all of them for the same submission."""
+        """`peers` watch the other sandboxes that are open, all of them for the same submission."""
         try:
             self._process = psutil.Process(pid)
         except psutil.Error as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course.master import Master
 from autograder.kinds.lesson.examples import Drawn, examples_for
-from autograder.kinds.protocol import Answers, Grader, Trial
+from autograder.kinds.protocol import Answers, Trial
 from autograder.kinds.shared.bundle import unpacked
 from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
 from autograder.sandbox.client import ForkServer
@@ -47,7 +47,7 @@ class Lesson(MasteredAssignment):
         require_current(self.course, self.master, unpacked(self._built_helpers()))
         return super().one_file()
 
-    def grader(self, server: ForkServer) -> Grader:
+    def grader(self, server: ForkServer) -> MasterGrader:
         from autograder.kinds.lesson.judge import Judge
 
         return MasterGrader(self, Judge(self.course, self.master, self.drawn, server).judge)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from autograder.core.chunks import assigned_in, defined_by
 from autograder.core.errors import LinlabError
 from autograder.course.master import Master
 from autograder.kinds.lesson.suite import explain
@@ -128,10 +129,4 @@ def _as_answer(node: Entry, exercise: str, shared: list[ast.stmt], master: Maste
 
 
 def _provides(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return {node.name}
-    return {
-        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)
-    }
+    return set(defined_by(node) or assigned_in(node))

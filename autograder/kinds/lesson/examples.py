@@ -13,7 +13,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest, digest_files, read_tree, write_file
@@ -21,7 +21,7 @@ from autograder.core.processes import start_python
 from autograder.course.layout import Course
 
 if TYPE_CHECKING:
-    from autograder.kinds.lesson.suite import Property
+    from autograder.kinds.lesson.suite import HiddenTest
 
 EXAMPLES = 25
 SPARES = 12
@@ -29,12 +29,6 @@ SPARES = 12
 # By test: the graded examples, smallest first, and spares that only ever shrink a failure's report.
 # Each stays pickled until it is replayed, so that no test's body can change it for the next student.
 Drawn = dict[str, tuple[list[bytes], list[bytes]]]
-
-
-class Source(NamedTuple):
-    folder: Path
-    seed: str
-    spares: int = SPARES
 
 
 def examples_for(course: Course, assignment: str) -> Drawn:
@@ -48,7 +42,7 @@ def examples_for(course: Course, assignment: str) -> Drawn:
     cache = course.state / "examples" / f"{assignment}.{key}.pickle"
     with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
         return dict(pickle.loads(cache.read_bytes()))
-    drawn = draw(Source(folder, course.settings.seed))
+    drawn = draw(folder, course.settings.seed)
     with contextlib.suppress(OSError):  # a read-only course can still score files
         for old in cache.parent.glob(f"{assignment}.*.pickle"):
             old.unlink()
@@ -56,13 +50,13 @@ def examples_for(course: Course, assignment: str) -> Drawn:
     return drawn
 
 
-def draw(source: Source) -> Drawn:
+def draw(folder: Path, seed: str, spares: int = SPARES) -> Drawn:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "drawn.pickle")
         run = start_python(
             "-m", __name__, env=os.environ, cwd=scratch, stdin=PIPE, stdout=DEVNULL, stderr=PIPE
         )
-        said = run.communicate(pickle.dumps((*source, output)))[1].decode(errors="replace")
+        said = run.communicate(pickle.dumps((folder, seed, spares, output)))[1].decode(errors="replace")
         if run.returncode:
             raise LinlabError(said.strip().rpartition("\n")[2] or "Drawing failed.")
         return dict(pickle.loads(output.read_bytes()))
@@ -72,7 +66,7 @@ class _Enough(BaseException):
     pass
 
 
-def _record(test: "Property", seed: str, at_most: int | None = None) -> list[bytes]:
+def _record(test: "HiddenTest", seed: str, at_most: int | None = None) -> list[bytes]:
     import hypothesis
     from hypothesis.strategies import DataObject
 

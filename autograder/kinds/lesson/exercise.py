@@ -22,7 +22,7 @@ from autograder.kinds.lesson.crossing import CannotCross, Witness
 from autograder.kinds.lesson.examples import Drawn
 from autograder.kinds.lesson.nesting import nested
 from autograder.kinds.lesson.replay import Failure, replay
-from autograder.kinds.lesson.suite import Property, collect, explain
+from autograder.kinds.lesson.suite import HiddenTest, collect, explain
 from autograder.sandbox.replies import Local
 from autograder.testing.marks import SLIP_COSTS
 
@@ -63,7 +63,7 @@ class Attempt:
 @dataclass
 class ExerciseTests:
     exercise: Exercise
-    tests: list[Property]
+    tests: list[HiddenTest]
     drawn: Drawn
     model: dict[str, Any]
     mistakes: Catalogue
@@ -80,11 +80,8 @@ class ExerciseTests:
             attempt.failures[test.id] = outcome.failure
             attempt.samples += outcome.history[-1:]
             corrected = Corrected(callee, Local(self.model))
-            if (
-                (failure := outcome.failure)
-                and not (failure.stop or failure.error)
-                and corrected.may_mend(failure.history)
-            ):
+            failure = outcome.failure
+            if failure and not (failure.stop or failure.error) and corrected.may_mend(failure.history):
                 outcome = replay(test, self.drawn[test.id][0], corrected)
                 if outcome.failure:
                     attempt.failures[test.id] = outcome.failure
@@ -164,7 +161,7 @@ class ExerciseTests:
 
 
 def _interface(
-    master: Master, folder: Path, model: dict[str, Any], tests: list[Property], drawn: Drawn
+    master: Master, folder: Path, model: dict[str, Any], tests: list[HiddenTest], drawn: Drawn
 ) -> Interface:
     """Where tables cross is learnt by running the tests on the model solution, if there can be any."""
     interface, witness = Interface(model, master.variables, None, None), Witness(model)

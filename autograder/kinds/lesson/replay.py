@@ -12,7 +12,7 @@ from autograder.checks.proxy import StudentError, StudentProxy
 from autograder.checks.values import noting_shapes
 from autograder.core.errors import GraderFault
 from autograder.core.messages import NOTHING, Message
-from autograder.kinds.lesson.suite import Property
+from autograder.kinds.lesson.suite import HiddenTest
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Replay:
     failure: Failure | None = None
 
 
-def replay(test: Property, examples: list[bytes], callee: Callee) -> Replay:
+def replay(test: HiddenTest, examples: list[bytes], callee: Callee) -> Replay:
     """Stop at the first failure, which is the smallest as the examples are sorted. A wrong shape can wait."""
     outcome, misshapen = Replay(), None
     for example in examples:

@@ -26,7 +26,7 @@ _UNUSED_PLUGINS = (
 
 
 @dataclass(frozen=True)
-class Property:
+class HiddenTest:
     id: str
     exercise: str
     title: str
@@ -64,7 +64,7 @@ def _place(file: Path, line: int | None) -> str:
 class _Collector:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.properties: list[Property] = []
+        self.tests: list[HiddenTest] = []
         self.errors: list[str] = []
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -103,16 +103,14 @@ class _Collector:
             title += f" ({item.callspec.id})"
         name, weight, side = mark.args
         edge = mark.kwargs.get("edge", "")
-        self.properties.append(
-            Property(item.name, name, title, weight, side, item.obj, fixtures, place, edge)
-        )
+        self.tests.append(HiddenTest(item.name, name, title, weight, side, item.obj, fixtures, place, edge))
         return True
 
     def _place_of(self, item: pytest.Function) -> str:
         return _place(item.path, (item.location[1] or 0) + 1)
 
 
-def collect(folder: Path) -> list[Property]:
+def collect(folder: Path) -> list[HiddenTest]:
     """The tests in an assignment's `private/` folder, in the order written."""
     files = sorted(folder.glob("test_*.py"))
     for file in files:
@@ -132,6 +130,6 @@ def collect(folder: Path) -> list[Property]:
             pytest.main([*map(str, files), *options], plugins=[collector])
     if collector.errors:
         raise LinlabError(collector.errors[0])
-    if not collector.properties:
+    if not collector.tests:
         raise LinlabError(f"There are no tests in {folder}. Write them in test_{folder.parent.name}.py.")
-    return collector.properties
+    return collector.tests

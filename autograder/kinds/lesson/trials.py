@@ -7,14 +7,13 @@ from autograder.course.layout import Course
 from autograder.course.master import Master, model_answers
 from autograder.intake.graft import Code
 from autograder.kinds.lesson.catalogue import model_namespace, read_catalogue
-from autograder.kinds.lesson.examples import Source, draw, examples_for
+from autograder.kinds.lesson.examples import draw, examples_for
 from autograder.kinds.lesson.exercise import ExerciseTests
 from autograder.kinds.lesson.judge import Judge, Judged
 from autograder.kinds.lesson.lazy import lazy_answers
 from autograder.kinds.lesson.pasting import unshown
 from autograder.kinds.lesson.rehearsal import Rehearsal
-from autograder.kinds.protocol import AnswerKind, Answers, Trial
-from autograder.kinds.shared.grading import require_exercise
+from autograder.kinds.protocol import AnswerKind, Answers, Trial, require_exercise
 from autograder.kinds.shared.program import Program
 from autograder.sandbox.client import ForkServer
 
@@ -27,8 +26,9 @@ def run_trials(
 ) -> list[Trial]:
     """With `helpers`, the cell that carries the checks, each answer also meets the notebook's check."""
     require_exercise(only, master.exercises)
-    other = Source(course.private(master.name), f"{course.settings.seed} {seed}", spares=0)
-    judge = Judge(course, master, draw(other) if seed else examples_for(course, master.name), server)
+    folder, other_seed = course.private(master.name), f"{course.settings.seed} {seed}"
+    drawn = draw(folder, other_seed, spares=0) if seed else examples_for(course, master.name)
+    judge = Judge(course, master, drawn, server)
     rehearsal = Rehearsal(master, helpers, course.released(master.name)) if helpers else None
     trials = []
     for name, suite in judge.suites.items():

@@ -109,24 +109,15 @@ def _headline(suite: ExerciseTests, attempt: Attempt, program: Program, checks: 
         return "passed", NOTHING, None
     if failure and (stop := failure.stop):
         line = (program.loop_at if stop.timeout else program.line_at)(stop.frames)
-        message = (
-            Message("{stop}{where}. Look for a loop that never ends.")
-            if stop.timeout
-            else Message("{stop}{where}.")
-        )
-        return (
-            "timeout" if stop.timeout else "error",
-            message.with_fields(stop=stop.of(name), where=where(line)),
-            line,
-        )
+        fields = {"stop": stop.of(name), "where": where(line)}
+        if stop.timeout:
+            return "timeout", Message("{stop}{where}. Look for a loop that never ends.", **fields), line
+        return "error", Message("{stop}{where}.", **fields), line
     if failure and failure.error:
         return _explain_error(name, failure.error, program, never_ran(name, attempt))
     failed = next(check for check in checks if not check.passed)
-    return (
-        "failed",
-        Message("This does not hold: {property: }", property=[failed.title, failed.message]),
-        None,
-    )
+    message = Message("This does not hold: {property: }", property=[failed.title, failed.message])
+    return "failed", message, None
 
 
 def _explain_error(name: str, error: Error, program: Program, unwritten: bool) -> Headline:

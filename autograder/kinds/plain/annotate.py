@@ -4,7 +4,7 @@ import json
 import re
 
 from autograder.core.result import ExerciseResult
-from autograder.course.master import Json
+from autograder.course.master import Json, code_cell
 from autograder.kinds.plain.built import PlainNotebook
 from autograder.kinds.plain.execute import Output, Run
 from autograder.kinds.plain.restore import Slot
@@ -19,17 +19,16 @@ def marked_notebook(
         origin = slot.origin
         cell: Json = {"id": f"cell-{number}", "metadata": origin.released["metadata"] if origin else {}}
         if origin and origin.role == "test":
-            cell |= _code(slot.text, verdict_outputs(verdicts[origin.name]))
+            cell |= code_cell(slot.text, verdict_outputs(verdicts[origin.name]))
         elif slot.is_code:
             outputs = run.outputs.get(number, [])
-            stopped = (
-                [Output("error", str(stop.sentence("This cell")))] if (stop := run.stops.get(number)) else []
-            )
-            cell |= _code(slot.text, [_output(output) for output in (*outputs, *stopped)])
+            if stop := run.stops.get(number):
+                outputs = [*outputs, Output("error", str(stop.sentence("This cell")))]
+            cell |= code_cell(slot.text, [_output(output) for output in outputs])
         elif origin and not origin.is_code and slot.text == origin.text:
             cell = origin.released | cell
         else:
-            cell |= {"cell_type": "markdown"} | markdown_cell(slot.text, slot.pictures, cell["metadata"])
+            cell |= markdown_cell(slot.text, slot.pictures, cell["metadata"])
         cells.append(cell)
     return json.dumps(notebook.released | {"cells": cells, "nbformat_minor": 5})
 
@@ -38,16 +37,12 @@ def runnable_notebook(notebook: PlainNotebook, slots: list[Slot]) -> bytes:
     """The student's notebook as another one may run it or a test may read it: restored, with no outputs."""
     cells = [
         {"id": f"cell-{number}", "metadata": slot.origin.released["metadata"] if slot.origin else {}}
-        | (_code(slot.text, []) if slot.is_code else {"cell_type": "markdown"})
+        | (code_cell(slot.text) if slot.is_code else {"cell_type": "markdown"})
         | {"source": slot.text.splitlines(keepends=True)}
         for number, slot in enumerate(slots)
         if slot.runs or not slot.is_code
     ]
     return json.dumps(notebook.released | {"cells": cells, "nbformat_minor": 5}, indent=1).encode()
-
-
-def _code(source: str, outputs: list[Json]) -> Json:
-    return {"cell_type": "code", "source": source, "outputs": outputs, "execution_count": None}
 
 
 def _output(output: Output) -> Json:

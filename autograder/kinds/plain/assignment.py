@@ -11,7 +11,6 @@ from autograder.kinds.plain.grade import PlainGrader
 from autograder.kinds.plain.restore import Copies, find_notebooks
 from autograder.kinds.protocol import Assignment
 from autograder.kinds.shared.chosen import refusal
-from autograder.kinds.shared.fingerprint import fingerprint_of
 from autograder.kinds.shared.generated import check_name
 from autograder.sandbox.client import ForkServer
 
@@ -45,9 +44,6 @@ class Plain(Assignment):
 
     def grader(self, server: ForkServer) -> PlainGrader:
         return PlainGrader(self.course, self.name, server, self.recognise)
-
-    def fingerprint(self) -> str:
-        return fingerprint_of(self.course, self.name)
 
     def model_failures(self, can_confine: Callable[[], bool]) -> list[str]:
         with self.sandboxes(can_confine()) as server:

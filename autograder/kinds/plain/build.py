@@ -8,7 +8,7 @@ from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
 from autograder.course.layout import Course
 from autograder.course.master import Json, dump_notebook
-from autograder.kinds.plain.built import Built, built_path, role_of, source_digest
+from autograder.kinds.plain.built import BuildRecord, built_path, role_of, source_digest
 from autograder.kinds.shared.generated import mirror, refuse_links, released_files
 
 LONGEST_CELL = 600  # seconds, where nbgrader is set to wait for ever
@@ -38,7 +38,7 @@ def build_plain(course: Course, name: str) -> list[Path]:
         files[path.name] = dump_notebook(released).encode()
     ignored = IgnorePattern(config=config)
     timeout = Execute(config=config).timeout
-    built = Built(
+    built = BuildRecord(
         built_from=source_digest(course, name),
         tests=tests,
         editable=Autograde(folders, config=config).exclude_overwriting.get(name, []),

@@ -16,7 +16,7 @@ from autograder.course.master import Json, text_of
 PlainRole = Literal["test", "answer", "written", "task", "locked", "free"]
 
 
-class Built(BaseModel):
+class BuildRecord(BaseModel):
     """What grading needs and the release lacks. nbgrader keeps the tests in its gradebook instead."""
 
     version: Literal[1] = 1
@@ -67,10 +67,10 @@ def source_digest(course: Course, assignment: str) -> str:
     return digest_files({name: data for name, data in files.items() if not name.startswith("private/")})
 
 
-def load_plain(course: Course, assignment: str) -> tuple[Built, list[PlainNotebook]]:
+def load_plain(course: Course, assignment: str) -> tuple[BuildRecord, list[PlainNotebook]]:
     rebuild = f"Run `linlab build {assignment}`."
     try:
-        built = Built.model_validate_json(built_path(course, assignment).read_bytes())
+        built = BuildRecord.model_validate_json(built_path(course, assignment).read_bytes())
         if built.built_from != source_digest(course, assignment):
             raise LinlabError(f"source/{assignment} has changed since it was built. {rebuild}")
         paths = [course.released(assignment) / f"{name}.ipynb" for name in built.tests]

@@ -11,6 +11,7 @@ from autograder.sandbox.gaps import Gap
 from autograder.sandbox.kernel import MAX_OUTPUTS, MAX_PICTURE, MAX_TEXT
 
 KINDS = ("stdout", "stderr", "result", "display", "picture", "error")
+DECIDING = ("stderr", "result", "error")  # the first of these decides a test's score
 MAX_KEPT = 10 << 20  # characters of output in one notebook; past it, only what decides a score is kept
 # Students can add any number of cells, so those share a budget.
 ADDED_STOPS = 5
@@ -41,29 +42,26 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Folder:
+class WorkingFolder:
     copied: list[str]  # released entries that the notebook may change
     files: dict[str, bytes]  # the student's own
     room_to_leave: int = 0  # bytes of new files that are kept for the next notebook
 
 
-def execute(server: ForkServer, folder: Folder, steps: dict[int, Step], run: Run) -> Run:
+def execute(server: ForkServer, folder: WorkingFolder, steps: dict[int, Step], run: Run) -> Run:
     """After a stop, a new sandbox runs the cells again, each only up to the statement that ran away.
 
     That leaves the state that nbgrader's interrupt does, and also works where the process died.
     """
     while True:
-        sandbox = Sandbox(server, {})
-        try:
+        with contextlib.closing(Sandbox(server, {})) as sandbox:
             _start(sandbox, folder)
             if _run_steps(sandbox, steps, run):
                 run.left = _files_left(sandbox, folder.room_to_leave)
                 return run
-        finally:
-            sandbox.close()
 
 
-def _start(sandbox: Sandbox, folder: Folder) -> None:
+def _start(sandbox: Sandbox, folder: WorkingFolder) -> None:
     try:
         sandbox.send("kernel", folder.copied, folder.files)
         sandbox.receive()
@@ -90,10 +88,8 @@ def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
     for number, step in steps.items():
         is_new = step.added and number not in run.outputs and number not in run.stops
         if is_new and (out_of_stops or sandbox.watch.has_used(ADDED_ALLOWANCES)):
-            run.cuts[number], run.stops[number] = (
-                0,
-                Stopped("{subject} was not run, as added cells took too long"),
-            )
+            run.cuts[number] = 0
+            run.stops[number] = Stopped("{subject} was not run, as added cells took too long")
         if run.cuts.get(number) == 0:
             continue
         statement = 0
@@ -108,9 +104,7 @@ def _run_steps(sandbox: Sandbox, steps: dict[int, Step], run: Run) -> bool:
             run.stops.setdefault(number, stop)
             return False
         room -= sum(len(output.text) + 100 for output in outputs)
-        deciding = [
-            Output(kind, text[:200]) for kind, text in outputs if kind in ("stderr", "result", "error")
-        ]
+        deciding = [Output(kind, text[:200]) for kind, text in outputs if kind in DECIDING]
         run.outputs[number] = outputs if room > 0 else deciding
     return True
 

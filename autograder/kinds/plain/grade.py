@@ -15,11 +15,10 @@ from autograder.intake.files import left_out
 from autograder.intake.handin import HandIn
 from autograder.kinds.plain.annotate import marked_notebook, runnable_notebook
 from autograder.kinds.plain.built import PlainCell, PlainNotebook, load_plain, model_solution
-from autograder.kinds.plain.execute import Folder, Run, Step, execute
-from autograder.kinds.plain.restore import Copies, Found, Slot, answer_to, restore
+from autograder.kinds.plain.execute import Run, Step, WorkingFolder, execute
+from autograder.kinds.plain.restore import Copies, Copy, Slot, answer_to, restore
 from autograder.kinds.plain.verdict import CellScorer, explain
-from autograder.kinds.protocol import Graded
-from autograder.kinds.shared.grading import BaseGrader
+from autograder.kinds.protocol import Graded, Grader
 from autograder.sandbox.client import ForkServer
 from autograder.sandbox.watch import BLOCK
 
@@ -27,7 +26,7 @@ MODEL_FAILS = Message("The model solution does not pass this test in the sandbox
 
 
 @dataclass(frozen=True)
-class Ran:
+class NotebookRun:
     """One notebook of a hand-in. Code that has met a hidden test could repeat it, so `shown` has met none."""
 
     notebook: PlainNotebook
@@ -41,7 +40,7 @@ class Ran:
         return _tests(self.slots)
 
 
-class PlainGrader(BaseGrader[Copies]):
+class PlainGrader(Grader[Copies]):
     def __init__(
         self, course: Course, name: str, server: ForkServer, recognise: Callable[[HandIn], Copies]
     ) -> None:
@@ -74,14 +73,8 @@ class PlainGrader(BaseGrader[Copies]):
                 Message("{file}: {stop}.", file=notebook.file, stop=stop.of(slots[n].label))
                 for n, stop in shown.stops.items()
             ]
-            repairs += [
-                Message(
-                    "{file}: {cell} asked for input, and went on without it.",
-                    file=notebook.file,
-                    cell=slots[n].label,
-                )
-                for n in sorted(shown.asked)
-            ]
+            note = Message("{file}: {cell} asked for input, and went on without it.", file=notebook.file)
+            repairs += [note.with_fields(cell=slots[n].label) for n in sorted(shown.asked)]
             written |= _written(slots, ran.handed_in)
             digests |= _digests(slots)
             texts[notebook.file] = marked_notebook(notebook, slots, shown, verdicts)
@@ -97,9 +90,8 @@ class PlainGrader(BaseGrader[Copies]):
         for ran in self._model:
             run = ran.scored
             for number, slot in enumerate(ran.slots):
-                causes = [
-                    f"It raised {text[:300]}" for kind, text in run.outputs.get(number, []) if kind == "error"
-                ]
+                outputs = run.outputs.get(number, [])
+                causes = [f"It raised {text[:300]}" for kind, text in outputs if kind == "error"]
                 if stop := run.stops.get(number):
                     causes = [str(stop.sentence("It"))]
                 if cell := ran.tests.get(number):
@@ -112,9 +104,9 @@ class PlainGrader(BaseGrader[Copies]):
         return failures
 
     @cached_property
-    def _model(self) -> list[Ran]:
+    def _model(self) -> list[NotebookRun]:
         files = {n.file: model_solution(self._course, self._name, n) for n in self._notebooks}
-        copies = {name: Found(name, read_cells(name, content)) for name, content in files.items()}
+        copies = {name: Copy(name, read_cells(name, content)) for name, content in files.items()}
         return list(self._run_copies(copies, HandIn({}, {}), []))
 
     @cached_property
@@ -128,7 +120,7 @@ class PlainGrader(BaseGrader[Copies]):
             and (number in ran.scored.gaps or not (self._built.editable or _has_a_stub(ran.scored)))
         }
 
-    def _verdict(self, ran: Ran, number: int) -> ExerciseResult:
+    def _verdict(self, ran: NotebookRun, number: int) -> ExerciseResult:
         cell = ran.tests[number]
         if not ran.handed_in:
             return _not_handed_in(cell, ran.notebook)
@@ -139,7 +131,9 @@ class PlainGrader(BaseGrader[Copies]):
             return verdict.model_copy(update={"held": MODEL_FAILS})
         return verdict
 
-    def _run_copies(self, found: dict[str, Found], hand_in: HandIn, repairs: list[Message]) -> Iterator[Ran]:
+    def _run_copies(
+        self, found: dict[str, Copy], hand_in: HandIn, repairs: list[Message]
+    ) -> Iterator[NotebookRun]:
         """As in nbgrader, a notebook finds the student's others, and the files that earlier ones wrote."""
         restored = {
             n.file: restore(n, found[n.file].cells, repairs) if n.file in found else restore(n, [], [])
@@ -153,13 +147,13 @@ class PlainGrader(BaseGrader[Copies]):
             if copy := found.get(notebook.file):
                 files = self._own_files(hand_in, copy.file, found, repairs) | left | books
                 room = self._room_to_leave - sum(map(len, left.values()))
-                folder = Folder(self._copied, files, 0 if notebook is self._notebooks[-1] else max(0, room))
-                shown, scored = self._run(slots, folder)
+                room = 0 if notebook is self._notebooks[-1] else max(0, room)
+                shown, scored = self._run(slots, WorkingFolder(self._copied, files, room))
                 left |= shown.left
-            yield Ran(notebook, slots, copy is not None, shown, scored)
+            yield NotebookRun(notebook, slots, copy is not None, shown, scored)
 
     def _own_files(
-        self, hand_in: HandIn, notebook: str, found: dict[str, Found], repairs: list[Message]
+        self, hand_in: HandIn, notebook: str, found: dict[str, Copy], repairs: list[Message]
     ) -> dict[str, bytes]:
         """Those beside the notebook or below it. As in nbgrader, released ones win."""
         files, room, parent = {}, self._room, PurePosixPath(notebook).parent
@@ -171,24 +165,16 @@ class PlainGrader(BaseGrader[Copies]):
                 continue
             if released := self._fixed.get(name := path.relative_to(parent).as_posix()):
                 if content.replace(b"\r", b"") != released.read_bytes().replace(b"\r", b""):
-                    repairs.append(
-                        Message(
-                            "{file} differed from the released file, which was used in its place.", file=file
-                        )
-                    )
+                    note = Message("{file} differed from the released file, which was used in its place.")
+                    repairs.append(note.with_fields(file=file))
             elif (room := room - len(content) - BLOCK * len(path.parts)) >= 0:
                 files[name] = content
             else:
-                repairs.append(
-                    Message(
-                        "{file} was left out: your own files may take {mb} MB.",
-                        file=file,
-                        mb=self._room >> 20,
-                    )
-                )
+                note = Message("{file} was left out: your own files may take {mb} MB.")
+                repairs.append(note.with_fields(file=file, mb=self._room >> 20))
         return files
 
-    def _run(self, slots: list[Slot], folder: Folder) -> tuple[Run, Run]:
+    def _run(self, slots: list[Slot], folder: WorkingFolder) -> tuple[Run, Run]:
         """Without the hidden tests, and with them."""
         tests = _tests(slots)
         steps = {
@@ -198,7 +184,7 @@ class PlainGrader(BaseGrader[Copies]):
         if hidden := {n: Step(cell.code, False, True) for n, cell in tests.items() if cell.code != cell.text}:
             stops = {n: stop for n, stop in shown.stops.items() if n not in hidden}
             known = Run(stops=stops, cuts={n: shown.cuts[n] for n in stops})
-            scored = execute(self._server, Folder(folder.copied, folder.files), steps | hidden, known)
+            scored = execute(self._server, WorkingFolder(folder.copied, folder.files), steps | hidden, known)
         return shown, scored
 
 
@@ -213,10 +199,9 @@ def _has_a_stub(run: Run) -> bool:
 
 def _with_nbgraders_time(limits: Limits, seconds: float) -> Limits:
     """A limit that the course has changed stands."""
-    names = [
-        name for name in ("cpu_seconds", "wall_seconds") if getattr(limits, name) == getattr(Limits(), name)
-    ]
-    return limits.model_copy(update={name: max(seconds, getattr(limits, name)) for name in names})
+    default, times = Limits(), limits.model_dump(include={"cpu_seconds", "wall_seconds"})
+    longer = {name: max(seconds, limit) for name, limit in times.items() if limit == getattr(default, name)}
+    return limits.model_copy(update=longer)
 
 
 def _not_handed_in(cell: PlainCell, notebook: PlainNotebook) -> ExerciseResult:

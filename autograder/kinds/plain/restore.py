@@ -41,7 +41,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Found:
+class Copy:
     file: str
     cells: list[Cell]
 
@@ -51,7 +51,7 @@ class Copies:
     """The student's copies of the released notebooks."""
 
     hand_in: HandIn
-    found: dict[str, Found]  # by the released notebook's file name
+    found: dict[str, Copy]  # by the released notebook's file name
     repairs: list[Message]
 
     def answers_digest(self) -> str:
@@ -77,15 +77,12 @@ def find_notebooks(notebooks: list[PlainNotebook], hand_in: HandIn) -> Copies:
     damaged = {file: cause for file, cause in causes.items() if is_notebook(file) or len(hand_in.files) == 1}
     if not readable and not damaged:
         readable = read_notebook_files(hand_in, read_cells, list(filter(is_script, hand_in.files)))[0]
+    owners = {file: _owner(file, cells, notebooks) for file, cells in readable.items()}
     found, repairs = {}, []
     for notebook in notebooks:
         if notebook.file in damaged:
             raise damaged_files({notebook.file: damaged[notebook.file]})
-        copies = [
-            Found(file, cells)
-            for file, cells in readable.items()
-            if _owner(file, cells, notebooks) is notebook
-        ]
+        copies = [Copy(file, cells) for file, cells in readable.items() if owners[file] is notebook]
         started = [copy for copy in copies if any(s.is_students for s in restore(notebook, copy.cells, []))]
         choices = [copy for copy in started if copy.file == notebook.file] or started or copies[:1]
         if len({tuple(cell.text for cell in copy.cells) for copy in choices}) > 1:
@@ -184,13 +181,8 @@ def restore(notebook: PlainNotebook, cells: list[Cell], repairs: list[Message]) 
         slots += [*late.get(place, []), *pair, *early.get(place, [])]
     for place, count in Counter(places).items():
         if place is not None and count > 1 and notebook.cells[place].grade_id:
-            repairs.append(
-                Message(
-                    "{name} was in {count} cells. All were kept, in order.",
-                    name=notebook.cells[place].name,
-                    count=count,
-                )
-            )
+            note = Message("{name} was in {count} cells. All were kept, in order.")
+            repairs.append(note.with_fields(name=notebook.cells[place].name, count=count))
     return slots + late.get(len(notebook.cells), [])
 
 
@@ -222,13 +214,9 @@ def _set_by(code: str) -> set[str]:
     for tree in filter(None, (chunks.parse(part) for _, part in chunks.split(code))):
         for node in tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
-                names |= {alias.asname or alias.name for alias in node.names}
-            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-                names.add(node.name)
-            elif isinstance(node, ast.Assign | ast.AnnAssign):
-                names |= {
-                    n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store
-                }
+                names |= {alias.asname or alias.name for alias in node.names}  # a.b is not a.c
+            else:
+                names.update(chunks.defined_by(node))
     return names
 
 

@@ -6,10 +6,11 @@ import re
 from autograder.core.messages import NOTHING, Message
 from autograder.core.result import ExerciseResult, ExerciseStatus
 from autograder.kinds.plain.built import PlainCell
-from autograder.kinds.plain.execute import Output, Run
+from autograder.kinds.plain.execute import DECIDING, Output, Run
 from autograder.kinds.shared.holds import REASONS, reason_for
 from autograder.sandbox.gaps import Gap
 
+_STATUSES: dict[str, ExerciseStatus] = {"AssertionError": "failed", "NotImplementedError": "missing"}
 _GAPS = {
     "process": Message("The code needs another process, which the sandbox cannot start{what}."),
     "network": Message("The code needs the network, which the sandbox does not have{what}."),
@@ -52,32 +53,20 @@ class CellScorer:
             return 0.0, "timeout" if stop.timeout else "error", stop.sentence(Message("The test"))
         match self._deciding(number, run):
             case ("stderr", text):
-                message = Message(
-                    "The test showed a warning, which counts as failing: {text}", text=text[:300].rstrip()
-                )
-                return 0.0, "failed", message
+                message = Message("The test showed a warning, which counts as failing: {text}")
+                return 0.0, "failed", message.with_fields(text=text[:300].rstrip())
             case ("error", text):
-                statuses: dict[str, ExerciseStatus] = {
-                    "AssertionError": "failed",
-                    "NotImplementedError": "missing",
-                }
-                return (
-                    0.0,
-                    statuses.get(text.partition(":")[0], "error"),
-                    Message("The test raised {error}", error=text[:300]),
-                )
+                status = _STATUSES.get(text.partition(":")[0], "error")
+                return 0.0, status, Message("The test raised {error}", error=text[:300])
             case ("result", text) if (points := _partial_credit(text, cell.points)) < cell.points:
-                return (
-                    points,
-                    "failed",
-                    Message("The test gave {points:g} of {most:g} points.", points=points, most=cell.points),
-                )
+                message = Message("The test gave {points:g} of {most:g} points.")
+                return points, "failed", message.with_fields(points=points, most=cell.points)
         return cell.points, "passed", NOTHING
 
     def _deciding(self, number: int, run: Run) -> Output | None:
         for output in run.outputs.get(number, []):
             ignored = output.kind == "stderr" and self._ignored and re.search(self._ignored, output.text)
-            if output.kind in ("stderr", "error", "result") and not ignored:
+            if output.kind in DECIDING and not ignored:
                 return output
         return None
 

@@ -1,15 +1,14 @@
 """A quiz as an `Assignment`."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from autograder.course.questions import Question, load_questions, questions_file
-from autograder.kinds.protocol import Answers, Grader, Outline, Trial
+from autograder.kinds.protocol import Answers, Outline, Trial, require_exercise
 from autograder.kinds.quiz.cells import quiz_cells
-from autograder.kinds.quiz.judge import QuizJudge
+from autograder.kinds.quiz.judge import judge_quiz
 from autograder.kinds.quiz.trials import quiz_trials, typed_answers
-from autograder.kinds.shared.grading import require_exercise
 from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
 from autograder.sandbox.client import ForkServer
 
@@ -18,10 +17,8 @@ class Quiz(MasteredAssignment):
     checks = "autograder.kinds.quiz.visible"
 
     def is_of_this_kind(self) -> bool:
-        return (
-            self.course.master_script(self.name).is_file()
-            and questions_file(self.course, self.name).is_file()
-        )
+        needed = self.course.master_script(self.name), questions_file(self.course, self.name)
+        return all(path.is_file() for path in needed)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -37,8 +34,8 @@ class Quiz(MasteredAssignment):
         cells = quiz_cells(load_questions(self.course, self.name), self.course.settings.choices(self.name))
         return self._build(list(cells))
 
-    def grader(self, server: ForkServer) -> Grader:
-        return MasterGrader(self, QuizJudge(self.master, self.questions, server).judge)
+    def grader(self, server: ForkServer) -> MasterGrader:
+        return MasterGrader(self, partial(judge_quiz, self.master, self.questions, server))
 
     def outline(self) -> Outline:
         return replace(super().outline(), questions={question.id: question for question in self.questions})

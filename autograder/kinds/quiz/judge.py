@@ -17,18 +17,16 @@ from autograder.kinds.shared.session import Session
 from autograder.sandbox.client import ForkServer
 
 
-class QuizJudge:
-    def __init__(self, master: Master, questions: list[Question], server: ForkServer) -> None:
-        self._master, self._questions, self._server = master, questions, server
-
-    def judge(self, work: Work, only: str | None = None) -> tuple[Program, list[ExerciseResult]]:
-        """The program as it ran, and the results. What had to be mended is added to `work.repairs`."""
-        typed = Retyper(self._master, self._questions, work)
-        work.repairs += typed.repairs
-        program = Program(typed.program, work.modules)
-        with Session(self._server, self._master, program) as session:
-            asked = [question for question in self._questions if only in (None, question.id)]
-            return program, [_judge(question, session, question.id in typed.attempted) for question in asked]
+def judge_quiz(
+    master: Master, questions: list[Question], server: ForkServer, work: Work, only: str | None
+) -> tuple[Program, list[ExerciseResult]]:
+    """The program as it ran, and the results. What had to be mended is added to `work.repairs`."""
+    typed = Retyper(master, questions, work)
+    work.repairs += typed.repairs
+    program = Program(typed.program, work.modules)
+    with Session(server, master, program) as session:
+        asked = [question for question in questions if only in (None, question.id)]
+        return program, [_judge(question, session, question.id in typed.attempted) for question in asked]
 
 
 def _judge(question: Question, session: Session, attempted: bool) -> ExerciseResult:
@@ -36,9 +34,8 @@ def _judge(question: Question, session: Session, attempted: bool) -> ExerciseRes
         session.begin()
         reply = session.value_of(question.id)
     except Stopped as stop:
-        return _unanswered(
-            question, "timeout" if stop.timeout else "error", stop.sentence(Message("Your code"))
-        )
+        message = stop.sentence(Message("Your code"))
+        return _unanswered(question, "timeout" if stop.timeout else "error", message)
     result = _read(question, reply, session.program, attempted)
     held, line = hold_of_errors(question.id, [reply.error] if reply.error else [], session.program)
     if not held or result.status == "passed":
@@ -56,20 +53,17 @@ def _read(question: Question, reply: Reply, program: Program, attempted: bool) -
     except UnreadableAnswer as cause:
         shown = f" {reply.value[:60]!r}" if isinstance(reply.value, str) else ""
         return _unreadable(question, Message(cause.key, **cause.fields), shown)
-    return (
-        _unanswered(question, "missing", Message("No answer was given."))
-        if answer is None
-        else _marked(question, answer)
-    )
+    if answer is None:
+        return _unanswered(question, "missing", Message("No answer was given."))
+    return _marked(question, answer)
 
 
 def _without_value(question: Question, program: Program) -> ExerciseResult:
     errors = [error for names, error in program.problems if question.id in names]
     if not errors:
         return _unreadable(question, Message("nothing gives {name} a value", name=question.id))
-    return _unreadable(
-        question, verbatim(str(errors[-1]).rstrip(".")), line=program.line_at(errors[-1].frames)
-    )
+    last = errors[-1]
+    return _unreadable(question, verbatim(str(last).rstrip(".")), line=program.line_at(last.frames))
 
 
 def _unreadable(

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.core.result import ExerciseResult
 from autograder.course.master import Master, dump_notebook
@@ -11,13 +11,13 @@ from autograder.intake.handin import HandIn
 from autograder.kinds.protocol import AnswerKind, Answers, Grader, Trial
 
 
-class Typed(NamedTuple):
+class TrialAnswer(NamedTuple):
     kind: AnswerKind
     text: str  # what follows the equals sign
     explanation: str = ""  # which the feedback must give
 
 
-def quiz_trials(master: Master, questions: list[Question], grader: Grader) -> Iterator[Trial]:
+def quiz_trials(master: Master, questions: list[Question], grader: Grader[Any]) -> Iterator[Trial]:
     """A notebook holds one answer to every question."""
     for row in itertools.zip_longest(*map(_answers, questions)):
         answers = {question.id: typed for question, typed in zip(questions, row, strict=True) if typed}
@@ -26,7 +26,7 @@ def quiz_trials(master: Master, questions: list[Question], grader: Grader) -> It
                 yield Trial(master.name, result.name, 0, typed.kind, typed.text, _breach(typed, result))
 
 
-def _hand_in(master: Master, answers: dict[str, Typed]) -> HandIn:
+def _hand_in(master: Master, answers: dict[str, TrialAnswer]) -> HandIn:
     cells = [
         cell.released | {"source": f"{cell.name} = {answers[cell.name].text}"}
         for cell in master.having("answer")
@@ -35,49 +35,44 @@ def _hand_in(master: Master, answers: dict[str, Typed]) -> HandIn:
     return HandIn({f"{master.name}.ipynb": dump_notebook(master.notebook | {"cells": cells}).encode()}, {})
 
 
-def _answers(question: Question) -> Iterator[Typed]:
-    yield from (Typed("lazy", text) for text in ('""', "None", '"?"'))
+def _answers(question: Question) -> Iterator[TrialAnswer]:
+    yield from (TrialAnswer("lazy", text) for text in ('""', "None", '"?"'))
     key = question.key
     yield from _numbers(question, key) if isinstance(key, float) else _choices(question, key)
 
 
-def _numbers(question: Question, key: float) -> Iterator[Typed]:
+def _numbers(question: Question, key: float) -> Iterator[TrialAnswer]:
     edges = [key - question.tolerance, key + question.tolerance]
     text = f"{key:.12g}"
-    spellings = [
-        text,
-        f'" {text} "',
-        f'"{text}"'.replace(".", ","),
-        text.replace(".", ","),
-        *map(repr, edges),
-    ]
-    yield from (Typed("right", spelling) for spelling in dict.fromkeys(spellings))
-    yield Typed("lazy", '"nan"')
+    with_comma = text.replace(".", ",")
+    spellings = [text, f'" {text} "', f'"{with_comma}"', with_comma, *map(repr, edges)]
+    yield from (TrialAnswer("right", spelling) for spelling in dict.fromkeys(spellings))
+    yield TrialAnswer("lazy", '"nan"')
     for slip in question.slips:
-        yield Typed("mistake", repr(slip.value), slip.explanation)
+        yield TrialAnswer("mistake", repr(slip.value), slip.explanation)
     step = 1.01 * question.tolerance or 1
-    yield from (Typed("mistake", repr(key + sign * step), question.explanation) for sign in (-1, 1))
+    yield from (TrialAnswer("mistake", repr(key + sign * step), question.explanation) for sign in (-1, 1))
 
 
-def _choices(question: Question, key: tuple[str, ...]) -> Iterator[Typed]:
+def _choices(question: Question, key: tuple[str, ...]) -> Iterator[TrialAnswer]:
     listed, verdicts = ", ".join(key), [option.right for option in question.options]
     spellings = [repr(listed), repr(f" {listed.lower()}) "), repr([x.lower() for x in key[::-1]]), listed]
     if question.form in ("several", "truth"):
         verdicts = verdicts if question.form == "several" else verdicts[:1]
         spellings += [", ".join(map(str, verdicts)), repr(" ".join("FV"[right] for right in verdicts))]
-    yield from (Typed("right", spelling) for spelling in spellings)
-    yield Typed("lazy", repr(", ".join(question.letters)))
+    yield from (TrialAnswer("right", spelling) for spelling in spellings)
+    yield TrialAnswer("lazy", repr(", ".join(question.letters)))
     if question.kind == "several":
-        yield from (Typed("lazy", repr([verdict] * len(verdicts))) for verdict in (True, False))
+        yield from (TrialAnswer("lazy", repr([verdict] * len(verdicts))) for verdict in (True, False))
     for option in question.options:
         if question.kind == "several":  # the key, but for this one option
             flipped = [other.right != (other is option) for other in question.options]
-            yield Typed("mistake", repr(flipped), option.explanation)
+            yield TrialAnswer("mistake", repr(flipped), option.explanation)
         if not option.right:
-            yield Typed("mistake", repr(option.letter), option.explanation)
+            yield TrialAnswer("mistake", repr(option.letter), option.explanation)
 
 
-def _breach(typed: Typed, result: ExerciseResult) -> str:
+def _breach(typed: TrialAnswer, result: ExerciseResult) -> str:
     if typed.kind == "right":
         return "" if result.status == "passed" else f"is right, but is marked down: {result.message}"
     if typed.kind == "lazy":

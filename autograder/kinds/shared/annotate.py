@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.core.prose import paragraphs
 from autograder.core.result import ExerciseResult, Result
-from autograder.course.master import HELPERS, Json, Master
+from autograder.course.master import HELPERS, Json, Master, code_cell
 from autograder.intake.graft import Piece, Work
 
 _WIDTH = 120  # formgrader does not wrap an output
@@ -44,15 +44,11 @@ def graded_notebook(master: Master, work: Work, result: Result) -> str:
 
 
 def _added(piece: Piece) -> Json:
-    if piece.is_code:
-        return {
-            "cell_type": "code",
-            "metadata": {},
-            "source": piece.text,
-            "outputs": [],
-            "execution_count": None,
-        }
-    return {"cell_type": "markdown"} | markdown_cell(piece.text, piece.pictures)
+    return (
+        code_cell(piece.text) | {"metadata": {}}
+        if piece.is_code
+        else markdown_cell(piece.text, piece.pictures)
+    )
 
 
 def markdown_cell(text: str, pictures: dict[str, Any], metadata: Json | None = None) -> Json:
@@ -65,7 +61,9 @@ def markdown_cell(text: str, pictures: dict[str, Any], metadata: Json | None = N
     attachments = {f"picture-{number}": bundle for number, bundle in enumerate(pictures.values())}
     source += "".join(f"\n\n![picture](attachment:{name})" for name in attachments)
     metadata = (metadata or {}) | {"linlab": {"typed": text}}  # for the marking page
-    return {"source": source, "metadata": metadata} | ({"attachments": attachments} if attachments else {})
+    return {"cell_type": "markdown", "source": source, "metadata": metadata} | (
+        {"attachments": attachments} if attachments else {}
+    )
 
 
 def verdict_outputs(exercise: ExerciseResult) -> list[Json]:

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from autograder.core.errors import LinlabError
-from autograder.core.files import DEBRIS, read_tree, walk_files, write_file
+from autograder.core.files import DEBRIS, read_tree, walk_files, write_tree
 from autograder.course.layout import Course
 
 
@@ -35,12 +35,12 @@ def released_files(course: Course, name: str) -> dict[str, bytes]:
     }
 
 
-def mirror(folder: Path, files: dict[str, bytes]) -> list[Path]:
+def mirror(folder: Path, files: dict[str, bytes], mode: int | None = None) -> list[Path]:
     """Make a generated folder hold exactly `files`, and return what changed."""
     stale = [path for path in walk_files(folder) if path.relative_to(folder).as_posix() not in files]
     for path in stale:
         path.unlink()
-    return stale + [folder / file for file, content in files.items() if write_file(folder / file, content)]
+    return stale + write_tree(folder, files, mode)
 
 
 def check_name(

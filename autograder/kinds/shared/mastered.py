@@ -15,13 +15,11 @@ from autograder.course.master import Master, assemble_master, dump_notebook, loa
 from autograder.intake.choose import Intake, siblings_of
 from autograder.intake.graft import GIVEN, Code, Work
 from autograder.intake.handin import HandIn
-from autograder.kinds.protocol import Assignment, Graded, Outline
+from autograder.kinds.protocol import Assignment, Graded, Grader, Outline
 from autograder.kinds.shared import bundle
 from autograder.kinds.shared.annotate import graded_notebook
 from autograder.kinds.shared.chosen import apply_choices
-from autograder.kinds.shared.fingerprint import fingerprint_of
 from autograder.kinds.shared.generated import check_name, mirror, refuse_links, released_files
-from autograder.kinds.shared.grading import BaseGrader
 from autograder.kinds.shared.notebooks import make_notebooks
 from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.script import ScriptCell, read_script
@@ -54,9 +52,6 @@ class MasteredAssignment(Assignment):
 
     def recognise(self, hand_in: HandIn) -> Work:
         return self._intake.choose(hand_in)
-
-    def fingerprint(self) -> str:
-        return fingerprint_of(self.course, self.name)
 
     def outline(self) -> Outline:
         master = self.master
@@ -117,7 +112,7 @@ class MasteredAssignment(Assignment):
         return changed + mirror(course.solved(name), files | {notebook: solved})
 
 
-class MasterGrader(BaseGrader[Work]):
+class MasterGrader(Grader[Work]):
     def __init__(
         self,
         assignment: MasteredAssignment,

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from autograder.core.files import digest
-from autograder.course.master import HELPERS, Json
+from autograder.course.master import HELPERS, Json, code_cell
 from autograder.kinds.shared.script import ScriptCell
 
 IDENTITY = '# Type your name and student id between the quotes.\nNAME = ""\nSTUDENT_ID = ""'
@@ -66,7 +66,7 @@ def _cell(cell: ScriptCell, label: str, text: str, points: float | None) -> Json
     common = {"id": label[:64], "metadata": metadata, "source": text}
     if cell.role in ("text", "written"):
         return common | {"cell_type": "markdown"}
-    return common | {"cell_type": "code", "execution_count": None, "outputs": []}
+    return common | code_cell(text)
 
 
 def _with_checksum(cell: Json) -> Json:

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from typing import Any, Self
+from typing import Any
 
 from autograder.checks.calls import BUILD, Call, Error, Frame, Garbled, Reply, Step, Stopped
 from autograder.core.messages import Message
@@ -21,7 +21,7 @@ MAX_RESTARTS = 40
 LOAD_ALLOWANCES, MOST_WASTED = 3, 12
 
 
-class Session:
+class Session(contextlib.AbstractContextManager["Session"]):
     def __init__(self, server: ForkServer, master: Master, program: Program) -> None:
         self._server, self._master, self.program = server, master, program
         self._sandbox: Sandbox | None = None
@@ -148,12 +148,8 @@ class Session:
         program.wasted += watch.allowances_used
         if could_run_less and (watch.over_limit or not step):
             program.wasted = max(program.wasted, LOAD_ALLOWANCES)
-            program.note_stop(
-                Message(
-                    "{stop}, so only definitions were run.",
-                    stop=stop.of(Message("Code outside the functions")),
-                )
-            )
+            clause = stop.of(Message("Code outside the functions"))
+            program.note_stop(Message("{stop}, so only definitions were run.", stop=clause))
             return True
         if not step or len(program.skip) >= MAX_RESTARTS or program.wasted > MOST_WASTED:
             return False
@@ -204,9 +200,6 @@ class Session:
         finally:
             if self._model:
                 self._model.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

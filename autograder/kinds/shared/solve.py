@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.core.errors import LinlabError
-from autograder.core.files import digest, digest_files, write_file
+from autograder.core.files import digest, digest_files, write_tree
 from autograder.course.layout import Course
 from autograder.course.master import Json, dump_notebook, text_of
 
@@ -23,8 +23,7 @@ def _run_notebook(name: str, notebook: Json, files: dict[str, bytes]) -> Json:
 
     solved = nbformat.reads(dump_notebook(notebook), as_version=4)  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as folder:
-        for file, content in files.items():
-            write_file(Path(folder, file), content)
+        write_tree(Path(folder), files)
         # With no folder to search, "python3" is this interpreter and not some other kernel of that name.
         kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         client = NotebookClient(

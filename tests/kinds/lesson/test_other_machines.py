@@ -11,8 +11,8 @@ from support import hand_in, notebook
 from autograder.batch.plan import make_plan
 from autograder.core.errors import LinlabError
 from autograder.intake.handin import HandIn
+from autograder.kinds import fingerprint
 from autograder.kinds.open import open_assignment
-from autograder.kinds.shared import fingerprint
 from autograder.sandbox import libraries
 
 RIGHT = "np.where(Xh @ w >= 0, 1, -1)"

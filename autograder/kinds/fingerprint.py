@@ -9,23 +9,16 @@ from autograder.core.files import digest, digest_files, read_tree
 from autograder.course.layout import Course
 from autograder.sandbox import libraries
 
-_DECIDING = (
-    "core",
-    "checks",
-    "intake",
-    "sandbox",
-    "testing",
-    "kinds",
-    "course/master.py",
-    "course/questions.py",
-)
+_FOLDERS = ("core", "checks", "intake", "sandbox", "testing", "kinds")
+_FILES = ("course/master.py", "course/questions.py")
 
 
 @cache
 def engine_digest() -> str:
     """Of the code that decides a grade."""
-    package = Path(__file__).parents[2]
-    files = (file for part in _DECIDING for file in package.glob(part if "." in part else f"{part}/**/*.py"))
+    package = Path(__file__).parents[1]
+    files = [file for folder in _FOLDERS for file in (package / folder).rglob("*.py")]
+    files += [package / name for name in _FILES]
     return digest(path.read_bytes() for path in sorted(files))
 
 
