@@ -1,7 +1,6 @@
 """Hypothesis's examples, drawn once per assignment and seed so that every student meets the same ones.
 
-A seed alone does not fix the draws: Hypothesis also borrows constants from whatever modules are imported.
-So they are drawn in a clean process (this module, run as a script) and cached.
+They are drawn in a process of their own (this module, run as a script), which changes Hypothesis, and cached.
 """
 
 import contextlib
@@ -89,6 +88,7 @@ def _record(test: "HiddenTest", seed: str, at_most: int | None = None) -> list[b
 
 def _main() -> None:
     from hypothesis import HealthCheck, Phase, settings
+    from hypothesis.internal.conjecture import providers
 
     from autograder.kinds.lesson.suite import collect, explain
 
@@ -103,6 +103,8 @@ def _main() -> None:
         suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("linlab")
+    # Hypothesis borrows constants from imported code, so a checkout and an install would draw differently.
+    providers._get_local_constants = lambda: providers._local_constants
     drawn: Drawn = {}
     try:
         tests = collect(folder)

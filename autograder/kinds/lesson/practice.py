@@ -14,7 +14,7 @@ from autograder.course.layout import Course
 from autograder.course.master import Master
 from autograder.intake.borrow import offers_of
 from autograder.kinds.lesson.catalogue import read_catalogue
-from autograder.kinds.lesson.examples import Source, draw
+from autograder.kinds.lesson.examples import draw
 from autograder.kinds.lesson.exercise import load_exercises
 from autograder.kinds.lesson.recorder import Recorder
 from autograder.kinds.lesson.suite import explain
@@ -98,7 +98,7 @@ def _read_rules(source: str, path: Path, master: Master) -> dict[str, list[Rule]
 
 def _record(course: Course, master: Master, rules: dict[str, list[Rule]]) -> dict[str, bytes]:
     folder = course.private(master.name)
-    suites = load_exercises(course, master, draw(Source(folder, SEED, spares=0)))
+    suites = load_exercises(course, master, draw(folder, SEED, spares=0))
     sources = {cell.name: cell.solution for cell in master.having("answer")}
     alternatives = read_catalogue(folder / "alternatives.py", master, next(iter(suites.values())).model)
     files = {}
