@@ -2,9 +2,12 @@ import sqlite3
 import stat
 from contextlib import closing
 
+import pytest
 from support import BIN, CHECKOUT, linlab
 
 from autograder.course.layout import Course
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_course_is_whole_private_and_has_its_own_seed(tmp_path):

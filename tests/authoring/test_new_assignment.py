@@ -13,6 +13,8 @@ from autograder.authoring.new import create_assignment
 from autograder.core.errors import LinlabError
 from autograder.core.files import read_tree
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def fresh(tmp_path_factory):

@@ -20,6 +20,8 @@ from autograder.core.errors import LinlabError
 from autograder.core.files import read_tree, write_file
 from autograder.gradebook.submission import find_submission
 
+pytestmark = pytest.mark.slow
+
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

@@ -24,6 +24,8 @@ from autograder.core.errors import LinlabError
 from autograder.core.files import read_tree
 from autograder.course.layout import Course
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("LINLAB_KILLS", "3"))
 SIZE = max(12, 4 * KILLS)
 # One commit a student, so that a run stores something long before it ends.

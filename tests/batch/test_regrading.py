@@ -16,6 +16,8 @@ from autograder.gradebook.standing import standings
 from autograder.intake.handin import read_folder
 from autograder.kinds.shared.mastered import MasterGrader
 
+pytestmark = pytest.mark.slow
+
 SLIP = notebook(pocket=variant("returns_last"))
 QUESTION = next(
     cell["metadata"]["nbgrader"]["grade_id"]

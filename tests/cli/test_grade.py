@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from support import ROOT, copy_course, linlab, notebook, run, submit, variant
 
+pytestmark = pytest.mark.slow
+
 SOLVED = (ROOT / "solutions/perceptron/perceptron.ipynb").read_bytes()
 RELEASED = (ROOT / "assignments/perceptron/perceptron.ipynb").read_bytes()
 

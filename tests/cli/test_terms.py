@@ -36,6 +36,8 @@ from autograder.exports.export import export
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import max_points
 
+pytestmark = pytest.mark.slow
+
 MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("running-a-term.md", "downloads.md"))
 SECTIONS = dict(re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", MANUAL))
 AUTOMATIC = master().max_points

@@ -13,6 +13,8 @@ from autograder.course.layout import Course
 from autograder.demo.people import SLIPS, STYLES, simulate_class
 from autograder.kinds.open import open_assignment
 
+pytestmark = pytest.mark.slow
+
 
 def checkout_state():
     return subprocess.run(["git", "status", "--porcelain"], cwd=ROOT, capture_output=True, check=False).stdout

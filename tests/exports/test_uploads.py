@@ -26,6 +26,8 @@ from autograder.authoring.build import build
 from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
 
+pytestmark = pytest.mark.slow
+
 BOTH = {f"{BIA_IN_MOODLE}/a.ipynb": work(), f"{RUI_IN_MOODLE}/a.ipynb": work()}
 LATE = {"Last modified (submission)": "Thursday, 12 March 2026, 8:00 PM"}
 CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Perceptron (77),Quiz (78)

@@ -24,6 +24,8 @@ from autograder.feedback.templating import number
 from autograder.gradebook.database import connect
 from autograder.gradebook.results import load_result
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=180_000)
 # The student's kernel can import nothing that only Linlab installs.
 KERNEL = """

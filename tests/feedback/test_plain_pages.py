@@ -4,10 +4,14 @@ import importlib.util
 import shutil
 from pathlib import Path
 
+import pytest
+
 from autograder.authoring.build import build
 from autograder.feedback.pages import write_pages
 from autograder.feedback.report import write_report
 from autograder.gradebook.database import connect
+
+pytestmark = pytest.mark.slow
 
 GUIDE = Path(importlib.util.find_spec("nbgrader").origin).parent / "docs/source/user_guide"
 

@@ -9,6 +9,8 @@ from autograder.course.questions import load_questions
 from autograder.feedback.pages import write_pages
 from autograder.feedback.report import write_report
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = load_questions(CHECKOUT, "quiz")
 CHOICE, MISKEYED = [q for q in QUESTIONS if q.kind == "one" and len(q.options) > 2][:2]
 NUMBER = next(q for q in QUESTIONS if q.slips and q.tolerance)

@@ -13,6 +13,8 @@ from autograder.feedback.templating import percent
 from autograder.gradebook.database import connect
 from autograder.kinds.lesson.catalogue import read_catalogue
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def report(term, page):

@@ -4,10 +4,13 @@ import html
 import json
 import re
 
+import pytest
 from support import master
 
 from autograder.course.master import text_of
 from autograder.feedback.pages import write_pages
+
+pytestmark = pytest.mark.slow
 
 
 def squeeze(text):

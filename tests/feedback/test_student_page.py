@@ -10,6 +10,8 @@ from autograder.course.layout import Course
 from autograder.feedback.pages import write_pages
 from autograder.gradebook.database import connect
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def show(page):

@@ -13,6 +13,8 @@ from support import linlab, page_text, submit
 
 from autograder.core.files import read_tree
 
+pytestmark = pytest.mark.slow
+
 GRADEBOOK = "Student,ID,SIS User ID,Section\n" + "".join(
     f"{name},{500 + number},{name.split()[0].lower()},A\n"
     for number, name in enumerate(["Ana Luz", "Bia Melo", "Caio Reis", "Davi Sato"])

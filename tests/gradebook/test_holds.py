@@ -28,6 +28,8 @@ from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.intake.handin import read_folder
 
+pytestmark = pytest.mark.slow
+
 WRONG = work(pocket=variant("returns_last"))
 SHEET = worksheet((71, "Bia Assunção Luz", {}), (72, "Rui Prado, Jr.", {}))
 BOTH = {f"{BIA_IN_MOODLE}/a.ipynb": WRONG, f"{RUI_IN_MOODLE}/a.ipynb": work()}

@@ -15,6 +15,8 @@ from autograder.exports.release import release
 from autograder.inbox.collect import collect_exchange
 from autograder.intake.handin import handed_in_at
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_student_uses_stock_nbgrader_from_fetch_to_feedback(course, cli, tmp_path):
     home, exchange = tmp_path / "home", tmp_path / "shared"

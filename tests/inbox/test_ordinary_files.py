@@ -26,6 +26,8 @@ from autograder.core.files import write_file
 from autograder.course.questions import load_questions
 from autograder.roster.enrol import import_roster
 
+pytestmark = pytest.mark.slow
+
 BIAS = {f"{BIA_IN_MOODLE}/a.ipynb": work()}
 SPANISH = (
     "Identificador,Nombre completo,Dirección de correo,Estado,Calificación,Calificación máxima,"

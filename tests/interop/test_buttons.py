@@ -12,7 +12,7 @@ from autograder.core.files import read_tree, write_file
 from autograder.exports.release import release
 
 # nbgrader's API misspells an argument of its own.
-pytestmark = pytest.mark.filterwarnings("ignore:Passing unrecognized arguments")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:Passing unrecognized arguments")]
 NAME = "perceptron"
 TIME = "2020-03-12 10:00:00.000001 UTC"
 

@@ -6,6 +6,8 @@ import pytest
 from samples import configure, read_rows, work
 from support import copy_course, linlab, submit
 
+pytestmark = pytest.mark.slow
+
 NAME = "perceptron"
 NO_DATE = 'seed = "tests"\ntime_zone = "America/Sao_Paulo"\n[late]\npercent_per_day = 10\n'
 

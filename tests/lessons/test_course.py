@@ -30,6 +30,7 @@ def copy(tmp_path_factory):
     return Course.open(root)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", [pytest.param(n, marks=pytest.mark.xdist_group(n)) for n in CHECKOUT.assignments()]
 )

@@ -7,6 +7,8 @@ from autograder.batch.plan import make_plan
 from autograder.course.master import model_answers
 from autograder.kinds.open import open_assignment
 
+pytestmark = pytest.mark.slow
+
 LESSONS = [name for name in CHECKOUT.assignments() if name != "quiz"]
 # By lesson: an exercise, a part of its model solution, and that part with a guard.
 GUARDS = {

@@ -15,6 +15,8 @@ from sandbox import probes
 
 from autograder.sandbox import confine
 
+pytestmark = pytest.mark.slow
+
 # An ordinary user who owns the course and has no capability, without needing an account for one.
 AS_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 

@@ -18,6 +18,8 @@ from autograder.kinds.open import open_assignment
 from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.session import Session
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"cpu_seconds": 0.6, "wall_seconds": 0.5, "memory_mb": 100, "output_mb": 1, "scratch_mb": 2}
 RAISED = {"cpu_seconds": 5, "wall_seconds": 5, "memory_mb": 400, "output_mb": 4, "scratch_mb": 8}
 SPIN = "import time\nend = time.process_time() + {}\nwhile time.process_time() < end: pass"

@@ -10,6 +10,8 @@ from support import page_text
 from autograder.exports.export import export
 from autograder.feedback.pages import write_pages
 
+pytestmark = pytest.mark.slow
+
 MARKS = """SELECT id, manual_score, extra_credit, needs_manual_grade FROM grade WHERE manual_score IS NOT NULL
            UNION SELECT id, manual_comment, 0, 0 FROM comment WHERE manual_comment IS NOT NULL"""
 COMMENTS = {"perceptron": {"ana": "say <em>why</em>", "bia": "Nearly."}, "quiz": {}, "ps": {"bia": "Right."}}

@@ -11,6 +11,8 @@ from autograder.checks.diagnose import Diagnostician
 from autograder.checks.probes import Comparison
 from autograder.sandbox.replies import Local
 
+pytestmark = pytest.mark.slow
+
 POCKET = """
 import random
 def pocket(Xh, y, max_updates=1000, seed=0):

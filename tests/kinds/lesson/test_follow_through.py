@@ -14,6 +14,8 @@ from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.session import Session
 from autograder.sandbox.lent import Helper
 
+pytestmark = pytest.mark.slow
+
 BROKEN = variant("accuracy")
 
 

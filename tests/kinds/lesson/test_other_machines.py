@@ -15,6 +15,8 @@ from autograder.kinds import fingerprint
 from autograder.kinds.open import open_assignment
 from autograder.sandbox import libraries
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "np.where(Xh @ w >= 0, 1, -1)"
 
 

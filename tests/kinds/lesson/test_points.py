@@ -10,6 +10,8 @@ from autograder.kinds.lesson.exercise import load_exercises
 from autograder.sandbox.replies import Local
 from autograder.testing import edge
 
+pytestmark = pytest.mark.slow
+
 SIGN = "np.where(Xh @ w >= 0, 1, -1)"
 
 

@@ -20,6 +20,8 @@ from autograder.course.layout import Course
 from autograder.intake.handin import HandIn
 from autograder.kinds.open import open_assignment
 
+pytestmark = pytest.mark.slow
+
 GUIDE = Path(importlib.util.find_spec("nbgrader").origin).parent / "docs/source/user_guide"
 SETTINGS = """
 c.Autograde.exclude_overwriting = {"hw": ["shapes.py"]}

@@ -22,6 +22,8 @@ from autograder.inbox.recognise import examine
 from autograder.intake.handin import HandIn
 from autograder.kinds.open import open_assignment
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "def double(x):\n    return 2 * x"
 WRONG = "def double(x):\n    return 3 * x"
 ANSWER = cell(

@@ -31,6 +31,8 @@ from autograder.kinds.quiz.scoring import credit
 from autograder.kinds.shared.notebooks import make_notebooks
 from autograder.kinds.shared.script import read_script
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = load_questions(CHECKOUT, "quiz")
 SMALL = """\
 [[question]]
