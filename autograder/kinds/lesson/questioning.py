@@ -13,7 +13,7 @@ from autograder.checks.compare import NOISE, SAME, distance, leaves, normalise
 from autograder.core.messages import Message
 from autograder.kinds.lesson.demands import Path, changed_at
 from autograder.kinds.lesson.replay import replay
-from autograder.kinds.lesson.suite import Property
+from autograder.kinds.lesson.suite import HiddenTest
 from autograder.practice.caller import Caller
 from autograder.practice.stored import Unstorable, encode_call, encode_reply
 from autograder.practice.watchdog import Watchdog
@@ -61,7 +61,7 @@ def shipped_as(call: Call) -> str:
 
 @dataclass
 class Example:
-    test: Property
+    test: HiddenTest
     pickled: bytes
     history: CallLog
     model: Answer

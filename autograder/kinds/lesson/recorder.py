@@ -30,7 +30,7 @@ from autograder.kinds.lesson.questioning import (
     shows,
 )
 from autograder.kinds.lesson.replay import replay
-from autograder.kinds.lesson.suite import Property
+from autograder.kinds.lesson.suite import HiddenTest
 from autograder.practice.caller import Caller
 from autograder.practice.records import Case, key_of
 from autograder.practice.rules import Rule, broken_rules
@@ -55,7 +55,7 @@ class Recorder:
         self._signature = inspect.signature(suite.model[self._name])
         self._examples = {test.id: [*self._run(test)] for test in suite.tests}
 
-    def _run(self, test: Property) -> Iterator[Example]:
+    def _run(self, test: HiddenTest) -> Iterator[Example]:
         for pickled in self._suite.drawn[test.id][0]:
             outcome = replay(test, [pickled], self._model)
             if not outcome.failure:
@@ -105,7 +105,7 @@ class Recorder:
             "cases": stored,
         }
 
-    def _chosen(self, test: Property, is_random: bool) -> list[Example]:
+    def _chosen(self, test: HiddenTest, is_random: bool) -> list[Example]:
         examples = self._examples[test.id]
         places = (
             set(np.linspace(0, len(examples) - 1, EXAMPLES).round().astype(int).tolist())
