@@ -160,7 +160,7 @@ def test_build_names_what_the_model_fails_and_the_class_is_held(course, tmp_path
         cell(f"rows = open({str(tmp_path / 'far.csv')!r}).read()", "load", locked=True),
         ANSWER,
         check("far", "assert rows"),
-        check("beside", HIDDEN.format("open('../shared/table.csv')")),
+        check("beside", HIDDEN.format("open('../common/table.csv')")),
         check("fine", "assert double(1) == 2"),
     ]
     write_file(course.source("outside") / "p1.ipynb", as_bytes(book(*cells)))
