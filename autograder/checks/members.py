@@ -16,7 +16,9 @@ def by_member(evidence: Evidence, recognise: Callable[[Evidence], Named]) -> Nam
     if len(members) != 1 or not (member := members.pop()):
         return recognise(evidence)
     own = _only(evidence, [at for at, call in enumerate(evidence.calls) if call.member == member])
-    named = (own.calls[0].steps[-1].signature and recognise(_as_function(own))) or recognise(own)
+    named = recognise(own)
+    if own.calls[0].steps[-1].signature and not (named and named[0] == "ignored_argument"):
+        named = recognise(_as_function(own)) or named
     return (named[0], Message("In `{member}`: {hint}", member=member, hint=named[1])) if named else None
 
 

@@ -17,7 +17,10 @@ _PER_ROW = Message(
 
 
 def recognise(evidence: Evidence) -> Named:
-    return reshaping(evidence) or _ignored_argument(evidence) or overflow(evidence)
+    named = reshaping(evidence)
+    if named and named[0] != "constant_factor":  # which is how an ignored scale looks
+        return named
+    return _ignored_argument(evidence) or named or overflow(evidence)
 
 
 def reshaping(evidence: Evidence) -> Named:

@@ -38,7 +38,7 @@ def judged(lesson, answers):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_states_its_rules(lesson):
     text = " ".join(" ".join(cell.text for cell in master(lesson).having("text")).split())
-    for rule in ("right to about ten digits", "add no small constant", "do not exist during grading"):
+    for rule in ("correct to about ten digits", "do not add a small constant", "do not exist during grading"):
         assert rule in text
 
 
@@ -62,8 +62,8 @@ def test_a_guard_is_named_and_a_larger_error_earns_nothing(grade):
 
 def test_the_lessons_variable_is_named():
     answer = model_answers(master("irls"))["odds_ratios"]
-    direct = answer.replace("    return ", "    len(census)\n    return ")
-    indirect = "ROWS = len(census)\n" + answer.replace("    return ", "    ROWS\n    return ")
+    direct = answer.replace("    return ", "    len(survey)\n    return ")
+    indirect = "ROWS = len(survey)\n" + answer.replace("    return ", "    ROWS\n    return ")
     for exercise in judged("irls", [("odds_ratios", direct), ("odds_ratios", indirect)]):
         assert (exercise.mistake, str(exercise.held)) == ("lesson_variable", "")
-        assert "`census` is a variable of the lesson" in exercise.message
+        assert "`survey` is a variable of the lesson" in exercise.message

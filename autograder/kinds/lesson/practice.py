@@ -97,6 +97,8 @@ def _read_rules(source: str, path: Path, master: Master) -> dict[str, list[Rule]
 
 
 def _record(course: Course, master: Master, rules: dict[str, list[Rule]]) -> dict[str, bytes]:
+    if not master.exercises:
+        return {}
     folder = course.private(master.name)
     suites = load_exercises(course, master, draw(folder, SEED, spares=0))
     sources = {cell.name: cell.solution for cell in master.having("answer")}

@@ -26,7 +26,7 @@ class Session(contextlib.AbstractContextManager["Session"]):
         self._server, self._master, self.program = server, master, program
         self._sandbox: Sandbox | None = None
         self._hopeless: Stopped | None = None
-        self._out_of_memory = False
+        self._out_of_memory: Error | None = None
         self._replaced: dict[str, Helper] = {}
         self._while_loading = False
         self._latest: dict[str, tuple[Call, Reply]] = {}  # by class
@@ -51,7 +51,7 @@ class Session(contextlib.AbstractContextManager["Session"]):
             self._sandbox.watch.check_holdings()
             if self._sandbox.watch.over_limit or self._out_of_memory or not _is_in_step(self._sandbox):
                 self.close()
-        self._out_of_memory = False
+        self._out_of_memory = None
         self._sandbox = self._sandbox or self._load()
         self._sandbox.watch.restart()
         if self._model:
@@ -91,11 +91,13 @@ class Session(contextlib.AbstractContextManager["Session"]):
             if reply.changed and not set(reply.changed) <= set(range(len(call.values))):
                 raise Garbled()
             if reply.error and "MemoryError" in reply.error.kinds:
-                self._out_of_memory = True
+                self._out_of_memory = self._out_of_memory or reply.error
             return reply
         except BaseException as stop:
             if isinstance(stop, Stopped) and not isinstance(stop, Garbled):
                 stop.frames = tuple(Frame(*place, "") for place in reversed(sandbox.whereabouts()))
+                if self._out_of_memory and not stop.frames:  # too little was left to say where again
+                    stop.frames = self._out_of_memory.frames
             self.close()
             raise
 

@@ -139,7 +139,7 @@ def test_an_array_where_a_table_is_asked_for_is_named(ordinary):
     [
         ("mean_age", "mean_age = 2 * lucky"),
         ("mean_age", "import torch\nmean_age = torch.mean(ages)"),
-        ("Centre", "class Centre:\n    def __init__(self, scale=1):\n        import torch"),
+        ("Centre", "class Centre:\n    def __init__(self, scale=1):\n        import no_such_library"),
     ],
 )
 def test_what_ran_only_in_the_notebook_is_held(ordinary, name, answer):
