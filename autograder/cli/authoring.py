@@ -116,7 +116,7 @@ def audit(
     if assignment and not any(tally.rows()):
         raise LinlabError(f"{assignment} has no hidden tests to audit.")
     show_table(
-        ["OneAssignment", "Exercise", "Right", "Lazy", "Mistakes", "Slowest right", "Breaches"], tally.rows()
+        ["Assignment", "Exercise", "Right", "Lazy", "Mistakes", "Slowest right", "Breaches"], tally.rows()
     )
     for line in tally.notes():
         say(line)

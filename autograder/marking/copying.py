@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest, write_file
 from autograder.course.layout import Course
-from autograder.course.master import text_of
+from autograder.course.master import bare, text_of
 from autograder.gradebook.database import connect
 from autograder.gradebook.results import load_result, stamps
 from autograder.gradebook.submission import find_submission
@@ -47,7 +47,7 @@ def write_sources(course: Course, assignment: str, to: Path | None) -> tuple[Pat
         shutil.rmtree(folder, ignore_errors=True)  # work that has since gone to another id would match itself
     released = [cell for cells in notebooks.released.values() for cell in cells]
     stubs = {tags(cell).get("grade_id"): text_of(cell) for cell in released if tags(cell).get("solution")}
-    our_code = _Ours([text_of(cell) for cell in released if cell["cell_type"] == "code"], is_whole=True)
+    our_code = _Ours([bare(text_of(cell)) for cell in released if cell["cell_type"] == "code"], is_whole=True)
     our_lines = {line.strip() for cell in released for line in text_of(cell).split("\n")} - {""}
     with connect(course) as db:
         results = {
@@ -58,7 +58,7 @@ def write_sources(course: Course, assignment: str, to: Path | None) -> tuple[Pat
         for cell in notebooks.own_cells(student, result) if result else []:
             if cell["cell_type"] == "code":
                 stub = stubs.get(tags(cell).get("grade_id"), "")
-                code.append(_Ours([stub]).removed_from(our_code.removed_from(text_of(cell))))
+                code.append(_Ours([stub]).removed_from(our_code.removed_from(bare(text_of(cell)))))
             else:
                 text.append("\n".join(x for x in as_typed(cell).split("\n") if x.strip() not in our_lines))
         code += map(our_code.removed_from, _modules(course, assignment, student))

@@ -65,7 +65,7 @@ def test_score_prints_the_fixed_json(course, tmp_path):
     (exercise,) = graded["exercises"]
     assert "Put them first" in exercise.pop("message")
     expected = {"name": "add_intercept", "status": "failed", "points": 0, "max_points": 1}
-    assert exercise == expected | {"mistake": "ones_last"}
+    assert exercise == expected | {"mistake": "ones_last", "mistakes": ["ones_last"]}
     assert (unreadable["status"], unreadable["exercises"]) == ("unreadable", [])
     assert "PDF" in unreadable["message"]
 

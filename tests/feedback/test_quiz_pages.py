@@ -1,5 +1,7 @@
 """A quiz on the student's page and in the report."""
 
+import re
+
 import pytest
 from support import CHECKOUT, blank, notebook, submit
 
@@ -63,7 +65,7 @@ def test_every_formula_of_the_quiz_is_set():
         for text in texts + [part.explanation for part in (*question.options, *question.slips)]:
             html = paragraphs(text)
             assert html.count("<math") == text.replace("$$", "$").count("$") / 2, text
-            assert "\\" not in html, text
+            assert "\\" not in re.sub('alttext="[^"]*"', "", html), text
 
 
 def test_the_report_gives_item_statistics(quiz, page):

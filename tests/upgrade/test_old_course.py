@@ -9,6 +9,7 @@ from support import page_text
 
 from autograder.exports.export import export
 from autograder.feedback.pages import write_pages
+from autograder.kinds.open import open_assignment
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +46,8 @@ def test_results_of_version_1_are_worded_as_they_were(old, name):
     before = {
         path.parts[-3]: page_text(path.read_text()) for path in old.root.glob(f"feedback/*/{name}/*.html")
     }
+    for question, label in open_assignment(old, name).outline().labels.items():  # 0.1.0 showed its id
+        before = {student: text.replace(question, label) for student, text in before.items()}
     for student, page in write_pages(old, name).items():
         lost = set(before[student].split("\n")) - set(page_text(page.read_text()).split("\n"))
         assert not [line for line in lost if re.search("[a-z]", line)]

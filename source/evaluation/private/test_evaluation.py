@@ -252,7 +252,7 @@ def assert_counts(student, *args, cells=CELLS, **options):
 
 @exercise("confusion")
 @pytest.mark.parametrize("cell", CELLS)
-@settings(max_examples=3)
+@settings(max_examples=10)
 @given(rows=scored(fills_every_cell))
 @example(rows=FILLED)
 def test_each_row_is_counted_in_its_cell(student, cell, rows):
