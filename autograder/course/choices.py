@@ -1,26 +1,28 @@
 """`[assignments.NAME]` in course.toml: what an instructor changes about an assignment without editing it."""
 
 import json
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import NonNegativeFloat, field_validator, model_validator
+from pydantic import BeforeValidator, NonNegativeFloat, field_validator, model_validator
 
 from autograder.core.toml import Section
 
 Practice = Literal["hints", "examples"]
 
 
+def _as_list(names: object) -> object:
+    return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
+SPLIT_TEXT = BeforeValidator(_as_list)
+
+
 class Choices(Section):
     """Names are in lower case, as every key of course.toml is."""
 
-    given: tuple[str, ...] = ()
+    given: Annotated[tuple[str, ...], SPLIT_TEXT] = ()
     points: dict[str, NonNegativeFloat] = {}  # noqa: RUF012
     practice: Practice | None = None  # the course's, unless it is set
-
-    @field_validator("given", mode="before")
-    @classmethod
-    def _as_list(cls, names: object) -> object:
-        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("given")
     @classmethod

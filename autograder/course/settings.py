@@ -21,7 +21,7 @@ from pydantic import (
 
 from autograder.core.times import MINUTE
 from autograder.core.toml import Section, TomlFile
-from autograder.course.choices import Choices, Practice
+from autograder.course.choices import SPLIT_TEXT, Choices, Practice
 from autograder.course.deadlines import Deadline, LatePolicy, read_due_date
 
 PUBLIC_SEED = "public"
@@ -65,7 +65,7 @@ class Settings(Section):
     seed: str = Field(min_length=1)
     follow_through: bool = True
     practice: Practice = "hints"
-    libraries: tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...] = ()
+    libraries: Annotated[tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...], SPLIT_TEXT] = ()
     time_zone: str | None = None
     due: dict[str, DueDate] = Field(default={})
     sections: dict[str, SectionDates] = Field(default={})
@@ -73,11 +73,6 @@ class Settings(Section):
     extensions: dict[str, dict[str, DueDate]] = Field(default={})  # by assignment, then by student
     limits: Limits = Limits()
     assignments: dict[str, Choices] = Field(default={})
-
-    @field_validator("libraries", mode="before")
-    @classmethod
-    def _as_list(cls, names: object) -> object:
-        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("time_zone")
     @classmethod
