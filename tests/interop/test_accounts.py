@@ -10,9 +10,12 @@ from samples import read_rows, work
 from support import variant
 
 NAME = "perceptron"
-pytestmark = pytest.mark.skipif(
-    os.geteuid() != 0 or not shutil.which("useradd"), reason="making accounts needs root and useradd"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        os.geteuid() != 0 or not shutil.which("useradd"), reason="making accounts needs root and useradd"
+    ),
+]
 
 
 @pytest.fixture(scope="module")
