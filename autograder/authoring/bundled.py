@@ -9,14 +9,11 @@ from pathlib import Path
 
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest_files, read_tree, write_file
-from autograder.course.layout import Course
+from autograder.course.layout import BUNDLED_ROOT, Course
 from autograder.course.settings import PUBLIC_SEED, Settings
 
 PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the course inside the package; in a checkout it lies beside it.
-BUNDLED = Course(
-    PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent, Settings(seed=PUBLIC_SEED)
-)
+BUNDLED = Course(BUNDLED_ROOT, Settings(seed=PUBLIC_SEED))
 PARTS = ("source", "assignments", "solutions")
 _QUESTIONS = "private/questions.toml"
 _QUESTION = re.compile(r"^(?=\[\[question\]\])", re.MULTILINE)
@@ -64,7 +61,8 @@ def version_of(name: str, source: dict[str, bytes]) -> str:
         {
             file: content.replace(b"\r\n", b"\n")
             for file, content in source.items()
-            if file != f"{name}.ipynb" and not re.search(r"(?i)(^|/)(\.|thumbs\.db$|desktop\.ini$)|~$", file)
+            if file != f"{name}.ipynb"
+            and not re.search(r"(?i)(^|/)(\.|thumbs\.db$|desktop\.ini$)|~$|\.mo$", file)
         }
     )
 

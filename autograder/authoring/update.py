@@ -100,8 +100,10 @@ class Update:
         shutil.rmtree(aside.root, ignore_errors=True)
         try:
             copy_assignment(aside, name, new)
+            for path in course.root.glob("source/*.po"):
+                shutil.copy(path, aside.root / "source")
             try:
-                open_assignment(aside, name).require_built()
+                open_assignment(aside, name).one_file()  # which refuses a notebook that is out of date
             except LinlabError:
                 open_assignment(aside, name).build()
             if not self._dry_run:
@@ -157,7 +159,8 @@ def _has_edited_notebook(course: Course, name: str) -> bool:
             for cell in json.loads((folder / f"{name}.ipynb").read_bytes())["cells"]:
                 label = re.match(r"(?:given|text)-([0-9a-f]{8})", cell["id"])
                 is_added = re.fullmatch(r"[0-9a-f-]{8,}", cell["id"])  # Jupyter's own ids are random
-                is_changed = label and not digest([text_of(cell)]).startswith(label[1])
+                stamp = cell["metadata"].get("linlab", {}).get("stamp")  # of a translated cell
+                is_changed = label and not digest([text_of(cell)]).startswith(stamp or label[1])
                 if is_changed or (is_added and text_of(cell)):
                     return True
     return False

@@ -31,6 +31,11 @@ def _failure(key: str, **fields: Any) -> AssertionError:
     return AssertionError(Message(key, **fields))
 
 
+def says(template: str, /, **values: Any) -> Message:
+    """An assertion's message with values in it. Unlike an f-string, it can be translated."""
+    return Message(template, **{name: str(value) for name, value in values.items()})
+
+
 def _form(shape: Shape) -> Message:
     form = Message("an array of shape {shape}", shape=str(shape).replace("None", "n"))
     return form if shape else Message("a single number")

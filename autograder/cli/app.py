@@ -21,7 +21,7 @@ app = typer.Typer(
 for command in (
     *(demo.demo, authoring.init, term.roster, term.release, term.collect, grading.grade),
     *(term.status, marking.mark, grading.accept, term.feedback, term.report, term.export),
-    *(grading.score, authoring.new, authoring.build, authoring.audit),
+    *(grading.score, authoring.new, authoring.build, authoring.translate, authoring.audit),
     *(authoring.update, doctor.doctor),
 ):
     app.command()(command)

@@ -1,5 +1,6 @@
-"""init, update, new, build and audit."""
+"""init, update, new, build, translate and audit."""
 
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,8 @@ import typer
 from autograder.cli.console import (
     AnyAssignment,
     Jobs,
+    LanguageOption,
+    as_language,
     confine_if_possible,
     counted,
     here,
@@ -37,6 +40,7 @@ def init(
         list[str] | None,
         typer.Option(metavar="A,B", help="Only these assignments. The quiz keeps its questions on them."),
     ] = None,
+    language: LanguageOption = "en",
 ) -> None:
     """Make a private course for one term, with a fresh secret seed."""
     from autograder.authoring.init import create_course
@@ -44,7 +48,9 @@ def init(
     names = " ".join(only).replace(",", " ").split() if only else None
     if names == []:
         raise LinlabError("--only needs the names of assignments, as in --only perceptron,quiz.")
-    course = create_course(folder, names)
+    if language != "en":
+        say(f"Building the notebooks in {language}. This takes about a minute.")
+    course = create_course(folder, names, language=language)
     say(f"Made a course with {counted(len(course.assignments()), 'assignment')} in {course.root}.")
     say("Keep it private: it holds the solutions. Change to it, and read course.toml.")
 
@@ -87,16 +93,39 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, _ and -.")]) 
 def build(assignment: AnyAssignment = None) -> None:
     """Generate the source, released and solved notebooks."""
     from autograder.authoring.build import build
+    from autograder.authoring.translate import out_of_date
     from autograder.kinds.open import open_assignment
 
     course = here()
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
         say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
+        if stale := out_of_date(course, name):
+            code = course.settings.language
+            warn(f"{name}: these texts stay in English. Run `linlab translate {code} {name}` to mend that.")
+            for text in stale:
+                warn(f"  {textwrap.shorten(text, 100, placeholder=' ...')}")
         if failures := open_assignment(course, name).model_failures(confine_if_possible):
             warn(f"{name}: the model solution fails in the sandbox. Mend these cells before you release it.")
             for failure in failures:
                 warn(f"  {failure}")
+
+
+def translate(
+    language: Annotated[str, typer.Argument(callback=as_language, help="Its code, such as pt-BR or es.")],
+    assignment: AnyAssignment = None,
+) -> None:
+    """Start or update a language's catalogues, to edit in Poedit."""
+    from autograder.authoring.translate import untranslated, update_translation
+
+    course = here()
+    if language == "en":
+        raise LinlabError("The English is the original. Edit it in the masters.")
+    for name in [None, *([course.require(assignment)] if assignment else course.assignments())]:
+        if path := update_translation(course, name, language):
+            left = len(untranslated(course, name, language))
+            state = f"{counted(left, 'text')} to translate" if left else "complete"
+            say(f"{path.relative_to(course.root)}: {state}")
 
 
 def audit(

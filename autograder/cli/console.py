@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from autograder.core.errors import LinlabError
+
 if TYPE_CHECKING:
     from autograder.course.layout import Course
 
@@ -19,6 +21,20 @@ AnyAssignment = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use.  [default: all cores]")]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def as_language(name: str) -> str:
+    from autograder.course.settings import language_code
+
+    try:
+        return language_code(name)
+    except ValueError as error:
+        raise LinlabError(f"{error}.") from None
+
+
+LanguageOption = Annotated[
+    str, typer.Option(metavar="CODE", callback=as_language, help="What students read: en or pt-BR.")
+]
 
 
 def here() -> "Course":

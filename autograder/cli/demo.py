@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.console import confine_if_possible, say, show_table, with_progress
+from autograder.cli.console import LanguageOption, confine_if_possible, say, show_table, with_progress
 
 if TYPE_CHECKING:
     from autograder.core.result import Result
@@ -21,13 +21,15 @@ def demo(
         Path | None, typer.Option("--dir", metavar="DIR", help="A new or empty folder for the course.")
     ] = None,
     students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the class.")] = 12,
+    language: LanguageOption = "en",
 ) -> None:
     """Run a whole term with a simulated class, in a scratch course."""
     from autograder.authoring.init import bundled_assignment, create_course
     from autograder.demo.term import run_term
 
     name = bundled_assignment(assignment)
-    course = create_course(folder or Path(tempfile.mkdtemp(prefix="linlab-demo-")))
+    only = None if language == "en" else [name]  # each translated notebook has to be built
+    course = create_course(folder or Path(tempfile.mkdtemp(prefix="linlab-demo-")), only, language=language)
     say(f"A simulated class of {students} takes {name}, in {course.root}\n")
     progress = partial(with_progress, doing="Grading")
     term = run_term(course, name, students, confine_if_possible(), lambda step: say(f"  {step}"), progress)

@@ -3,7 +3,26 @@
 from gettext import NullTranslations
 from typing import Any
 
-ENGLISH = NullTranslations()
+
+class Language(NullTranslations):
+    """`texts` holds the translations by their English. Any other text stays as it is."""
+
+    def __init__(self, code: str = "en", texts: dict[str, str] | None = None) -> None:
+        super().__init__()
+        self.code, self.texts = code, texts or {}
+
+    def gettext(self, message: str) -> str:
+        return self.texts.get(message, message)
+
+    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
+        return self.gettext(msgid1 if n == 1 else msgid2)
+
+    def number(self, digits: str) -> str:
+        """With the decimal mark of prose, which a catalogue gives by translating 0.5."""
+        return digits.translate(str.maketrans(".,", ",.")) if "," in str(self.texts.get("0.5")) else digits
+
+
+ENGLISH = Language()
 
 
 class Message:
@@ -11,12 +30,15 @@ class Message:
 
     A field is text, a number, a message or a list of those. A list's format is its separator, and `and`
     stands for that word. The format `capital` starts a sentence. What a student wrote is never a key.
+    A number that stands for code is passed as text, and so keeps its decimal point in every language.
     """
+
+    language = ENGLISH  # that of `str`, which only a notebook's own copy of this class changes
 
     def __init__(self, key: str = "", /, **fields: Any) -> None:
         self.key, self.fields = key, fields
 
-    def worded(self, language: NullTranslations = ENGLISH) -> str:
+    def worded(self, language: Language = ENGLISH) -> str:
         template = self.key and language.gettext(self.key)
         fields = {name: _Field(value, language) for name, value in self.fields.items()}
         return template.format_map(fields) if fields else template  # an author's text may hold braces
@@ -24,7 +46,8 @@ class Message:
     def with_fields(self, **fields: Any) -> "Message":
         return Message(self.key, **self.fields | fields)
 
-    __str__ = worded
+    def __str__(self) -> str:
+        return self.worded(self.language)
 
     def __bool__(self) -> bool:
         return bool(self.key)
@@ -40,7 +63,7 @@ class Message:
 
 
 class _Field:
-    def __init__(self, value: Any, language: NullTranslations) -> None:
+    def __init__(self, value: Any, language: Language) -> None:
         self._value, self._language = value, language
 
     def __format__(self, form: str) -> str:
@@ -48,6 +71,8 @@ class _Field:
         if isinstance(value, list):
             separator = language.gettext(" and ") if form == "and" else form or ", "
             return separator.join(filter(None, (format(_Field(part, language)) for part in value)))
+        if isinstance(value, int | float):
+            return language.number(format(value, form))
         value = value.worded(language) if isinstance(value, Message) else value
         return value[:1].upper() + value[1:] if form == "capital" else format(value, form)
 

@@ -13,14 +13,22 @@ ExerciseStatus = Literal["passed", "failed", "error", "timeout", "missing"]
 
 def _load(value: Any) -> Any:
     if isinstance(value, dict):
-        return Message(value["key"], **{name: _load(field) for name, field in value["fields"].items()})
+        return Message(value["key"], **load_fields(value["fields"]))
     return [*map(_load, value)] if isinstance(value, list) else value
 
 
 def _dump(value: Any) -> Any:
     if isinstance(value, Message):
-        return {"key": value.key, "fields": {name: _dump(field) for name, field in value.fields.items()}}
+        return {"key": value.key, "fields": dump_fields(value.fields)}
     return [*map(_dump, value)] if isinstance(value, list) else value
+
+
+def load_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _load(field) for name, field in fields.items()}
+
+
+def dump_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _dump(field) for name, field in fields.items()}
 
 
 Stored = Annotated[Message, PlainValidator(_load), PlainSerializer(_dump)]

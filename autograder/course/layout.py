@@ -8,6 +8,10 @@ from autograder.core.system import refuse_windows
 from autograder.course.privacy import keep_private
 from autograder.course.settings import Settings, read_settings
 
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the course inside the package; in a checkout it lies beside it.
+BUNDLED_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
 
 @dataclass(frozen=True)
 class Course:

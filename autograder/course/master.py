@@ -1,9 +1,10 @@
 """A built assignment, read back from its notebooks as plain JSON: importing nbformat costs seconds."""
 
+import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -70,6 +71,12 @@ class Master:
     exercises: dict[str, Exercise]
     off_limits: tuple[str, ...]
     notebook: Json  # as released
+    source: Json = field(default_factory=dict)
+
+    @property
+    def words(self) -> list[str]:
+        """The lone words in its shown code that are for people to read, and so are translated."""
+        return list(self.source["metadata"]["linlab"].get("words", []))
 
     @property
     def max_points(self) -> float:
@@ -103,6 +110,7 @@ def master_digest(course: Course, assignment: str) -> str:
 
 
 def load_master(course: Course, assignment: str) -> Master:
+    """In English, in which all grading is done, whatever language it was released in."""
     rebuild = f"Run `linlab build {assignment}`."
     try:
         source, released = (
@@ -114,9 +122,31 @@ def load_master(course: Course, assignment: str) -> Master:
                 f"The master of {assignment}, or its section of course.toml, has changed since it was built. "
                 + rebuild
             )
-        return assemble_master(source, released)
+        is_translated = "language" in released["metadata"].get("linlab", {})
+        return assemble_master(source, released_from(source) if is_translated else released)
     except (FileNotFoundError, ValueError, KeyError):
         raise LinlabError(f"The notebooks of {assignment} are missing or damaged. {rebuild}") from None
+
+
+def released_from(source: Json) -> Json:
+    """The English notebook that students get: cell for cell the source notebook, without its solutions."""
+    cells = []
+    for full in source["cells"]:
+        metadata = json.loads(json.dumps(full["metadata"]))
+        text = metadata.pop("linlab").get("released", text_of(full))
+        cells.append(with_checksum(full | {"metadata": metadata, "source": text}))
+    about = {"assignment": source["metadata"]["linlab"]["assignment"]}
+    return source | {"cells": cells, "metadata": source["metadata"] | {"linlab": about}}
+
+
+def with_checksum(cell: Json) -> Json:
+    """As nbgrader.utils.compute_checksum has it, which `nbgrader validate` compares against."""
+    if tags := cell["metadata"].get("nbgrader"):
+        parts = [text_of(cell), cell["cell_type"], tags["grade"], tags["solution"], tags["locked"]]
+        parts += [tags["grade_id"], float(tags["points"]) if tags["grade"] else ""]
+        checksum = hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
+        tags |= {"checksum": checksum, "cell_type": cell["cell_type"]}
+    return cell
 
 
 def assemble_master(source: Json, released: Json) -> Master:
@@ -131,7 +161,7 @@ def assemble_master(source: Json, released: Json) -> Master:
             exercises[name] = Exercise(name, tags["points"], tags["section"], helpers, bans, form)
     about = source["metadata"]["linlab"]
     off_limits = tuple(about["off_limits"])
-    return Master(about["assignment"], about["title"], tuple(cells), exercises, off_limits, released)
+    return Master(about["assignment"], about["title"], tuple(cells), exercises, off_limits, released, source)
 
 
 def form_of(exercise: str, code: str) -> Literal["function", "class", "variable"]:

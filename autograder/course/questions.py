@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from autograder.core.errors import LinlabError
+from autograder.core.messages import Message
 from autograder.core.toml import Section, TomlFile
 from autograder.course.layout import Course
 
@@ -96,13 +97,13 @@ class Question(Section):
         return "truth" if [option.text for option in self.options] == ["True", "False"] else self.kind
 
     @property
-    def instruction(self) -> str:
+    def instruction(self) -> Message:
         return {
-            "one": "Choose one option.",
-            "truth": "True or false?",
-            "several": "Choose every option that is true.",
-            "number": f"Give a number, right to within {self.tolerance:g}.",
-            "whole": "Give a whole number.",
+            "one": Message("Choose one option."),
+            "truth": Message("True or false?"),
+            "several": Message("Choose every option that is true."),
+            "number": Message("Give a number, right to within {tolerance:g}.", tolerance=self.tolerance),
+            "whole": Message("Give a whole number."),
         }[self.form]
 
     def is_near(self, answer: float, target: float) -> bool:

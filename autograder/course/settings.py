@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     PositiveFloat,
@@ -58,11 +59,19 @@ def section_keys(section: str) -> list[str]:
     return [whole, *re.split(r",? (?:and|e|y) |, ", whole)]
 
 
+def language_code(name: str) -> str:
+    """As in pt-BR, whatever its letter case and separator."""
+    if not (found := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}|\d{3}))?", name.strip())):
+        raise ValueError(f'{name!r} is not the code of a language, such as "en" or "pt-BR"')
+    return found[1].lower() + (f"-{found[2].upper()}" if found[2] else "")
+
+
 class Settings(Section):
     version: Literal[1] = 1
     course_id: str = Field(default="linlab", pattern=r"^[A-Za-z0-9][\w.-]*$")
     exchange: str = Field(default="exchange", min_length=1)
     seed: str = Field(min_length=1)
+    language: Annotated[str, AfterValidator(language_code)] = "en"
     follow_through: bool = True
     practice: Practice = "hints"
     libraries: Annotated[tuple[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], ...], SPLIT_TEXT] = ()

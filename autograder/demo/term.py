@@ -13,6 +13,7 @@ from autograder.core.files import write_file
 from autograder.core.processes import usable_cores
 from autograder.course.layout import Course
 from autograder.course.master import load_master
+from autograder.course.translations import load_language
 from autograder.demo.people import ABSENT, Person, simulate_class
 from autograder.exports.export import export
 from autograder.exports.handback import hand_back
@@ -23,6 +24,7 @@ from autograder.gradebook.standing import Standing, standings
 from autograder.inbox.collect import collect_exchange
 from autograder.interop.student import StudentFolder
 from autograder.kinds.open import open_assignment
+from autograder.kinds.shared.edition import edition_of
 from autograder.roster.enrol import import_roster
 from autograder.roster.tables import write_csv
 
@@ -43,7 +45,7 @@ def run_term(
     announce: Callable[[str], None],
     progress: Callable[[Iterable[Outcome], int], Iterable[Outcome]],
 ) -> Term:
-    master = load_master(course, assignment)
+    master = edition_of(load_master(course, assignment), load_language(course, assignment))
     people = list(simulate_class(master, open_assignment(course, assignment).sample_answers(), size))
     announce("linlab roster roster.csv")
     rows = [["id", "first name", "last name"], *([p.id, p.first_name, p.last_name] for p in people)]

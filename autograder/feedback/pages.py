@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.core.files import write_file
+from autograder.core.messages import ENGLISH, Language
 from autograder.core.result import ExerciseResult
 from autograder.course.layout import Course
 from autograder.course.rubric import RubricItem
+from autograder.course.translations import load_language
 from autograder.feedback.templating import render
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import Mark, Standing, standings
@@ -58,24 +60,25 @@ def _items(standing: Standing) -> list[ScoredCell]:
     ]
 
 
-def render_page(outline: Outline, standing: Standing) -> bytes:
+def render_page(outline: Outline, standing: Standing, language: Language = ENGLISH) -> bytes:
     items = _items(standing)
     topics: dict[str, list[ScoredCell]] = {}
     for item in items:
         if question := outline.questions.get(item.name):
             topics.setdefault(question.topic, []).append(item)
-    return render("page.html", outline=outline, standing=standing, items=items, topics=topics)
+    return render("page.html", language, outline=outline, standing=standing, items=items, topics=topics)
 
 
 def write_pages(course: Course, assignment: str) -> dict[str, Path]:
     """Bring the pages up to date with the gradebook, and return them by student id."""
-    outline, pages = open_assignment(course, assignment).outline(), {}
+    language = load_language(course, assignment)
+    outline, pages = open_assignment(course, assignment).outline(language), {}
     with connect(course) as db:
         for standing in standings(course, db, assignment):
             if standing.result and not standing.is_claimed:
                 student = standing.student.id
                 pages[student] = course.feedback(student, assignment) / f"{assignment}.html"
-                write_file(pages[student], render_page(outline, standing))
+                write_file(pages[student], render_page(outline, standing, language))
     current = set(pages.values())
     for folder in (course.root / "feedback").glob("*/"):
         if (old := folder / assignment / f"{assignment}.html") not in current:

@@ -1,12 +1,11 @@
 """Filling in the templates, and wording the messages in them."""
 
-from functools import cache
-from gettext import NullTranslations
+from functools import lru_cache
 from typing import Any, cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autograder.core.messages import ENGLISH, Message
+from autograder.core.messages import ENGLISH, Language, Message
 from autograder.core.prose import paragraphs, words
 
 
@@ -24,8 +23,8 @@ def percent(share: float) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
-@cache
-def environment(language: NullTranslations) -> Environment:
+@lru_cache(maxsize=4)
+def environment(language: Language) -> Environment:
     def worded(value: Any) -> Any:
         return value.worded(language) if isinstance(value, Message) else value
 
@@ -41,13 +40,15 @@ def environment(language: NullTranslations) -> Environment:
     )
     made.policies["ext.i18n.trimmed"] = True
     made.install_gettext_translations(language, newstyle=True)
-    made.filters |= {"number": number, "points": points, "percent": percent}
+    made.globals["language"] = language.code
+    made.filters |= {"number": number, "percent": percent, "translated": language.gettext}
     made.filters |= {
+        "points": lambda value: language.number(points(value)),
         "paragraphs": lambda m: paragraphs(worded(m)),
         "words": lambda m: words(worded(m)),
     }
     return cast(Environment, made)
 
 
-def render(template: str, language: NullTranslations = ENGLISH, /, **values: object) -> bytes:
+def render(template: str, language: Language = ENGLISH, /, **values: object) -> bytes:
     return environment(language).get_template(template).render(values).encode(errors="replace")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.core.errors import Unreadable
+from autograder.core.files import digest
 from autograder.core.messages import Message
 from autograder.course.master import bare
 from autograder.intake.script import code_of
@@ -33,6 +34,7 @@ class Cell:
     grade_id: str = ""
     pictures: Pictures = field(default_factory=dict)
     is_script: bool = False  # a whole notebook, exported
+    is_stamped: bool = False  # with the digest of its text, as a translated cell is until it is edited
 
     @property
     def label(self) -> Message:
@@ -90,6 +92,7 @@ def _cell(number: int, cell: dict[str, Any]) -> Cell:
         id=_text(cell.get("id") or _field(cell, "metadata", "id")),
         grade_id=_text(_field(cell, "metadata", "nbgrader", "grade_id")),
         pictures=pictures,
+        is_stamped=_field(cell, "metadata", "linlab", "stamp") == digest([text])[:8],
     )
 
 

@@ -1,5 +1,6 @@
 """Finding the one notebook of a hand-in that holds the student's work, by its content."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -12,6 +13,7 @@ from autograder.intake.cells import Cell, decode, is_script, read_cells
 from autograder.intake.files import damaged_files, found_elsewhere, left_out, read_notebook_files, rival_files
 from autograder.intake.graft import Grafter, Work
 from autograder.intake.handin import HandIn, is_notebook
+from autograder.intake.script import line_keys
 
 MAX_MODULE_BYTES = 1 << 20
 
@@ -38,16 +40,24 @@ def siblings_of(course: Course, assignment: str) -> tuple[Sibling, ...]:
 
 
 class Intake:
-    def __init__(self, master: Master, siblings: tuple[Sibling, ...]) -> None:
+    def __init__(
+        self, master: Master, siblings: tuple[Sibling, ...], editions: Sequence[Master] = ()
+    ) -> None:
+        """`editions` are the master in other languages, in any of which a notebook may be handed in."""
         self.master = master
         self.siblings = siblings
-        self._grafter = Grafter(master)
+        self._grafters = {
+            Grafter(one): {line for cell in one.cells for line in line_keys(cell.text)}
+            for one in (master, *editions)
+        }
         self._given = master.given_names()
 
     def read(self, name: str, content: bytes) -> Work:
         """The work in one file, or `Unreadable` with the cause."""
         cells = read_cells(name, content)
-        work = self._grafter.graft(cells)
+        lines = {line for cell in cells for line in line_keys(cell.text)}
+        grafter = max(self._grafters, key=lambda one: len(self._grafters[one] & lines))
+        work = grafter.graft(cells)
         defined = _defined_in(cells) - self._given
         ours = defined & set(self.master.exercises)
         for other in self.siblings:
@@ -58,7 +68,7 @@ class Intake:
                     "it is the notebook of {other}, not of {name}", other=other.name, name=self.master.name
                 )
         # So may an assignment that this course lacks, whose cells carry labels that are not ours.
-        foreign = _defined_in([c for c in cells if c.grade_id and not self._grafter.matcher.by_label(c)])
+        foreign = _defined_in([c for c in cells if c.grade_id and not grafter.matcher.by_label(c)])
         by_chance = ours <= foreign and 2 * len(ours) <= len(self.master.exercises)
         if by_chance and not (work.recognised or work.revived or is_script(name)):
             raise Unreadable("it holds none of the exercises of {name}", name=self.master.name)

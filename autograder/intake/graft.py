@@ -110,7 +110,7 @@ class Grafter:
         work = Work()
         older = [(self.matcher.role_in_older_build(cell), cell) for cell in cells]
         cells, helpers = self._without_older_helpers(cells)
-        cells = [self.matcher.with_current_points(cell) for cell in mend_cells(cells, work.repairs)]
+        cells = [self.matcher.in_current_words(cell) for cell in mend_cells(cells, work.repairs)]
         labelled = [self.matcher.by_label(cell) for cell in cells]
         origins = [
             found or self.matcher.by_content(cell) for cell, found in zip(cells, labelled, strict=True)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from autograder.core.chunks import bound_names
 from autograder.core.files import digest
-from autograder.course.master import POINTS_IN_LABEL, Master, MasterCell
+from autograder.course.master import Master, MasterCell
 from autograder.intake.cells import Cell
 
 _DEFINED = re.compile(
     r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)[ \t]*[(\[:]|(\w+)[ \t]*=[ \t]*lambda\b)", re.MULTILINE
 )
+_POINTS_IN_LABEL = re.compile(r"(?:\*\*|### )[^*\n]*?(?P<points> \([\d.,]+ [^\d()]+\))")  # in any language
 _DIGEST_LABEL = re.compile(r"(given|shown|text)-([0-9a-f]{8})(?:-\d+)?")
 
 
@@ -23,7 +24,7 @@ def lines_of(text: str) -> set[str]:
 
 
 def _without_points(line: str) -> str:
-    found = POINTS_IN_LABEL.match(line[:500])
+    found = _POINTS_IN_LABEL.match(line[:500])
     return line[: found.start("points")] + line[found.end() :] if found else line
 
 
@@ -44,7 +45,7 @@ class Matcher:
             _without_points(line): line
             for cell in master.having("text")
             for line in cell.text.split("\n")
-            if POINTS_IN_LABEL.match(line)
+            if _POINTS_IN_LABEL.match(line)
         }
         self._lines = [
             (cell, lines := lines_of(cell.text), max(1, sum(map(len, lines))))
@@ -52,8 +53,14 @@ class Matcher:
             if cell.role not in ("answer", "written")
         ]
 
-    def with_current_points(self, cell: Cell) -> Cell:
-        """A question's old worth must not be taken for text that the student typed."""
+    def in_current_words(self, cell: Cell) -> Cell:
+        """An earlier translation, or a question's old worth, must not be taken for the student's own text."""
+        if (
+            cell.is_stamped
+            and (origin := self.by_label(cell))
+            and cell.is_code == (origin.released["cell_type"] == "code")
+        ):
+            return replace(cell, text=origin.text)
         if cell.is_code:
             return cell
         lines = (self._labels.get(_without_points(line), line) for line in cell.text.split("\n"))
@@ -84,7 +91,11 @@ class Matcher:
     def role_in_older_build(self, cell: Cell) -> str:
         """For an unedited cell that this master no longer has, known by the digest in its label."""
         label = _DIGEST_LABEL.fullmatch(cell.grade_id or cell.id)
-        is_old = label and label[0] not in self._by_id and digest([cell.text]).startswith(label[2])
+        is_old = (
+            label
+            and label[0] not in self._by_id
+            and (cell.is_stamped or digest([cell.text]).startswith(label[2]))
+        )
         return label[1] if label and is_old else ""
 
 

@@ -60,8 +60,8 @@ def written_in(script: str, master: Master) -> dict[str, str]:
     for place, cell in enumerate(master.cells):
         if cell.role != "written":
             continue
-        prompt = {key for key in _keys(master.cells[place - 1].text) if len(key) >= _TELLING}
-        later = [_keys(after.text) for after in master.cells[place + 1 :] if after.role != "written"]
+        prompt = {key for key in line_keys(master.cells[place - 1].text) if len(key) >= _TELLING}
+        later = [line_keys(after.text) for after in master.cells[place + 1 :] if after.role != "written"]
         ends = {key for its in later for n, key in enumerate(its) if len(key) >= _TELLING or n == 0} - prompt
         start = next((n for n, key in enumerate(keys) if key in prompt), None)
         if start is None:
@@ -83,5 +83,5 @@ def _key(line: str) -> str:
     return re.sub(r"[\W_]+", "", line)
 
 
-def _keys(text: str) -> list[str]:
+def line_keys(text: str) -> list[str]:
     return list(filter(None, map(_key, text.split("\n"))))

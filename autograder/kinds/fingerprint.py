@@ -1,6 +1,7 @@
 """All that a result depends on, besides the hand-in."""
 
 import platform
+import re
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -22,12 +23,15 @@ def engine_digest() -> str:
     return digest(path.read_bytes() for path in sorted(files))
 
 
-def fingerprint_of(course: Course, assignment: str) -> str:
+def fingerprint_of(course: Course, assignment: str, translated: tuple[str, ...] = ()) -> str:
+    """`translated` are the endings of the released files that change with the course's language."""
     rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through", "libraries"})
     rules += str(
         [platform.python_version(), version("hypothesis"), libraries.versions(course.settings.libraries)]
     )
     rules += "".join(course.settings.choices(assignment).digest_parts)
     # The sandbox reads the released data, which lags behind the source until the next build.
-    folders = (course.source(assignment), course.released(assignment))
-    return digest([engine_digest(), rules, *(digest_files(read_tree(folder)) for folder in folders)])
+    source, released = read_tree(course.source(assignment)), read_tree(course.released(assignment))
+    source = {name: content for name, content in source.items() if not re.search(r"\.[pm]o~?$", name)}
+    released = {name: content for name, content in released.items() if not name.endswith(translated)}
+    return digest([engine_digest(), rules, digest_files(source), digest_files(released)])

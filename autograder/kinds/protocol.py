@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from autograder.core.errors import LinlabError, Unreadable
+from autograder.core.messages import ENGLISH, Language
 from autograder.core.result import Result
 from autograder.course.layout import Course
 from autograder.course.questions import Question
@@ -110,6 +111,9 @@ class Assignment(Protocol):
     def build(self) -> list[Path]:
         """Return the files that changed. On an error nothing has been written."""
 
+    def translate(self) -> None:
+        """Put what has been built into the course's language. `build` does so too, and takes longer."""
+
     def require_built(self) -> None:
         """Refuse notebooks that are missing, or older than their source."""
 
@@ -126,8 +130,12 @@ class Assignment(Protocol):
         """Settle once what every worker needs. The assignment is then pickled for them."""
         self.require_built()
 
-    def outline(self) -> Outline:
+    def outline(self, language: Language = ENGLISH) -> Outline:
         return Outline(self.course.settings.course_id, self.name, self.name)
+
+    def texts(self) -> list[tuple[str, str]]:
+        """All of its own that a student can read and a catalogue can translate, each with its place."""
+        return []
 
     def model_failures(self, can_confine: Callable[[], bool]) -> list[str]:
         """Where the built model solution fails in the sandbox, if `build` itself cannot know."""

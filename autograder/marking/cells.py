@@ -11,7 +11,7 @@ from pathlib import Path
 from autograder.core.errors import Unreadable
 from autograder.core.result import MAX_WRITTEN, Result
 from autograder.course.layout import Course
-from autograder.course.master import Json, text_of
+from autograder.course.master import Json, load_master, text_of
 from autograder.gradebook.marks import Answer
 from autograder.intake.cells import PICTURES, read_cells
 from autograder.intake.handin import read_folder
@@ -31,6 +31,17 @@ class Shown:
 
 def read_notebooks(folder: Path) -> dict[str, list[Json]]:
     return {path.stem: json.loads(path.read_bytes())["cells"] for path in sorted(folder.glob("*.ipynb"))}
+
+
+def in_english(course: Course, assignment: str, folder: Path) -> dict[str, list[Json]]:
+    """The released or the solved notebooks, with the texts that graded notebooks and rubrics have."""
+    books, path = read_notebooks(folder), folder / f"{assignment}.ipynb"
+    if assignment in books and "language" in json.loads(path.read_bytes())["metadata"].get("linlab", {}):
+        master = load_master(course, assignment)
+        english = (master.notebook if folder == course.released(assignment) else master.source)["cells"]
+        pairs = zip(books[assignment], english, strict=True)
+        books[assignment] = [cell | {"source": original["source"]} for cell, original in pairs]
+    return books
 
 
 def tags(cell: Json) -> Json:
@@ -63,11 +74,17 @@ class Notebooks:
 
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment = course, assignment
-        self.released = read_notebooks(course.released(assignment))
+        self.released = in_english(course, assignment, course.released(assignment))
+
+    @cached_property
+    def our_cells(self) -> list[Json]:
+        """In English, and as students got them."""
+        books = [*self.released.values(), *read_notebooks(self.course.released(self.assignment)).values()]
+        return [cell for cells in books for cell in cells]
 
     @cached_property
     def _ours(self) -> set[str]:
-        return {text_of(cell).strip() for cells in self.released.values() for cell in cells}
+        return {text_of(cell).strip() for cell in self.our_cells}
 
     def _is_own(self, cell: Json) -> bool:
         return text_of(cell).strip() not in self._ours and cell.get("id") != "identity"

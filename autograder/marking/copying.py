@@ -45,8 +45,8 @@ def write_sources(course: Course, assignment: str, to: Path | None) -> tuple[Pat
     folder = to or course.outbox / f"{assignment}-sources"
     if to is None:
         shutil.rmtree(folder, ignore_errors=True)  # work that has since gone to another id would match itself
-    released = [cell for cells in notebooks.released.values() for cell in cells]
-    stubs = {tags(cell).get("grade_id"): text_of(cell) for cell in released if tags(cell).get("solution")}
+    released = notebooks.our_cells
+    stubs = [cell for cell in released if tags(cell).get("solution")]
     our_code = _Ours([bare(text_of(cell)) for cell in released if cell["cell_type"] == "code"], is_whole=True)
     our_lines = {line.strip() for cell in released for line in text_of(cell).split("\n")} - {""}
     with connect(course) as db:
@@ -57,8 +57,8 @@ def write_sources(course: Course, assignment: str, to: Path | None) -> tuple[Pat
         code, text = [], []
         for cell in notebooks.own_cells(student, result) if result else []:
             if cell["cell_type"] == "code":
-                stub = stubs.get(tags(cell).get("grade_id"), "")
-                code.append(_Ours([stub]).removed_from(our_code.removed_from(bare(text_of(cell)))))
+                stub = [text_of(s) for s in stubs if tags(s).get("grade_id") == tags(cell).get("grade_id")]
+                code.append(_Ours(stub).removed_from(our_code.removed_from(bare(text_of(cell)))))
             else:
                 text.append("\n".join(x for x in as_typed(cell).split("\n") if x.strip() not in our_lines))
         code += map(our_code.removed_from, _modules(course, assignment, student))

@@ -5,12 +5,13 @@ import sqlite3
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from autograder.core.messages import Message
 from autograder.course.layout import Course
 from autograder.course.master import Json, text_of
 from autograder.course.rubric import RubricItem, split_rubric
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.rubrics import start_rubric
-from autograder.marking.cells import Shown, outputs_of, read_notebooks, tags, without_pictures
+from autograder.marking.cells import Shown, in_english, outputs_of, read_notebooks, tags, without_pictures
 
 _DELIMITER = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 _CAPTION = re.compile(r"^[*_]+Figur[ea] (\d+)", re.MULTILINE)
@@ -31,8 +32,10 @@ class Question:
 def open_questions(course: Course, db: sqlite3.Connection, assignment: str) -> dict[str, Question]:
     """In the order of the notebooks. Each gets its rubric in the gradebook, if it has none."""
     record_assignment(course, db, assignment)
-    released, source = read_notebooks(course.released(assignment)), read_notebooks(course.source(assignment))
-    solved = source | read_notebooks(course.solved(assignment))
+    released = in_english(course, assignment, course.released(assignment))
+    solved = read_notebooks(course.source(assignment)) | in_english(
+        course, assignment, course.solved(assignment)
+    )
     rows = db.execute(
         """SELECT n.name, c.name, c.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
            JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ? AND c.type != 'SolutionCell'""",
@@ -69,8 +72,8 @@ def _scaled(items: list[RubricItem], max_points: float) -> list[RubricItem]:
 
 def _plain_start(max_points: float) -> list[RubricItem]:
     return [
-        RubricItem(id="right", points=max_points, text="The answer is right and complete."),
-        RubricItem(id="partly", points=max_points / 2, text="The answer is partly right."),
+        RubricItem(id="right", points=max_points, text=str(Message("The answer is right and complete."))),
+        RubricItem(id="partly", points=max_points / 2, text=str(Message("The answer is partly right."))),
     ]
 
 

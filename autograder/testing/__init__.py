@@ -9,6 +9,7 @@ from autograder.checks.values import (
     as_parts,
     assert_close,
     assert_same_for_ints,
+    says,
 )
 from autograder.testing.marks import alternative, compared_by, edge, exercise, mistake, side_condition, traits
 from autograder.testing.problems import central_differences, generators, matrix_with_condition
@@ -32,6 +33,7 @@ __all__ = [
     "generators",
     "matrix_with_condition",
     "mistake",
+    "says",
     "side_condition",
     "traits",
 ]

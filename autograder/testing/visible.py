@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.calls import Lambda, Stopped
-from autograder.checks.values import as_array, as_flag, as_number, as_parts, assert_close
-from autograder.core.messages import NOTHING, Message
+from autograder.checks.values import as_array, as_flag, as_number, as_parts, assert_close, says
+from autograder.core.messages import NOTHING, Language, Message
 from autograder.practice.caller import Caller, as_arrays, plain
 from autograder.practice.findings import Finding, explain_error
 from autograder.practice.rules import rule
@@ -32,9 +32,10 @@ __all__ = [
     "check",
     "expect",
     "rule",
+    "says",
 ]
 
-SETTINGS = "settings.json"
+SETTINGS, TEXTS = "settings.json", "texts.json"
 Examples = Callable[[], None]
 
 
@@ -149,6 +150,7 @@ check = Checker()
 
 def install(files: dict[str, bytes], namespace: dict[str, Any]) -> Checker:
     """Give a notebook its checks. They have a name of their own, as a student may define `check`."""
+    Message.language = Language(texts=json.loads(files.get(TEXTS, "{}")))
     tutor = Tutor(files) if LESSON in files else None
     checker = Checker(json.loads(files[SETTINGS])["seconds"], tutor, FailedCells(namespace))
     namespace["linlab_check"] = checker

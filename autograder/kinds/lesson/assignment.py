@@ -41,6 +41,16 @@ class Lesson(MasteredAssignment):
 
         return practice_files(self.course, master, earlier)
 
+    def _practice_in(self, edition: Master) -> dict[str, bytes]:
+        from autograder.kinds.lesson.practice import about_lesson
+
+        return about_lesson(edition)
+
+    def texts(self) -> list[tuple[str, str]]:
+        from autograder.kinds.lesson.texts import private_texts
+
+        return [*super().texts(), *private_texts(self.course.private(self.name), self.master)]
+
     def one_file(self) -> str | None:
         from autograder.kinds.lesson.practice import require_current
 

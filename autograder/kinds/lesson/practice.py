@@ -48,7 +48,7 @@ def practice_files(course: Course, master: Master, earlier: dict[str, bytes]) ->
         }
     else:
         records = _record(course, master, _read_rules(rules, path, master)) | {MADE_FROM: made_from}
-    return records | {LESSON: _about(master), RULES: renamed(rules).encode()}
+    return records | about_lesson(master) | {RULES: renamed(rules).encode()}
 
 
 def require_current(course: Course, master: Master, built: dict[str, bytes]) -> None:
@@ -72,7 +72,7 @@ def _made_from(course: Course, master: Master) -> str:
     return digest([*texts, *master.model_solution(), *bans, data])
 
 
-def _about(master: Master) -> bytes:
+def about_lesson(master: Master) -> dict[str, bytes]:
     shown = [cell.text for cell in master.having("shown")]
     # The grader has the lesson's constants, and whatever the given cells set.
     kept = {name for name, _ in offers_of(shown)} | set(master.exercises)
@@ -83,7 +83,7 @@ def _about(master: Master) -> bytes:
         "variables": sorted({name for text in shown for name in chunks.variables(text)} - kept),
         "statements": sorted({key for text in shown for key in statement_digests(text)}),
     }
-    return json.dumps(about).encode()
+    return {LESSON: json.dumps(about).encode()}
 
 
 def _read_rules(source: str, path: Path, master: Master) -> dict[str, list[Rule]]:

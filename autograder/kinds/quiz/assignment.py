@@ -4,12 +4,16 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from autograder.core.messages import ENGLISH, Language
 from autograder.course.questions import Question, load_questions, questions_file
+from autograder.course.translations import load_language
 from autograder.kinds.protocol import Answers, Outline, Trial, require_exercise
 from autograder.kinds.quiz.cells import quiz_cells
+from autograder.kinds.quiz.edition import retell_question
 from autograder.kinds.quiz.judge import judge_quiz
 from autograder.kinds.quiz.trials import quiz_trials, typed_answers
 from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
+from autograder.kinds.shared.retell import Listener
 from autograder.sandbox.client import ForkServer
 
 
@@ -37,8 +41,16 @@ class Quiz(MasteredAssignment):
     def grader(self, server: ForkServer) -> MasterGrader:
         return MasterGrader(self, partial(judge_quiz, self.master, self.questions, server))
 
-    def outline(self) -> Outline:
-        return replace(super().outline(), questions={question.id: question for question in self.questions})
+    def outline(self, language: Language = ENGLISH) -> Outline:
+        questions = {question.id: retell_question(question, language) for question in self.questions}
+        return replace(super().outline(language), questions=questions)
+
+    def texts(self) -> list[tuple[str, str]]:
+        listener = Listener()
+        for question in self.questions:
+            listener.place = question.id
+            retell_question(question, listener)
+        return listener.heard + super().texts()
 
     def audit(self, seed: int, only: str | None, confined: bool) -> list[Trial]:
         require_exercise(only, self.master.exercises)
@@ -54,4 +66,4 @@ class Quiz(MasteredAssignment):
     def moodle_xml(self) -> str:
         from autograder.kinds.quiz.moodle_xml import as_moodle_xml
 
-        return as_moodle_xml(self.name, self.questions)
+        return as_moodle_xml(self.name, self.questions, load_language(self.course, self.name))

@@ -7,7 +7,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from autograder.core.messages import Language
 from autograder.course.questions import Question
+from autograder.kinds.quiz.edition import retell_question
 from autograder.kinds.quiz.scoring import weight
 
 
@@ -23,7 +25,7 @@ _MARKDOWN = (
 )
 
 
-def as_moodle_xml(assignment: str, questions: list[Question]) -> str:
+def as_moodle_xml(assignment: str, questions: list[Question], language: Language) -> str:
     quiz, topic = Element("quiz"), None
     for question in questions:
         if question.topic != topic:
@@ -31,16 +33,16 @@ def as_moodle_xml(assignment: str, questions: list[Question]) -> str:
             # In a category's path, a slash of its own is doubled.
             path = f"$course$/top/{assignment}/{topic.replace('/', '//')}"
             _text(SubElement(quiz, "question", type="category"), "category", path)
-        quiz.append(_question(question))
+        quiz.append(_question(retell_question(question, language), language))
     indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, encoding="unicode")}\n'
 
 
-def _question(question: Question) -> Element:
+def _question(question: Question, language: Language) -> Element:
     element = Element("question", type="numerical" if question.kind == "number" else "multichoice")
     _text(element, "name", f"{question.id}: {question.section}")
-    asked = f"{question.text}\n\n*{question.instruction}*" if question.kind == "number" else question.text
-    _rich(element, "questiontext", asked)
+    how = f"\n\n*{question.instruction.worded(language)}*" if question.kind == "number" else ""
+    _rich(element, "questiontext", question.text + how)
     _rich(element, "generalfeedback", question.explanation)
     SubElement(element, "defaultgrade").text = f"{question.points:g}"
     SubElement(element, "idnumber").text = question.id

@@ -22,7 +22,7 @@ def check_answer(
         print(Message("Read as {answer}.", answer=_read(variables, name, form, letters)))
 
 
-def _read(variables: dict[str, Any], name: str, form: str, letters: str) -> str:
+def _read(variables: dict[str, Any], name: str, form: str, letters: str) -> str | Message:
     if name not in variables:
         raise AssertionError(Message("it has no value. Put your answer in quotes, and run the cell above."))
     try:
@@ -32,7 +32,7 @@ def _read(variables: dict[str, Any], name: str, form: str, letters: str) -> str:
         raise AssertionError(Message("your answer cannot be read: {cause}.", cause=why)) from None
     if answer is None:
         raise AssertionError(Message("not answered yet. Type between the quotes, and run the cell above."))
-    return show_answer(answer)
+    return show_answer(answer) if answer != () else Message("none of the options")
 
 
 def install(files: dict[str, bytes], namespace: dict[str, Any]) -> None:

@@ -12,7 +12,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from autograder.core.files import zip_into
+from autograder.core.messages import ENGLISH, Language
 from autograder.course.master import HELPERS, PACKED, Json, text_of
+from autograder.kinds.shared.retell import literals, retell_code, template_of
 
 PACKAGE = "linlab_checks"  # not Linlab's own name, which an instructor's Python has too
 BESIDE = "beside/"  # in the zip, the files that are otherwise beside the notebook
@@ -73,14 +75,24 @@ def code_files(entry: str) -> dict[str, bytes]:
     return found
 
 
-def helper_cell(contents: dict[str, bytes], earlier: str = "") -> str:
+def texts_for(contents: dict[str, bytes], language: Language) -> bytes:
+    """Only the translations of what `contents` hold: the others include model answers and a quiz's key."""
+    records = "".join(content.decode() for name, content in contents.items() if name.endswith(".json"))
+    code = (ast.parse(content) for name, content in contents.items() if name.endswith(".py"))
+    strings = {template_of(node) for tree in code for node, _ in literals(tree)}
+    strings |= {" ".join(text.split()) for text in strings}
+    used = {key: text for key, text in language.texts.items() if key in strings or json.dumps(key) in records}
+    return json.dumps(used, sort_keys=True).encode()
+
+
+def helper_cell(contents: dict[str, bytes], earlier: str = "", language: Language = ENGLISH) -> str:
     """Compressors differ between machines, so the `earlier` zip stays while it holds the same files."""
     if unpacked(earlier) == contents and (found := PACKED.search(earlier)):
         packed = found[1]
     else:
         zip_into(buffer := io.BytesIO(), sorted(contents.items()))
         packed = base64.b64encode(buffer.getvalue()).decode()
-    return _CELL.replace('unpack("")', f'unpack("{packed}")')
+    return retell_code(_CELL, language).replace('unpack("")', f'unpack("{packed}")')
 
 
 def unpacked(cell: str) -> dict[str, bytes]:

@@ -1,10 +1,10 @@
-"""From a master's cells to nbgrader's source notebook and the released one."""
+"""From a master's cells to nbgrader's source notebook."""
 
-import hashlib
 import re
 from collections import Counter
 
 from autograder.core.files import digest
+from autograder.core.result import dump_fields
 from autograder.course.master import HELPERS, Json, code_cell
 from autograder.kinds.shared.script import ScriptCell
 
@@ -12,10 +12,10 @@ IDENTITY = '# Type your name and student id between the quotes.\nNAME = ""\nSTUD
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tuple[Json, Json]:
-    """The source and the released notebook, cell for cell."""
+def source_notebook(name: str, script: list[ScriptCell], digests: dict[str, str]) -> Json:
+    """Its tags hold all that it takes to make the released notebook, in any language."""
     points = {cell.name: cell.tags.points for cell in script if cell.tags.points is not None}
-    source, released = [], []
+    cells = []
     section = title = script[0].text.partition("\n")[0].lstrip("# ")
     taken: Counter[str] = Counter()
     for cell in _with_standard_cells(script):
@@ -29,13 +29,18 @@ def make_notebooks(name: str, script: list[ScriptCell], built_from: str) -> tupl
             tags |= {"section": cell.section or section} | cell.tags.model_dump(
                 include={"points", "helpers", "bans"}
             )
-        full = _cell(cell, label, cell.text, points.get(cell.name))
+        if cell.released != cell.text:
+            tags["released"] = cell.released
+        if cell.fields:
+            tags |= {"template": cell.template, "fields": dump_fields(cell.fields)}
+        full = _cell(cell, label, points.get(cell.name))
         full["metadata"]["linlab"] = tags
-        source.append(full)
-        released.append(_with_checksum(_cell(cell, label, cell.released, points.get(cell.name))))
+        cells.append(full)
     off_limits = sorted({library for cell in script for library in cell.tags.off_limits})
-    about = {"assignment": name, "title": title, "off_limits": off_limits, "built_from": built_from}
-    return _notebook(source, about), _notebook(released, {"assignment": name})
+    words = sorted({word for cell in script for word in cell.tags.words})
+    about = {"assignment": name, "title": title, "off_limits": off_limits, "words": words} | digests
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "linlab": about}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
 def _with_standard_cells(script: list[ScriptCell]) -> list[ScriptCell]:
@@ -51,8 +56,9 @@ def _label(cell: ScriptCell) -> str:
     return cell.name or f"{cell.role}-{digest([cell.text])[:8]}"
 
 
-def _cell(cell: ScriptCell, label: str, text: str, points: float | None) -> Json:
+def _cell(cell: ScriptCell, label: str, points: float | None) -> Json:
     metadata: Json = {}
+    text = cell.text
     if cell.role in ("given", "answer", "check", "written"):
         grade, solution = cell.role in ("check", "written"), cell.role in ("answer", "written")
         tags = {"grade": grade, "solution": solution, "locked": not solution, "task": False}
@@ -67,18 +73,3 @@ def _cell(cell: ScriptCell, label: str, text: str, points: float | None) -> Json
     if cell.role in ("text", "written"):
         return common | {"cell_type": "markdown"}
     return common | code_cell(text)
-
-
-def _with_checksum(cell: Json) -> Json:
-    """As nbgrader.utils.compute_checksum has it, which `nbgrader validate` compares against."""
-    if tags := cell["metadata"].get("nbgrader"):
-        parts = [cell["source"], cell["cell_type"], tags["grade"], tags["solution"], tags["locked"]]
-        parts += [tags["grade_id"], float(tags["points"]) if tags["grade"] else ""]
-        checksum = hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
-        tags |= {"checksum": checksum, "cell_type": cell["cell_type"]}
-    return cell
-
-
-def _notebook(cells: list[Json], about: Json) -> Json:
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "linlab": about}
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -13,6 +13,7 @@ from pydantic import PositiveFloat, ValidationError
 
 from autograder.core import chunks
 from autograder.core.errors import LinlabError
+from autograder.core.messages import Message
 from autograder.core.toml import Section
 from autograder.course.master import MasterRole, form_of
 from autograder.course.rubric import has_rubric, rubric_fault
@@ -31,6 +32,7 @@ class Tags(Section):
 
     given: bool = False
     off_limits: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
     exercise: str = ""
     check: str = ""
     question: str = ""
@@ -48,6 +50,8 @@ class ScriptCell:
     tags: Tags = field(default_factory=Tags)
     place: str = ""
     section: str = ""  # what teaches it, if not the heading above it
+    template: str = ""  # the text with a {{mark}} for each of `fields`, as it is translated
+    fields: dict[str, Message] = field(default_factory=dict)
 
     def refuse(self, why: str) -> NoReturn:
         raise LinlabError(f"{self.place}: {why}")

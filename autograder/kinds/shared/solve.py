@@ -51,5 +51,8 @@ def solved_notebook(course: Course, name: str, source: Json, files: dict[str, by
     if path.exists() and json.dumps(made_from).encode() in (content := path.read_bytes()):
         return content
     solved = _run_notebook(name, source, files)
-    metadata = solved["metadata"] | {"linlab": {"assignment": name, "solved_from": made_from}}
+    about = {
+        key: value for key, value in source["metadata"]["linlab"].items() if key in ("assignment", "language")
+    }
+    metadata = solved["metadata"] | {"linlab": about | {"solved_from": made_from}}
     return dump_notebook(solved | {"metadata": metadata}).encode()

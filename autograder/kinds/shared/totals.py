@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from autograder.core.messages import NOTHING, Message, sentences
+from autograder.core.messages import ENGLISH, NOTHING, Language, Message, sentences
 from autograder.course.master import POINTS_IN_LABEL
 from autograder.kinds.shared.script import ScriptCell
 
@@ -16,19 +16,28 @@ _TOTALS = re.compile(
 
 def with_totals(cells: list[ScriptCell], is_quiz: bool) -> list[ScriptCell]:
     notes = _notes(cells)
-    totals, computed = str(sentences(_totals(cells, is_quiz), notes)), []
+    totals, computed = sentences(_totals(cells, is_quiz), notes), []
     has_no_place = not any(_TOTALS.search(cell.text) for cell in cells if cell.role == "text")
     for cell, after in zip(cells, [*cells[1:], None], strict=True):
         if cell.role == "text":
-            text = _TOTALS.sub(lambda _: totals, cell.text)
+            text = _TOTALS.sub("{{points}}", cell.template or cell.text)
+            fields = cell.fields | ({"points": totals} if "{{points}}" in text else {})
             if after and after.role == "written" and (labels := list(POINTS_IN_LABEL.finditer(text))):
                 start, end = labels[-1].span("points")
-                text = f"{text[:start]} ({worth(after.tags.points or 0)}){text[end:]}"
+                text = text[:start] + " ({{worth}})" + text[end:]
+                fields["worth"] = worth(after.tags.points or 0)
             if cell is cells[0] and notes and has_no_place:
-                text += f"\n\n{notes}"
-            cell = replace(cell, text=text, released=text)
+                text, fields["notes"] = text + "\n\n{{notes}}", notes
+            whole = filled(text, fields, ENGLISH)
+            cell = replace(cell, text=whole, released=whole, template=text, fields=fields)
         computed.append(cell)
     return computed
+
+
+def filled(template: str, fields: dict[str, Message], language: Language) -> str:
+    for name, message in fields.items():
+        template = template.replace(f"{{{{{name}}}}}", message.worded(language))
+    return template
 
 
 def worth(points: float) -> Message:
