@@ -15,7 +15,7 @@ from autograder.kinds.open import open_assignment
 from autograder.kinds.shared.retell import has_words, literals, template_of
 
 _FOR_STUDENTS = ("page.html", "items.html", "parts.html")
-_TAKES_A_KEY = re.compile(r"Message|Unreadable(Answer)?|Stopped|_failure|fail")
+_TAKES_A_KEY = re.compile(r"Message|Unreadable(Answer)?|Stopped|super\(\).__init__|_failure|fail")
 _NAMES_A_KEY = re.compile(r"key|what|_WANTED|_ONLY_ONE")
 # What every notebook has, and what a catalogue says of numbers and lists.
 _STANDARD = (
@@ -52,6 +52,8 @@ def _keys_in(tree: ast.Module) -> Iterator[str]:
             holders = node.args[:1]
         elif isinstance(node, ast.Assign) and _NAMES_A_KEY.fullmatch(ast.unparse(node.targets[0])):
             holders = node.value.values if isinstance(node.value, ast.Dict) else [node.value]
+        elif isinstance(node, ast.keyword) and node.arg == "what":
+            holders = [node.value]
         elif isinstance(node, ast.arguments):
             defaults = zip(reversed(node.args), reversed(node.defaults), strict=False)
             holders = [value for argument, value in defaults if argument.arg == "what"]
@@ -66,7 +68,11 @@ def texts_of(course: Course, assignment: str | None) -> list[tuple[str, str]]:
     if assignment is None:
         return list(own_texts().items())
     texts = open_assignment(course, assignment).texts()
-    return [(key, place) for key, place in texts if key not in own_texts() and key.strip()]
+    return [
+        (key, place)
+        for key, place in texts
+        if key not in own_texts() and re.search(r"\w", FIELD.sub("", key))
+    ]
 
 
 def untranslated(course: Course, assignment: str | None, code: str) -> list[str]:

@@ -32,8 +32,9 @@ def _failure(key: str, **fields: Any) -> AssertionError:
 
 
 def says(template: str, /, **values: Any) -> Message:
-    """An assertion's message with values in it. Unlike an f-string, it can be translated."""
-    return Message(template, **{name: str(value) for name, value in values.items()})
+    """An assertion's message with values in it. Unlike an f-string, it can be translated, as can `what`."""
+    fields = {name: Message(value) if name == "what" else str(value) for name, value in values.items()}
+    return Message(template, **fields)
 
 
 def _form(shape: Shape) -> Message:
@@ -153,4 +154,4 @@ def _assert_alike(found: Any, wanted: Any) -> None:
             _assert_alike(*parts)
     elif found is not None or wanted is not None:
         what = "with ints in place of floats, a value"
-        assert_close(found, as_array(wanted, np.shape(wanted), "with floats, a value"), what, 1e-6, 1e-6)
+        assert_close(found, as_array(wanted, np.shape(wanted), what="with floats, a value"), what, 1e-6, 1e-6)

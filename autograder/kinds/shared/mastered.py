@@ -138,7 +138,10 @@ class MasteredAssignment(Assignment):
         refuse_links(course, name)
         script = read_script(course.master_script(name), generated)
         script = with_totals(apply_choices(name, script, course.settings.choices(name)), bool(generated))
-        digests = {"built_from": master_digest(course, name), "files": digest_files(released_files(course, name))}
+        digests = {
+            "built_from": master_digest(course, name),
+            "files": digest_files(released_files(course, name)),
+        }
         source = source_notebook(name, script, digests)
         master = assemble_master(source, released_from(source))
         if prove:

@@ -16,11 +16,11 @@ from autograder.course.translations import CODE, FIELD, FORMULA
 Edit = tuple[tuple[int, int], tuple[int, int], str]  # from and to (line, column), and the new text
 _WIDTH = 110
 # What opens a heading, a rubric's item, a quiz's option or a list's item.
-_OPENING = r"#+ +|[-*] +[-+−]?[\d.,]+ points?: +|- \*\*[A-E]\.\*\* +|[-*] +|\d+\. +"
+_OPENING = r"#+ +|[-*] +[-+−]?[\d.,]+ points?: +|- \*\*[A-E]\.\*\* +|[-*] +|(?P<numbered>\d+)\. +"
 _BLOCK = re.compile(
     r"^```.*?^```$|^[#*_ ]*Rubric[*_: ]*$"
     rf"|^(?P<opening> *(?:{_OPENING})|)"
-    r"(?P<text>(?<=# )[^\n]+|[^\n]+(?:\n(?! *(?:[-*] |#+ |1\. |```|$))[^\n]+)*)",
+    r"(?P<text>(?<=# )[^\n]+|[^\n]+(?:\n(?! *(?:[-*] |#+ |(?(numbered)\d+|1)\. |```|$))[^\n]+)*)",
     re.MULTILINE | re.DOTALL,
 )
 _NOT_PROSE = re.compile(r"### (BEGIN|END) SOLUTION|# *(type|noqa|fmt)\b")

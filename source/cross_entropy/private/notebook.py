@@ -38,7 +38,7 @@
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import numpy as np
 
-# %%
+# %% words=["raw", "standardised", "rejected"]
 import figures
 from autograder.testing.visible import check, expect
 

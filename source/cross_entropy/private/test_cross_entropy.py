@@ -17,6 +17,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
     side_condition,
 )
 
@@ -162,7 +163,7 @@ def epochs(draw, spare=0, permuted=True):
 
 def assert_no_overflow(student):
     for warning in student.warnings:
-        assert "overflow" not in warning, f"it gave the warning '{warning}'"
+        assert "overflow" not in warning, says("it gave the warning '{warning}'", warning=warning)
 
 
 @exercise("sigmoid", weight=3)
@@ -577,7 +578,7 @@ def assert_on_the_path(w, Xh, y, l2, max_iter):
 def assert_losses_of_the_path(losses, Xh, y, l2):
     """A missing or repeated loss, and where they end, are left to the tests of stopping."""
     losses = np.array([*dict.fromkeys(as_array(losses, (None,), "losses")[:8])])
-    assert len(losses) >= 2, f"losses has only {len(losses)} entries"
+    assert len(losses) >= 2, says("losses has only {count} entries", count=len(losses))
     wanted = [loss_of(Xh, y, w, l2) for w in descent_path(Xh, y, l2, max_iter=8, tol=0)]
     start = int(np.isclose(losses[0], wanted[1]))
     assert_close(losses, wanted[start : start + len(losses)], "losses", rtol=1e-6)
@@ -587,13 +588,15 @@ def assert_same_run(student, Xh, y, **options):
     path = [*descent_path(Xh, y, **options)]
     w, losses, converged = fitted(student, Xh, y, **options)
     losses, converged = as_array(losses, (None,), "losses"), as_flag(converged, "converged")
-    assert len(losses) == len(path), f"losses has {len(losses)} entries, but should have {len(path)}"
+    assert len(losses) == len(path), says(
+        "losses has {count} entries, but should have {wanted}", count=len(losses), wanted=len(path)
+    )
     assert_close(w, path[-1], "w", rtol=1e-6, atol=1e-8)
     assert_close(losses, [loss_of(Xh, y, v) for v in path], "losses", rtol=1e-6)
     assert np.all(np.diff(losses) <= 1e-12), "the loss rises"
     size = np.linalg.norm(gradient_of(Xh, y, path[-1]))
-    assert converged == (size <= options.get("tol", 1e-6)), (
-        f"converged is {converged}, at a gradient of norm {size:.4g}"
+    assert converged == (size <= options.get("tol", 1e-6)), says(
+        "converged is {converged}, at a gradient of norm {size}", converged=converged, size=f"{size:.4g}"
     )
 
 

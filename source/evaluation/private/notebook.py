@@ -53,7 +53,7 @@ def fit_logistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return w
 
 
-# %%
+# %% words=["small", "large", "training", "validation", "everyone"]
 import figures
 from autograder.testing.visible import check, expect
 

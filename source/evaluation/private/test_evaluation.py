@@ -17,6 +17,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
 )
 
 SEEDS = st.integers(0, 999)
@@ -95,15 +96,19 @@ def split(student, y, *args, **options):
 
 def assert_partition(y, train, test):
     for row, times in enumerate(np.bincount(np.append(train, test), minlength=len(y))):
-        assert times == 1, f"row {row} appears {times} times in train and test"
+        assert times == 1, says("row {row} appears {times} times in train and test", row=row, times=times)
 
 
 def assert_stratified(y, test, fraction):
     assert len(set(test)) == len(test), "a row appears more than once in test"
     for label in (0, 1):
         size, count = np.sum(y == label), np.sum(y[test] == label)
-        assert abs(count - size * fraction) < 1, (
-            f"test has {count} of the {size} rows of class {label}, but should have about {size * fraction:g}"
+        assert abs(count - size * fraction) < 1, says(
+            "test has {count} of the {size} rows of class {label}, but should have about {found}",
+            count=count,
+            size=size,
+            label=label,
+            found=f"{size * fraction:g}",
         )
 
 
@@ -149,7 +154,9 @@ def test_indices_are_ints(student):
     for y, fraction in (np.tile([0.0, 1, 0], 8), 0.31), (np.array([0, 0, 1, 0, 0, 0, 0, 0, 0]), 0.125):
         parts = as_parts(student.stratified_split(y, fraction), "train", "test")
         for name, part in zip(("train", "test"), parts, strict=True):
-            assert len(part) == 0 or np.asarray(part).dtype.kind in "iu", f"{name} does not hold ints"
+            assert len(part) == 0 or np.asarray(part).dtype.kind in "iu", says(
+                "{name} does not hold ints", name=name
+            )
     assert_same_for_ints(student.stratified_split, np.tile([0, 1, 0], 8), 0.31)
 
 
@@ -165,7 +172,7 @@ def test_seed_decides_the_split(student):
     assert len({frozenset(test) for test in tests}) > 1, "28 different seeds gave the same split"
     # A fair draw fails this about once in seven million.
     for row, times in enumerate(np.bincount(np.concatenate(tests), minlength=len(y))):
-        assert 0 < times < len(tests), f"row {row} is in the same set for all of 28 seeds"
+        assert 0 < times < len(tests), says("row {row} is in the same set for all of 28 seeds", row=row)
     cuts = max(np.count_nonzero(np.diff(np.isin(np.flatnonzero(y == 0), test))) for test in tests)
     assert cuts > 2, "for all of 28 seeds, class 0 is cut into blocks of neighbouring rows, not shuffled"
 
@@ -401,7 +408,9 @@ def assert_lowest(student, y, p, wanted):
     if enough:
         assert_close(found, enough[0], rtol=0, atol=1e-14)
     else:
-        assert found is None, f"the result is {as_number(found):g}, but no threshold is precise enough"
+        assert found is None, says(
+            "the result is {found}, but no threshold is precise enough", found=f"{as_number(found):g}"
+        )
 
 
 @exercise("threshold_for_precision")

@@ -18,6 +18,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
 )
 
 REACH = {"gaussian": 500, "bernoulli": 500, "poisson": 30}
@@ -358,8 +359,11 @@ def fitted(student, Xh, y, family, **options):
     w, norm, converged = weights_of(student, Xh, y, family, **options)
     converged, tol = as_flag(converged, "converged"), options.get("tol", 1e-8)
     rounding = 1e-13 * np.linalg.norm(np.abs(y) @ np.abs(Xh)) / len(y)
-    assert converged == (norm <= tol) or abs(norm - tol) < min(rounding, tol / 2), (
-        f"converged is {converged}, but the gradient's norm at w is {norm:.3g}, and tol is {tol:.3g}"
+    assert converged == (norm <= tol) or abs(norm - tol) < min(rounding, tol / 2), says(
+        "converged is {converged}, but the gradient's norm at w is {norm}, and tol is {tol}",
+        converged=converged,
+        norm=f"{norm:.3g}",
+        tol=f"{tol:.3g}",
     )
     return w, converged
 
@@ -377,7 +381,9 @@ def assert_near_the_optimum(student, Xh, y, family):
     """How near is left to the tests of stopping."""
     w, norm, _ = weights_of(student, Xh, y, family, 100, 1e-8)
     slack = 2e-5 * (1 + np.abs(y).mean())
-    assert norm <= slack * np.abs(Xh).max(), f"it stopped at a gradient norm of {norm:.3g}"
+    assert norm <= slack * np.abs(Xh).max(), says(
+        "it stopped at a gradient norm of {norm}", norm=f"{norm:.3g}"
+    )
     assert_close(MEAN[family](Xh @ w).mean(), y.mean(), "the average of the fitted means", atol=slack)
     return w
 
@@ -471,7 +477,7 @@ def test_rounding_does_not_stall_the_fit(student):
     problems = [(THOUSANDS[0], np.array(counts, dtype=float), "poisson") for counts in STALLING]
     for problem in *problems, (*RARE, "bernoulli"):
         _, norm, _ = weights_of(student, *problem, 100, 1e-8)
-        assert norm <= 1.5e-8, f"it stopped at a gradient norm of {norm:.3g}"
+        assert norm <= 1.5e-8, says("it stopped at a gradient norm of {norm}", norm=f"{norm:.3g}")
 
 
 @edge("fit_glm", "stop")
@@ -485,7 +491,7 @@ def test_it_stops_at_max_iter_or_tol(student):
             w, converged = fitted(student, *problem, max_iter=steps, tol=0.01)
             if converged:
                 break
-        assert_close(final, w, f"w, which meets tol after {steps} steps but is allowed more,")
+        assert_close(final, w, "w, which meets tol but is allowed more steps,")
     w, converged = fitted(student, *LABELS, "bernoulli", max_iter=1)
     assert w.any(), "w is still zero, though one step was allowed"
     assert not converged, "it converged, which takes more than the one step that was allowed"
@@ -519,7 +525,9 @@ def test_tol_is_inclusive(student):
     problem = design([-1, -1, 1, 1]), np.array([1.0, -1, 2, -2]), "gaussian"
     assert_close(fitted(student, *problem, tol=0)[0], [0, 0], "w")
     at_tol, below_tol = (weights_of(student, *problem, max_iter=0, tol=tol)[2] for tol in (0, 0.1))
-    assert at_tol == below_tol, f"converged is {at_tol} when the gradient's norm equals tol"
+    assert at_tol == below_tol, says(
+        "converged is {at_tol} when the gradient's norm equals tol", at_tol=at_tol
+    )
 
 
 def assert_probit_slope(student, Xh, y, w):

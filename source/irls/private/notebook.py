@@ -58,7 +58,7 @@ def loss_and_gradient(Xh, y, w, l2=0.0):
     return float(loss), Xh.T @ (sigmoid(z) - y) / len(y) + l2 * slopes
 
 
-# %%
+# %% words=["raw", "standardised"]
 import figures
 from autograder.testing.visible import check, expect
 

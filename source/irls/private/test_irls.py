@@ -14,6 +14,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
     side_condition,
 )
 
@@ -406,7 +407,7 @@ def assert_newton_losses(losses, Xh, y, l2=0.0, w0=None, steps=100):
     """A missing or repeated first loss, and where they end, are left to the tests of stopping."""
     losses, path = as_array(losses, (None,), "losses"), list(newton_path(Xh, y, l2, steps, w0=w0))
     losses = losses[1:] if len(losses) > 1 and losses[0] == losses[1] else losses
-    assert len(losses) >= 2, f"losses has only {len(losses)} entries"
+    assert len(losses) >= 2, says("losses has only {count} entries", count=len(losses))
     start, second = (abs(loss_of(Xh, y, w, l2) - losses[0]) for w in path[:2])
     assert_losses(losses, path[int(second < start) :], Xh, y, l2)
 
@@ -420,12 +421,14 @@ def assert_same_run(student, Xh, y, **options):
     path, l2 = list(newton_path(Xh, y, **options)), options.get("l2", 0.0)
     w, losses, converged = fitted(student, Xh, y, **options)
     losses, converged = as_array(losses, (None,), "losses"), as_flag(converged, "converged")
-    assert len(losses) == len(path), f"losses has {len(losses)} entries, but should have {len(path)}"
+    assert len(losses) == len(path), says(
+        "losses has {count} entries, but should have {wanted}", count=len(losses), wanted=len(path)
+    )
     assert_losses(losses, path, Xh, y, l2)
     assert_same_weights(w, path[-1])
     size = np.linalg.norm(gradient_of(Xh, y, path[-1], l2))
-    assert converged == (size <= options.get("tol", 1e-8)), (
-        f"converged is {converged}, at a gradient of norm {size:.4g}"
+    assert converged == (size <= options.get("tol", 1e-8)), says(
+        "converged is {converged}, at a gradient of norm {size}", converged=converged, size=f"{size:.4g}"
     )
 
 
@@ -527,7 +530,7 @@ def test_units_do_not_matter(student, problem, units):
     # A large column magnifies the rounding in its entry of the gradient, so tol grows with it.
     w, losses, _ = fitted(student, Xh * scale, y, 0.0, tol=1e-8 * float(scale.max()))
     assert_close(w * scale, best, "w, in the original units,", atol=1e-3)
-    assert len(losses) <= 16, f"it took {len(losses) - 1} steps"
+    assert len(losses) <= 16, says("it took {count} steps", count=len(losses) - 1)
 
 
 @edge("fit_newton", "extreme")
@@ -538,7 +541,9 @@ def test_rounding_refuses_no_step(student, problem):
     Xh, y, w0 = problem
     w, *_ = fitted(student, Xh, y, 0.0, max_iter=1, tol=1e-12, w0=w0)
     size = np.linalg.norm(gradient_of(Xh, y, w))
-    assert size <= 1e-12, f"the gradient at w has norm {size:.2g}, though one full step meets tol"
+    assert size <= 1e-12, says(
+        "the gradient at w has norm {size}, though one full step meets tol", size=f"{size:.2g}"
+    )
 
 
 @edge("fit_newton", "stop")
@@ -620,7 +625,9 @@ def test_odds_ratios_of_ints(student):
 
 def assert_verdict(student, Xh, y, w, wanted):
     found = as_flag(student.separates(Xh, y, w))
-    assert found == wanted, f"the result is {found}, for the logits {Xh @ w} and the labels {y}"
+    assert found == wanted, says(
+        "the result is {found}, for the logits {z} and the labels {y}", found=found, z=Xh @ w, y=y
+    )
 
 
 @exercise("separates")

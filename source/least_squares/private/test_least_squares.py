@@ -15,6 +15,7 @@ from autograder.testing import (
     exercise,
     generators,
     matrix_with_condition,
+    says,
 )
 
 EPS = np.finfo(float).eps
@@ -78,7 +79,11 @@ def assert_near(actual, expected, tolerance, what="w"):
 
 def assert_digits(w, expected, digits, scale):
     error = np.max(np.abs(as_array(w, np.shape(expected), "w") - expected) / scale)
-    assert error <= 10.0**-digits, f"w has a relative error of {error:.2g}, where 1e-{digits} is the limit"
+    assert error <= 10.0**-digits, says(
+        "w has a relative error of {error}, where 1e-{digits} is the limit",
+        error=f"{error:.2g}",
+        digits=digits,
+    )
 
 
 def assert_orthogonal_residual(Xh, y, w):
@@ -189,7 +194,7 @@ def predictions(draw):
 
 def metric(result, key):
     assert isinstance(result, dict), "the result is not a dict"
-    assert key in result, f'the result has no key "{key}"'
+    assert key in result, says('the result has no key "{key}"', key=key)
     return as_number(result[key], key)
 
 
@@ -362,8 +367,9 @@ def weights_of(student, Xh, y):
 def assert_minimum_norm(w, Xh, y, rank):
     assert_close(Xh @ w, Xh @ best_fit(Xh, y), "Xh @ w", atol=1e-9 * np.abs(y).max())
     in_null_space = np.linalg.norm(np.linalg.svd(Xh)[2][rank:] @ w)
-    assert in_null_space <= 1e-9 * np.linalg.norm(w), (
-        f"w is not the minimum-norm solution: its part in the null space has norm {in_null_space:.3g}"
+    assert in_null_space <= 1e-9 * np.linalg.norm(w), says(
+        "w is not the minimum-norm solution: its part in the null space has norm {in_null_space}",
+        in_null_space=f"{in_null_space:.3g}",
     )
 
 

@@ -14,6 +14,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
     side_condition,
 )
 
@@ -339,7 +340,8 @@ def assert_same_run(student, Xh, y, **options):
     assert_close(w, states[-1][0], "w")
     assert_close(updates, states[-1][1], "updates")
     clean, converged = len(states) > 1 and states[-1][1] == states[-2][1], as_flag(converged, "converged")
-    assert converged == clean, f"converged is {converged}, but {'an' if clean else 'no'} epoch made no update"
+    assert converged or not clean, "converged is False, but an epoch made no update"
+    assert clean or not converged, "converged is True, but every epoch made an update"
 
 
 @exercise("perceptron")
@@ -349,7 +351,7 @@ def test_separable_data_are_separated(student, problem):
     """On separable data, all margins are positive at the end."""
     Xh, y, _ = problem
     w, *_ = trained(student, Xh, y, 1000)
-    assert (y * (Xh @ w)).min() > 0, f"the least margin is {(y * (Xh @ w)).min():g}"
+    assert (y * (Xh @ w)).min() > 0, says("the least margin is {found}", found=f"{(y * (Xh @ w)).min():g}")
 
 
 @exercise("perceptron", weight=2)
@@ -417,7 +419,9 @@ def test_xor_never_converges(student):
     _, updates, converged = trained(student, *XOR)
     assert not as_flag(converged, "converged"), "converged is True"
     # Every corner causes an update in every epoch. Another rule for ties saves one or two at the start.
-    assert 3997 <= as_number(updates, "updates") <= 4000, f"updates is {updates}, but should be 4000"
+    assert 3997 <= as_number(updates, "updates") <= 4000, says(
+        "updates is {updates}, but should be 4000", updates=updates
+    )
 
 
 @exercise("update_bound", weight=2)
@@ -488,7 +492,9 @@ def assert_possible_history(student, Xh, y, max_updates, seed):
 def assert_whole_run(student, Xh, y, max_updates, seed):
     w, errors = pocketed(student, Xh, y, max_updates=max_updates, seed=seed)
     assert_close(errors[0], np.mean(y < 0), "errors[0]")
-    assert len(errors) <= max_updates + 1, f"errors has {len(errors)} entries, for {max_updates} updates"
+    assert len(errors) <= max_updates + 1, says(
+        "errors has {count} entries, for {max_updates} updates", count=len(errors), max_updates=max_updates
+    )
     pockets = possible_pockets(Xh, y, errors, max_updates)
     assert pockets, "no choice of rows gives a whole run with these errors"
     assert tuple(w) in pockets, "no run with these errors ends with this w_best"
@@ -502,7 +508,9 @@ def test_separable_data_reach_zero(student, problem, seed):
     Xh, y, _ = problem
     w, _ = pocketed(student, Xh, y, 200, seed)
     # A row on the boundary is left to the test of ties.
-    assert w.any() and (y * (Xh @ w)).min() >= 0, f"the error rate of w_best is {error_of(Xh, y, w):g}"
+    assert w.any() and (y * (Xh @ w)).min() >= 0, says(
+        "the error rate of w_best is {found}", found=f"{error_of(Xh, y, w):g}"
+    )
 
 
 @exercise("pocket", weight=2)
@@ -517,7 +525,11 @@ def test_pocket_holds_the_best_weights(student, problem, max_updates, seed):
     # The two ends of errors are left to other tests, so w_best may be better than any entry.
     found, certain = error_of(Xh, y, w), max(error_of(Xh, y, step) for step in y[:, None] * Xh)
     least = errors[1:].min(initial=certain)
-    assert found <= least + 1e-6, f"the error rate of w_best is {found:g}, but the run reached {least:g}"
+    assert found <= least + 1e-6, says(
+        "the error rate of w_best is {found}, but the run reached {least}",
+        found=f"{found:g}",
+        least=f"{least:g}",
+    )
 
 
 @exercise("pocket", weight=2)
@@ -535,10 +547,12 @@ def test_noisy_data_come_close_to_the_planted_line(student, problem, seed):
     """With 4 of 40 labels flipped, 200 updates come within 0.2 of the error rate of the true boundary."""
     Xh, y, u = problem
     w, errors = pocketed(student, Xh, y, 200, seed)
-    assert error_of(Xh, y, w) <= error_of(Xh, y, u) + 0.2 + 1e-9, (
-        f"w_best misclassifies {error_of(Xh, y, w):.0%} of the rows"
+    assert error_of(Xh, y, w) <= error_of(Xh, y, u) + 0.2 + 1e-9, says(
+        "w_best misclassifies {found} of the rows", found=f"{error_of(Xh, y, w):.0%}"
     )
-    assert (np.diff(errors) <= 1e-12).all(), f"errors rises after entry {np.argmax(np.diff(errors) > 1e-12)}"
+    assert (np.diff(errors) <= 1e-12).all(), says(
+        "errors rises after entry {found}", found=np.argmax(np.diff(errors) > 1e-12)
+    )
 
 
 @edge("pocket", "tie")
@@ -585,8 +599,9 @@ def test_each_row_is_drawn_anew(student):
     """Each step makes a new random draw, so that a long run finds the best weights for four rows."""
     for seed in (0, 1):
         _, errors = pocketed(student, *ROUNDABOUT, max_updates=100, seed=seed)
-        assert errors.min() < 0.25 + 1e-6, (
-            f"the error rate never falls below {errors.min():g}. Do all the draws come from one generator?"
+        assert errors.min() < 0.25 + 1e-6, says(
+            "the error rate never falls below {found}. Do all the draws come from one generator?",
+            found=f"{errors.min():g}",
         )
 
 
@@ -611,7 +626,9 @@ def test_any_candidate_can_be_drawn(student):
         unseen.pop(tuple(pocketed(student, Xh, y, max_updates=1, seed=seed)[0]), None)
         if not unseen:
             return
-    raise AssertionError(f"with 30 seeds, the first update is never on row {min(unseen.values())}")
+    raise AssertionError(
+        says("with 30 seeds, the first update is never on row {found}", found=min(unseen.values()))
+    )
 
 
 @edge("pocket", "stop")

@@ -34,7 +34,7 @@
 # %% given=true off_limits=["scipy", "sklearn", "statsmodels"]
 import numpy as np
 
-# %%
+# %% words=["Standardised"]
 import figures
 from autograder.testing.visible import check, expect
 

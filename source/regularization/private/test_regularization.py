@@ -15,6 +15,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
     side_condition,
 )
 
@@ -134,22 +135,33 @@ def assert_weights(w, expected, what="w"):
 def assert_optimal(w, Xh, y, lam, what="w", slack=None):
     """The KKT conditions, each to within its `slack`."""
     w, norms = as_array(w, Xh.shape[1:], what), np.linalg.norm(Xh, axis=0)
-    assert np.isfinite(w).all(), f"{what} holds NaN or infinity"
+    assert np.isfinite(w).all(), says("{what} holds NaN or infinity", what=what)
     if slack is None:
         slack = norms * (3e-5 * np.linalg.norm(y) + 1e-7 * norms.sum())
         slack[1:] += 1e-3 * lam
     g = negative_gradient(Xh, y, w)
-    assert abs(g[0]) <= slack[0], f"the residuals of {what} sum to {g[0] / 2:.4g}, not to 0"
+    assert abs(g[0]) <= slack[0], says(
+        "the residuals of {what} sum to {found}, not to 0", what=what, found=f"{g[0] / 2:.4g}"
+    )
     for j in range(1, len(w)):
         if w[j] == 0:
-            assert abs(g[j]) <= lam + slack[j], (
-                f"{what}[{j}] is 0, although the negative gradient of the RSS for that weight, {g[j]:.6g}, "
-                f"is larger in size than lam, {lam:.6g}"
+            assert abs(g[j]) <= lam + slack[j], says(
+                "{what}[{j}] is 0, although the negative gradient of the RSS for that weight, "
+                "{found}, is larger in size than lam, {lam}",
+                what=what,
+                j=j,
+                found=f"{g[j]:.6g}",
+                lam=f"{lam:.6g}",
             )
         else:
-            assert abs(g[j] - lam * np.sign(w[j])) <= slack[j], (
-                f"{what}[{j}] is {w[j]:.4g}, not exactly 0, so the negative gradient of the RSS for that "
-                f"weight should be {lam * np.sign(w[j]):.12g}; it is {g[j]:.12g}"
+            assert abs(g[j] - lam * np.sign(w[j])) <= slack[j], says(
+                "{what}[{j}] is {found}, not exactly 0, so the negative gradient of the RSS for that "
+                "weight should be {wanted}; it is {value}",
+                what=what,
+                j=j,
+                found=f"{w[j]:.4g}",
+                wanted=f"{lam * np.sign(w[j]):.12g}",
+                value=f"{g[j]:.12g}",
             )
 
 
@@ -281,10 +293,12 @@ def test_threshold_of_ints(student):
 def assert_least_strength(student, Xh, y):
     lam, needed = as_number(student.lambda_max(Xh, y)), highest_strength(Xh, y)
     rounding = 1e-10 * np.abs(y).max() * np.abs(Xh[:, 1:]).max()
-    assert 1.001 * lam + rounding >= needed, (
-        f"at lam = {lam:.6g} some weight is not 0: that needs {needed:.6g}"
+    assert 1.001 * lam + rounding >= needed, says(
+        "at lam = {lam} some weight is not 0: that needs {needed}", lam=f"{lam:.6g}", needed=f"{needed:.6g}"
     )
-    assert 0.999 * lam - rounding <= needed, f"lam = {lam:.6g} is too high: {needed:.6g} is enough"
+    assert 0.999 * lam - rounding <= needed, says(
+        "lam = {lam} is too high: {needed} is enough", lam=f"{lam:.6g}", needed=f"{needed:.6g}"
+    )
 
 
 def led_by(sign, Xh, y):
@@ -524,7 +538,9 @@ def chosen(student, problem):
 def assert_best(best_lam, problem):
     risks = risks_of(*problem)
     least, found = np.array(problem[3])[risks <= risks.min() * (1 + 1e-6)], as_number(best_lam, "best_lam")
-    assert found in least, f"best_lam is {found:g}, but the risk is least at {least[0]:g}"
+    assert found in least, says(
+        "best_lam is {found}, but the risk is least at {wanted}", found=f"{found:g}", wanted=f"{least[0]:g}"
+    )
 
 
 def assert_search(student, *problem):
@@ -584,7 +600,11 @@ def test_the_first_of_equal_risks_wins(student):
     """On a tie, the penalty strength that comes first in lams wins."""
     for lams in ([6.0, 1, 3], [6.0, 3, 1, 0]):
         best_lam = as_number(chosen(student, (FIXED, *TIED, np.array(lams), np.arange(4) % 2))[0], "best_lam")
-        assert best_lam == lams[1], f"best_lam is {best_lam:g}, but {lams[1]:g} is the first of least risk"
+        assert best_lam == lams[1], says(
+            "best_lam is {best_lam}, but {found} is the first of least risk",
+            best_lam=f"{best_lam:g}",
+            found=f"{lams[1]:g}",
+        )
 
 
 @edge("choose_lambda", "extreme")

@@ -41,7 +41,7 @@ def add_intercept(X: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(X)), X])
 
 
-# %%
+# %% words=["exhaustive", "forward", "backward", "bidirectional", "nothing", "progression", "CV"]
 import figures
 from autograder.testing.visible import check, expect
 

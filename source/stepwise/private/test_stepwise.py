@@ -17,6 +17,7 @@ from autograder.testing import (
     edge,
     exercise,
     generators,
+    says,
 )
 
 FORMS = [tuple, frozenset, lambda columns: np.array(columns, dtype=int)]
@@ -134,7 +135,7 @@ def test_rss_never_rises(student, problem):
     X, y, _ = problem
     values = [as_number(student.subset_rss(X, y, list(range(size)))) for size in range(X.shape[1] + 1)]
     rises = ~(np.diff(values) <= 1e-9 * (y @ y))
-    assert not rises.any(), f"it rises when column {rises.argmax()} is added"
+    assert not rises.any(), says("it rises when column {found} is added", found=rises.argmax())
 
 
 @edge("subset_rss", "extreme")
@@ -339,15 +340,19 @@ def is_inside(subset, table):
 
 def as_subset(value, what="the result"):
     listed = list(value) if isinstance(value, set | frozenset) else value
-    assert not np.isscalar(listed), f"{what} is a single value, where a collection of indices was asked for"
+    assert not np.isscalar(listed), says(
+        "{what} is a single value, where a collection of indices was asked for", what=what
+    )
     nested = isinstance(listed, list | tuple) and not all(map(np.isscalar, listed))
-    assert not nested, f"{what} holds something other than column indices"
+    assert not nested, says("{what} holds something other than column indices", what=what)
     return {int(j) if j.is_integer() else j for j in as_array(listed, (None,), what).tolist()}
 
 
 def assert_subset(value, expected, what="the result"):
     found = as_subset(value, what)
-    assert found == set(expected), f"{what} is {sorted(found)}, but should be {sorted(expected)}"
+    assert found == set(expected), says(
+        "{what} is {found}, but should be {wanted}", what=what, found=sorted(found), wanted=sorted(expected)
+    )
 
 
 def without_its_risk(result):
@@ -437,7 +442,9 @@ def searched(search, table):
 
 def assert_path(path, expected):
     assert isinstance(path, list | tuple | np.ndarray), "path is not a list of subsets"
-    assert len(path) == len(expected), f"path has {len(path)} entries, but should have {len(expected)}"
+    assert len(path) == len(expected), says(
+        "path has {count} entries, but should have {wanted}", count=len(path), wanted=len(expected)
+    )
     for step, subset in enumerate(expected):
         assert_subset(path[step], subset, f"path[{step}]")
 
@@ -469,9 +476,11 @@ def assert_within_budget(search, table):
     risk, d = Risk(table), columns_of(table)
     search(risk, d)
     budget = 1 + d * (d + 1) // 2
-    assert len(risk.seen) <= budget, (
-        f"it asked about {len(risk.seen)} distinct subsets, and the budget is {budget}. "
-        "Ask only about the start, and about subsets that are one step on from the current one"
+    assert len(risk.seen) <= budget, says(
+        "it asked about {count} distinct subsets, and the budget is {budget}. "
+        "Ask only about the start, and about subsets that are one step on from the current one",
+        count=len(risk.seen),
+        budget=budget,
     )
 
 
@@ -601,9 +610,11 @@ def reached(student, table):
 def test_no_single_move_improves_it(student, table):
     """No single addition or removal lowers the risk of the result."""
     d, found = columns_of(table), tuple(sorted(as_subset(reached(student, table))))
-    assert found in table, f"the result has an index outside 0 to {d - 1}"
+    assert found in table, says("the result has an index outside 0 to {found}", found=d - 1)
     near = min(neighbours(found, d), key=table.get)
-    assert table[found] < table[near], f"the result is {list(found)}, but {list(near)} has a lower risk"
+    assert table[found] < table[near], says(
+        "the result is {found}, but {wanted} has a lower risk", found=list(found), wanted=list(near)
+    )
 
 
 @exercise("bidirectional_stepwise", weight=2)
