@@ -6,6 +6,7 @@ from autograder.authoring.init import from_template
 from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
 from autograder.course.layout import Course
+from autograder.course.privacy import publishing
 from autograder.kinds.shared.generated import check_name
 
 
@@ -17,6 +18,7 @@ def create_assignment(course: Course, name: str) -> list[Path]:
     title = name.replace("_", " ").replace("-", " ").capitalize()
     templates = ("notebook", "test", "mistakes", "alternatives")
     paths = {t: course.private(name) / (f"test_{name}.py" if t == "test" else f"{t}.py") for t in templates}
-    for template, path in paths.items():
-        write_file(path, from_template(f"new/{template}.py", title=title))
+    with publishing(course.root):
+        for template, path in paths.items():
+            write_file(path, from_template(f"new/{template}.py", title=title))
     return list(paths.values())

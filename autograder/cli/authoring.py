@@ -89,14 +89,16 @@ def build(assignment: AnyAssignment = None) -> None:
     from autograder.authoring.build import build
     from autograder.kinds.open import open_assignment
 
-    course = here()
+    course, failing = here(), []
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
         say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
-        if failures := open_assignment(course, name).model_failures(confine_if_possible):
-            warn(f"{name}: the model solution fails in the sandbox. Mend these cells before you release it.")
-            for failure in failures:
-                warn(f"  {failure}")
+        for failure in open_assignment(course, name).model_failures(confine_if_possible):
+            warn(f"{name}: {failure}")
+            failing.append(name)
+    if failing:
+        names = ", ".join(dict.fromkeys(failing))
+        raise LinlabError(f"The model solution of {names} fails. Mend the cells above before you release it.")
 
 
 def audit(

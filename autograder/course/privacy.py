@@ -8,7 +8,8 @@ import os
 import stat
 import struct
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.core.files import write_file
@@ -63,7 +64,7 @@ def keep_private(root: Path, exchange: Path, course_id: str) -> None:
     closed = outsiders(root)
     for part in ("inbound", "feedback"):  # the names in these are the keys to a classmate's work
         _take_away(exchange / course_id / part, closed & 0o044)
-    if (root / "autograder" / "__init__.py").is_file():
+    if _is_checkout(root):
         private = [root / name for name in _CLASS_DATA]
         private += [path for ending in ("csv", "xlsx", "zip") for path in root.glob(f"*.{ending}")]
     else:
@@ -74,6 +75,21 @@ def keep_private(root: Path, exchange: Path, course_id: str) -> None:
         private = _beside_the_exchange(root, exchange, closed)
     for path in private:
         _take_away(path, closed)
+
+
+@contextmanager
+def publishing(root: Path) -> Iterator[None]:
+    """For writing assignments. A checkout publishes them, so there they are as readable as source/ is."""
+    before = os.umask(0o077)
+    os.umask(~(root / "source").stat().st_mode & 0o777 if _is_checkout(root) else before)
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+def _is_checkout(root: Path) -> bool:
+    return (root / "autograder" / "__init__.py").is_file()
 
 
 def _beside_the_exchange(root: Path, exchange: Path, closed: int) -> list[Path]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from autograder.core.files import write_zip
 from autograder.course.layout import Course
 from autograder.exports.grades import GradeRow, Grades
+from autograder.exports.uploads import with_the_others
 from autograder.feedback.notebook import as_notebook
 from autograder.gradebook.receipts import Origin, load_histories
 from autograder.gradebook.submission import find_submission
@@ -13,7 +14,7 @@ from autograder.inbox.bundles import is_named_after
 
 
 def write_feedback_zip(
-    course: Course, grades: Grades, pages: dict[str, Path]
+    course: Course, grades: Grades, pages: dict[str, Path], for_some: bool
 ) -> tuple[Path | None, list[str]]:
     """The zip, unless it would reach nobody, and the students whom it reaches."""
     histories = load_histories(course, grades.assignment).items()
@@ -40,7 +41,8 @@ def write_feedback_zip(
     if not files:
         return None, []
     path = course.outbox / f"{grades.assignment}-feedback-canvas.zip"
-    write_zip(path, ((name, as_notebook(page.read_bytes())) for name, page in sorted(files.items())))
+    notebooks = ((name, as_notebook(page.read_bytes())) for name, page in sorted(files.items()))
+    write_zip(path, with_the_others(notebooks, path) if for_some else notebooks)
     return path, reached
 
 

@@ -64,8 +64,8 @@ def hand_back(
         close_assignment(course, assignment)
         fetching = deliver(course, assignment, pages)
         everyone = {student: line.student for student, line in grades.lines.items()}
-        zips = write_feedback_zips(course, assignment, pages, everyone)
-        canvas_zip, in_canvas = write_feedback_zip(course, grades, pages)
+        zips = write_feedback_zips(course, assignment, pages, everyone, students is not None)
+        canvas_zip, in_canvas = write_feedback_zip(course, grades, pages, students is not None)
     reached = {*fetching, *in_canvas}.union(*zips.values())
     return HandedBack(pages, fetching, list(zips), canvas_zip, sorted(pages.keys() - reached), warnings)
 

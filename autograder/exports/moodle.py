@@ -8,6 +8,7 @@ from autograder.core.errors import LinlabError
 from autograder.core.files import as_file_name, write_zip
 from autograder.course.layout import Course
 from autograder.exports.grades import Grades
+from autograder.exports.uploads import with_the_others
 from autograder.gradebook.receipts import History, load_histories
 from autograder.gradebook.sections import load_sections
 from autograder.gradebook.standing import Student
@@ -101,9 +102,9 @@ def _spell(grade: float, row: Row) -> str:
 
 
 def write_feedback_zips(
-    course: Course, assignment: str, pages: dict[str, Path], students: dict[str, Student]
+    course: Course, assignment: str, pages: dict[str, Path], students: dict[str, Student], for_some: bool
 ) -> dict[Path, list[str]]:
-    """A zip for each assignment in Moodle, with the students in it."""
+    """A zip for each assignment in Moodle, with the students in it. One `for_some` keeps the others."""
     directory, histories = Directory(students.values()), load_histories(course, assignment)
     sheets = {name: m.students for name, m in _by_section(course, assignment, directory, histories).items()}
     listed = {student for own in sheets.values() for student in own.values()}
@@ -126,14 +127,12 @@ def write_feedback_zips(
         if numbers := {student: number for number, student in own.items() if student in pages}:
             # Only the number counts, and an underscore in the name would hide it.
             names = {s: "-".join(words(students.get(s, Student(s)).name))[:60] or "student" for s in numbers}
-            write_zip(
-                path,
-                (
-                    (f"{names[s]}_{number}_assignsubmission_file_/feedback.html", pages[s].read_bytes())
-                    for s, number in sorted(numbers.items())
-                ),
+            files = (
+                (f"{names[s]}_{number}_assignsubmission_file_/feedback.html", pages[s].read_bytes())
+                for s, number in sorted(numbers.items())
             )
+            write_zip(path, with_the_others(files, path) if for_some else files)
             zips[path] = list(numbers)
-        elif sheets.keys() != {name}:  # an earlier one would pass for today's
+        elif sheets.keys() != {name} and not for_some:  # an earlier one would pass for today's
             path.unlink(missing_ok=True)
     return zips

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from samples import ROSTER, work
-from support import ROOT, submit
+from support import ROOT, linlab, submit
 
 from autograder.core.files import write_file
 from autograder.course.layout import Course
@@ -66,6 +66,23 @@ def test_a_checkout_closes_only_what_a_class_adds_to_it(course):
     assert (mode(course.root), opened) == (0o755, code | {"exchange"})
     assert (course.root / ".gitignore").read_bytes() == (ROOT / ".gitignore").read_bytes()
     assert not staged(course) & {name.split("/")[0] for name in [*DATA, "submitted", ".linlab"]}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("is_checkout", "modes"), [(True, {0o644, 0o755}), (False, {0o600, 0o700})])
+def test_only_a_checkout_publishes_what_is_built(pristine, tmp_path, is_checkout, modes):
+    root = tmp_path / "made"
+    for part in ("source", "assignments", "solutions"):
+        (root / part).mkdir(0o755, parents=True)
+    for name in ("course.toml", "gradebook.db"):
+        shutil.copyfile(pristine.root / name, root / name)
+    if is_checkout:
+        write_file(root / "autograder/__init__.py", "")
+    linlab(root, "new", "first")
+    built = [path for folder in root.glob("*/first") for path in (folder, *folder.rglob("*"))]
+    assert len([path for path in built if path.suffix == ".ipynb"]) == 3
+    assert {mode(path) for path in built} == modes
+    assert (mode(root / "gradebook.db"), mode(root / ".linlab")) == (0o600, 0o700)
 
 
 def test_an_export_is_private_wherever_it_is_written(course, tmp_path):

@@ -164,7 +164,8 @@ def test_build_names_what_the_model_fails_and_the_class_is_held(course, tmp_path
         check("fine", "assert double(1) == 2"),
     ]
     write_file(course.source("outside") / "p1.ipynb", as_bytes(book(*cells)))
-    _, load, far, beside = linlab(course, "build", "outside").stderr.splitlines()
+    load, far, beside, verdict = linlab(course, "build", "outside", ok=False).stderr.splitlines()
+    assert "The model solution of outside fails" in verdict
     assert "cell 1 (load): It raised PermissionError" in load and "far.csv" in far
     assert "(beside): The test raised FileNotFoundError" in beside
     with grading(course, "outside") as grade:
