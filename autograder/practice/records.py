@@ -38,7 +38,7 @@ def key_of(call: Call, signature: inspect.Signature) -> str:
     return json.dumps(encode_call(call._replace(args=(), kwargs=dict(arguments))))
 
 
-@dataclass
+@dataclass(eq=False)  # the diagnosis keeps mistakes in sets
 class _Recorded:
     """Answers a call from the records."""
 

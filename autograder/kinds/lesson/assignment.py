@@ -57,9 +57,7 @@ class Lesson(MasteredAssignment):
 
         self.prepare()
         with self.sandboxes(confined) as server:
-            return run_trials(
-                self.course, self.master, server, seed, only, "" if seed else self._helpers(self.master)
-            )
+            return run_trials(self.course, self.master, server, seed, only, self._helpers(self.master))
 
     def sample_answers(self) -> dict[str, Answers]:
         from autograder.kinds.lesson.trials import catalogued_answers

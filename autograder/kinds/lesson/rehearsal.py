@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import pickle
 import symtable
 import sys
 import warnings
@@ -15,29 +14,12 @@ from autograder.course.master import HELPERS, Master, text_of
 from autograder.intake.borrow import offers_of
 from autograder.kinds.lesson.catalogue import model_namespace
 from autograder.kinds.protocol import Trial
-from autograder.kinds.shared.bundle import unpacked
-from autograder.practice.tutor import LESSON, Tutor
-
-# It knows each practice call by its arguments that are no functions, and answers the rest at a guess.
-_LOOKUP = """
-def {name}(*args, **kwargs):
-    import pickle
-    import numpy as np
-
-    def key(values):
-        return repr([np.asarray(v).tolist() for v in values if not callable(v)])
-
-    if not hasattr({name}, "table"):
-        {name}.table = {{key(values): result for values, result in pickle.loads({table!r})}}
-    return {name}.table.get(key([*args, *kwargs.values()]), next(iter({name}.table.values())))
-"""
 
 
 class Rehearsal:
     def __init__(self, master: Master, helpers: str, folder: Path) -> None:
         """`folder` holds the files that are beside the notebook."""
-        self._master, self._folder, files = master, folder, unpacked(helpers)
-        self._tutor = Tutor(files) if LESSON in files else None
+        self._master, self._folder = master, folder
         self._installed: dict[str, Any] = {}
         exec(helpers, self._installed)
         if needed := _needed_by_the_checks(master):
@@ -78,13 +60,6 @@ class Rehearsal:
             breach = f"is right, but the notebook's check objects: {said}"
         practice: Any = "named" if trial.name in named else "stopped" if failure else "passed"
         return trial._replace(breach=trial.breach or breach, practice=practice)
-
-    def lookup(self, name: str) -> str:
-        """A function that has learnt the practice results by heart."""
-        cases = self._tutor.records(name).cases if self._tutor and self._tutor.knows(name) else []
-        cases = [case for case in cases if case.call.form == "function"]
-        table = [([v for v in case.call.values if not callable(v)], case.right.value) for case in cases]
-        return _LOOKUP.format(name=name, table=pickle.dumps(table)) if table else ""
 
 
 def _needed_by_the_checks(master: Master) -> str:

@@ -11,10 +11,13 @@ from autograder.kinds.lesson.examples import draw, examples_for
 from autograder.kinds.lesson.exercise import ExerciseTests
 from autograder.kinds.lesson.judge import Judge, Judged
 from autograder.kinds.lesson.lazy import lazy_answers
+from autograder.kinds.lesson.lookup import lookup
 from autograder.kinds.lesson.pasting import unshown
 from autograder.kinds.lesson.rehearsal import Rehearsal
 from autograder.kinds.protocol import AnswerKind, Answers, Trial, require_exercise
+from autograder.kinds.shared.bundle import unpacked
 from autograder.kinds.shared.program import Program
+from autograder.practice.tutor import LESSON, Tutor
 from autograder.sandbox.client import ForkServer
 
 CPU_HEADROOM = 4  # a right answer must fit the limit on a machine this many times slower
@@ -24,15 +27,19 @@ SLIP_KEEPS = 0.4, 0.9  # the least and the most of an exercise's points
 def run_trials(
     course: Course, master: Master, server: ForkServer, seed: int, only: str | None, helpers: str = ""
 ) -> list[Trial]:
-    """With `helpers`, the cell that carries the checks, each answer also meets the notebook's check."""
+    """With `helpers`, the cell that carries the checks, an answer looks up its practice results.
+
+    On the course's own seed, each answer also meets the notebook's check, which no seed changes.
+    """
     require_exercise(only, master.exercises)
     folder, other_seed = course.private(master.name), f"{course.settings.seed} {seed}"
     drawn = draw(folder, other_seed, spares=0) if seed else examples_for(course, master.name)
     judge = Judge(course, master, drawn, server)
-    rehearsal = Rehearsal(master, helpers, course.released(master.name)) if helpers else None
+    rehearsal = Rehearsal(master, helpers, course.released(master.name)) if helpers and not seed else None
+    tutor = Tutor(files) if LESSON in (files := unpacked(helpers)) else None
     trials = []
     for name, suite in judge.suites.items():
-        for kind, label, cells in _answers(master, suite, rehearsal) if only in (None, name) else ():
+        for kind, label, cells in _answers(master, suite, tutor) if only in (None, name) else ():
             program = Program([Code(verbatim(label), text) for text in cells])
             judged = judge.judge_alone(program, name, diagnose=kind == "mistake")
             breach = _breach(kind, label, judged, course.settings.limits.cpu_seconds)
@@ -59,7 +66,7 @@ def catalogued_answers(course: Course, master: Master) -> Iterator[tuple[str, An
 
 
 def _answers(
-    master: Master, suite: ExerciseTests, rehearsal: Rehearsal | None
+    master: Master, suite: ExerciseTests, tutor: Tutor | None
 ) -> Iterator[tuple[AnswerKind, str, list[str]]]:
     name, model = suite.exercise.name, master.model_solution()
     yield "right", "the model solution", model
@@ -69,8 +76,8 @@ def _answers(
     yield "lazy", "the stub", [cell.text if cell.name == name else cell.solution for cell in cells]
     for label, source in lazy_answers(suite.exercise, suite.model).items():
         yield "lazy", label, [*model, source]
-    if lookup := rehearsal and rehearsal.lookup(name):
-        yield "lazy", "looks up the practice results", [*model, lookup]
+    if learnt := lookup(name, tutor.records(name).cases if tutor and tutor.knows(name) else []):
+        yield "lazy", "looks up the practice results", [*model, learnt]
     for variant in suite.mistakes.of(name):
         yield "mistake", variant.name, [*model, variant.source]
 

@@ -13,8 +13,13 @@ from autograder.checks.proxy import Interface, StudentProxy
 from autograder.checks.render import render_call
 from autograder.core.errors import LinlabError
 from autograder.kinds.lesson.crossing import CannotCross, Witness
+from autograder.kinds.lesson.lookup import lookup
 from autograder.kinds.open import open_assignment
+from autograder.kinds.shared.bundle import helper_cell_in, unpacked
 from autograder.kinds.shared.script import read_script
+from autograder.practice.caller import Caller
+from autograder.practice.tutor import Tutor
+from autograder.practice.watchdog import Watchdog
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +36,14 @@ def test_the_guides_examples_audit_clean(ordinary):
     practice = {t.name: t.practice for t in trials}
     assert {practice[name] for name in ("LearnsInTransform", "Remembers", "by_the_mean")} == {"named"}
     assert practice["above_the_median"] == "passed", "the value of a variable must not ship"
+    assert {"Centre", "Encoder"} <= {t.exercise for t in trials if "looks up" in t.name}
+
+
+@pytest.mark.parametrize("name", ["Centre", "Encoder", "fill_gaps"])
+def test_the_audits_lookup_has_learnt_every_practice_result(ordinary, name):
+    tutor = Tutor(unpacked(helper_cell_in(ordinary.course.released(NAME) / f"{NAME}.ipynb")))
+    exec(lookup(name, tutor.records(name).cases), namespace := {})
+    assert tutor.examine(name, Caller(namespace, Watchdog(10))) is None
 
 
 def test_the_hidden_tests_run_under_pytest(ordinary):
