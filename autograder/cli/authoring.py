@@ -96,7 +96,7 @@ def build(assignment: AnyAssignment = None) -> None:
     from autograder.authoring.translate import out_of_date
     from autograder.kinds.open import open_assignment
 
-    course = here()
+    course, failing = here(), []
     for name in [assignment] if assignment else course.assignments():
         changed = build(course, name)
         say(f"{name}: {'wrote ' + counted(len(changed), 'file') if changed else 'up to date'}")
@@ -105,10 +105,12 @@ def build(assignment: AnyAssignment = None) -> None:
             warn(f"{name}: these texts stay in English. Run `linlab translate {code} {name}` to mend that.")
             for text in stale:
                 warn(f"  {textwrap.shorten(text, 100, placeholder=' ...')}")
-        if failures := open_assignment(course, name).model_failures(confine_if_possible):
-            warn(f"{name}: the model solution fails in the sandbox. Mend these cells before you release it.")
-            for failure in failures:
-                warn(f"  {failure}")
+        for failure in open_assignment(course, name).model_failures(confine_if_possible):
+            warn(f"{name}: {failure}")
+            failing.append(name)
+    if failing:
+        names = ", ".join(dict.fromkeys(failing))
+        raise LinlabError(f"The model solution of {names} fails. Mend the cells above before you release it.")
 
 
 def translate(
