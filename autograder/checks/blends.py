@@ -45,8 +45,8 @@ def _combines(*values: Any) -> bool:
     found, first, second, right = values
     for joint in (first + second - right, first * second / right):
         guess = np.where(_close(first, right), second, np.where(_close(second, right), first, joint))
-        # Any mistake can end in zeros or in NaN.
-        if distance(found, guess) <= SAME / 100 and guess[np.isfinite(guess)].any():
+        # Any mistake can end in zeros or in NaN, and a right result is no sign of two that cancel.
+        if distance(found, guess) <= SAME / 100 < distance(found, right) and guess[np.isfinite(guess)].any():
             return True
     return False
 

@@ -71,7 +71,8 @@ class Diagnostician:
         if all(one.error for one in seen):
             return Diagnosis(behaviour=_digest([str(seen[0].error)]))
         evidence = Evidence(self.signature, calls, seen, [p.right for p in probes], self._model, observe)
-        failing = self._probes.of_tests(failures) or set(probes)
+        # If a changed argument is the only fault found, the results are right, however they differ from ours.
+        failing = self._probes.of_tests(failures) or set(() if any(one.changed for one in seen) else probes)
         inquiry = Inquiry(self._comparison, probes, evidence, [probe in failing for probe in probes])
         with np.errstate(all="ignore"):
             if names := inquiry.names():

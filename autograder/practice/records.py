@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from autograder.checks.evidence import Observed
 from autograder.checks.probes import Comparison, Mistake
 from autograder.core.messages import Message
 from autograder.practice.expected import Demand, shortfall, with_sets
+from autograder.practice.fingerprints import fingerprint
 from autograder.practice.stored import Unstorable, decode_call, decode_reply, decode_signature, encode_call
 
 _UNKNOWN = Reply(None, Error(("Unrecorded",), "", ()), (), (), ())
@@ -86,13 +88,22 @@ class Records:
         except (Unstorable, TypeError):
             return None
 
+    @cached_property
+    def canonical(self) -> Callable[[Any], Any] | None:
+        gives_nan = any(not Observed.of(case.right, None).is_finite for case in self.cases)
+        return with_sets if self._data["sets"] else _with_infinity_apart if gives_nan else None
+
+    def pair_behind(self, replies: list[Reply]) -> list[str]:
+        """The mistakes that give these replies to the cases when one runs inside the other."""
+        pairs = self._data.get("pairs", {"cases": [], "names": {}})
+        results = [Observed.of(replies[at], self.canonical).value for at in pairs["cases"]]
+        return list(pairs["names"].get(fingerprint(results), ()))
+
     def diagnostician(self) -> Diagnostician:
         mistakes = [
             Mistake(name, Message(m["hint"]), _Recorded(self, name)) for name, m in self.mistakes.items()
         ]
-        gives_nan = any(not Observed.of(case.right, None).is_finite for case in self.cases)
-        canonical = with_sets if self._data["sets"] else _with_infinity_apart if gives_nan else None
-        comparison = Comparison(mistakes, canonical, self._flaws if self._data["traits"] else None)
+        comparison = Comparison(mistakes, self.canonical, self._flaws if self._data["traits"] else None)
         histories = [
             [(c.call, c.right) for c in self.cases if c.test == test] for test in range(len(self.titles))
         ]

@@ -186,6 +186,9 @@ class _Round:
             with contextlib.suppress(Stopped):
                 names = records.diagnostician().diagnose(self._caller, places).names
             self._caller.watchdog.restart()
+            if len(pair := records.pair_behind(self._replies)) > len(records.mistakes.keys() & dict(names)):
+                changed = [named for named in names if named[0] == "changed_argument"]
+                names = [(name, Message(records.mistakes[name]["hint"])) for name in pair] + changed
         marks = [broken.mark for broken in self._broken]
         if marks and not names and (records.is_random or not self._failures):
             hints = {m["hint"]: name for name, m in records.mistakes.items() if m["rules"] == marks}

@@ -31,6 +31,8 @@ _RECORDING = (
     "kinds/lesson/recorder.py",
     "kinds/lesson/questioning.py",
     "kinds/lesson/demands.py",
+    "kinds/lesson/pairing.py",
+    "practice/fingerprints.py",
     "practice/stored.py",
 )
 

@@ -17,6 +17,7 @@ from autograder.checks.evidence import optional_parameters, without
 from autograder.kinds.lesson.catalogue import Variant
 from autograder.kinds.lesson.demands import Path, Prober, loosened, widen
 from autograder.kinds.lesson.exercise import ExerciseTests
+from autograder.kinds.lesson.pairing import pairs_of
 from autograder.kinds.lesson.questioning import (
     MOST_BYTES,
     Answer,
@@ -32,7 +33,7 @@ from autograder.kinds.lesson.questioning import (
 from autograder.kinds.lesson.replay import replay
 from autograder.kinds.lesson.suite import HiddenTest
 from autograder.practice.caller import Caller
-from autograder.practice.records import Case, key_of
+from autograder.practice.records import Case, Records, key_of
 from autograder.practice.rules import Rule, broken_rules
 from autograder.practice.stored import encode, encode_call, encode_reply, encode_signature
 from autograder.practice.watchdog import Watchdog
@@ -87,7 +88,7 @@ class Recorder:
         stored = [
             self._stored(case, is_random) for case in cases + ([] if is_random else self._defaults(cases))
         ]
-        return {
+        data = {
             "titles": [test.title for test in tests],
             "bans": self._suite.exercise.bans,
             "random": is_random,
@@ -104,6 +105,9 @@ class Recorder:
             },
             "cases": stored,
         }
+        if self._suite.exercise.form == "function" and not is_random:
+            data["pairs"] = pairs_of(Records(self._name, data), self._suite.mistakes)
+        return data
 
     def _chosen(self, test: HiddenTest, is_random: bool) -> list[Example]:
         examples = self._examples[test.id]
