@@ -52,7 +52,11 @@ class Inquiry:
         if single := match_flaws(self.probes, self.flaws, 1):
             return self._by_flaws(single[0])
         general = by_member(evidence, _general)
-        if general and general[0] == "constant_factor" and (pair := self._nested(self.comparison.mistakes))[1:]:
+        if (
+            general
+            and general[0] == "constant_factor"
+            and (pair := self._nested(self.comparison.mistakes))[1:]
+        ):
             return names_of(pair)  # a wrong sign and a sum, say
         if not general and self.comparison.traits and self.flaws is None:
             general = experiments.not_repeatable(evidence, SAMPLE) or experiments.unheeded_argument(evidence)

@@ -1,4 +1,4 @@
-"""Knowing two mistakes that act on each other. Only `build` can run one inside the other, so it leaves a digest."""
+"""Knowing two mistakes that act on each other, by the digest of their results that `build` leaves."""
 
 import hashlib
 from typing import Any

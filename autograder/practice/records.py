@@ -1,6 +1,7 @@
 """One exercise's practice calls, with what the model solution and each catalogued mistake returned."""
 
 import inspect
+import itertools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -98,6 +99,19 @@ class Records:
         pairs = self._data.get("pairs", {"cases": [], "names": {}})
         results = [Observed.of(replies[at], self.canonical).value for at in pairs["cases"]]
         return list(pairs["names"].get(fingerprint(results), ()))
+
+    def breaking(self, marks: list[str]) -> list[tuple[str, Message]]:
+        """The mistake that fails these lines of the rules and no others, or else the two that do."""
+        for count in 1, 2:
+            fitting = [
+                {self.mistakes[name]["hint"]: name for name in group}
+                for group in itertools.combinations(self.mistakes, count)
+                if sorted(mark for name in group for mark in self.mistakes[name]["rules"]) == sorted(marks)
+            ]
+            if fitting:
+                shared = (hint for hint in fitting[0] if all(hint in other for other in fitting))
+                return [(fitting[0][hint], Message(hint)) for hint in shared]
+        return []
 
     def diagnostician(self) -> Diagnostician:
         mistakes = [

@@ -191,8 +191,7 @@ class _Round:
                 names = [(name, Message(records.mistakes[name]["hint"])) for name in pair] + changed
         marks = [broken.mark for broken in self._broken]
         if marks and not names and (records.is_random or not self._failures):
-            hints = {m["hint"]: name for name, m in records.mistakes.items() if m["rules"] == marks}
-            names = [(name, Message(hint)) for hint, name in hints.items() if len(hints) == 1]
+            names = records.breaking(marks)
         return names
 
 

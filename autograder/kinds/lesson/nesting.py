@@ -10,7 +10,9 @@ from autograder.sandbox.replies import Local
 MAX_STEPS = 100_000  # calls and returns; each entry ends by itself, but no author has tried them together
 
 
-def nested(catalogue: Catalogue, exercise: str, outer: str, inner: str, most_steps: int = MAX_STEPS) -> Callee | None:
+def nested(
+    catalogue: Catalogue, exercise: str, outer: str, inner: str, most_steps: int = MAX_STEPS
+) -> Callee | None:
     """None if the outer entry is not built on the model solution."""
     functions = {variant.name: variant for variant in catalogue.of(exercise)}
     if f"plain_{exercise}" not in functions[outer].source:

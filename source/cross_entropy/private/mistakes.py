@@ -136,6 +136,16 @@ def clipped_probability(p):
     return logit(np.clip(p, 1e-12, 1 - 1e-12))
 
 
+@mistake("logit", hint="You divide ln p by 1 - p. The whole ratio belongs inside the logarithm.")
+def logarithm_of_the_top_only(p):
+    return np.log(p) / (1 - p)
+
+
+@mistake("logit", hint="You add the two logarithms. The logarithm of a ratio is their difference.")
+def logarithms_added(p):
+    return np.log(p) + np.log1p(-p)
+
+
 @traits("logit")
 def logit_flaws(found, p):
     z = logit(p)
@@ -228,6 +238,35 @@ def mean_of_an_empty_class(z, y):
     return cross_entropy(z, y) if np.ptp(y) else np.nan
 
 
+@mistake(
+    "cross_entropy",
+    hint="Your logarithm has e in place of 1, as from `np.logaddexp(1, z)`. For ln(1 + e^z), the first "
+    "argument is 0.",
+)
+def one_for_the_zero(z, y):
+    return np.mean(np.logaddexp(1, z) - y * z)
+
+
+@mistake("cross_entropy", hint="You add y z to ln(1 + e^z). Subtract it.")
+def label_term_added(z, y):
+    return cross_entropy(z, y) + 2 * np.mean(y * z)
+
+
+@mistake(
+    "cross_entropy", hint="After factoring out the larger term, you do not add it back: max(z, 0) is missing."
+)
+def larger_term_lost(z, y):
+    return cross_entropy(z, y) - np.mean(np.maximum(z, 0))
+
+
+@mistake(
+    "cross_entropy",
+    hint="You treat probabilities as logits, so the sigmoid is applied twice. z already holds the logits.",
+)
+def sigmoid_applied_twice(z, y):
+    return cross_entropy(sigmoid(z), y)
+
+
 @mistake("margin_loss", hint=EXP_OVERFLOWS, slip=True)
 def margin_overflows(z, t):
     return np.mean(np.log1p(np.exp(-t * z)))
@@ -287,6 +326,15 @@ def one_margin_for_all(z, t):
 )
 def every_label_positive(z, t):
     return margin_loss(z, np.abs(t))
+
+
+@mistake(
+    "margin_loss",
+    hint="Your logarithm has e in place of 1, as from `np.logaddexp(1, z)`. For ln(1 + e^z), the first "
+    "argument is 0.",
+)
+def margin_one_for_the_zero(z, t):
+    return np.mean(np.logaddexp(1, -t * z))
 
 
 def penalty(w, l2):
@@ -469,6 +517,26 @@ def zeroes_the_callers_intercept(Xh, y, w, l2=0.0):
     return result
 
 
+@mistake("loss_and_gradient", hint="Your loss adds up the rows. Take their mean, and then add the penalty.")
+def loss_is_a_sum(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w, l2)
+    return loss + (len(y) - 1) * cross_entropy(Xh @ w, y), gradient
+
+
+@mistake(
+    "loss_and_gradient",
+    hint="Your residual is the logit minus the label. Turn the logit into a probability first.",
+)
+def residual_of_the_logits(Xh, y, w, l2=0.0):
+    return loss_and_gradient(Xh, y, w, l2)[0], Xh.T @ (Xh @ w - y) / len(y) + pull(w, l2)
+
+
+@mistake("loss_and_gradient", hint="Your gradient subtracts the derivative of the penalty. Add it.")
+def pull_subtracted(Xh, y, w, l2=0.0):
+    loss, gradient = loss_and_gradient(Xh, y, w, l2)
+    return loss, gradient - 2 * pull(w, l2)
+
+
 def moves(w, eps):
     return eps * np.eye(len(w))
 
@@ -559,6 +627,11 @@ def relative_moves(f, w, eps=1e-6):
 )
 def skips_the_first_weight(f, w, eps=1e-6):
     return np.append(0.0, numerical_gradient(f, w, eps)[1:])
+
+
+@mistake("numerical_gradient", hint="You move only downwards. A central difference moves by eps each way.")
+def backward_differences(f, w, eps=1e-06):
+    return [(f(w) - f(w - move)) / eps for move in moves(w, eps)]
 
 
 def backtrack(accepts, step, shrink, tries=200):
@@ -731,6 +804,25 @@ def step_at_most_one(Xh, l2=0.0):
 def bound_spares_the_intercept(Xh, l2=0.0):
     penalised = np.diag(np.arange(Xh.shape[1]) > 0)
     return 1 / np.linalg.eigvalsh(Xh.T @ Xh / (4 * len(Xh)) + l2 * penalised)[-1]
+
+
+@mistake(
+    "safe_step", hint="You square an eigenvalue of Xhᵀ Xh, which is already the square of a singular value."
+)
+def squared_twice(Xh, l2=0.0):
+    return step_for(np.linalg.norm(Xh, 2) ** 2, Xh, l2)
+
+
+@mistake(
+    "safe_step", hint="You take the least singular value or eigenvalue. The largest one bounds the curvature."
+)
+def least_singular_value(Xh, l2=0.0):
+    return step_for(np.linalg.norm(Xh, -2), Xh, l2)
+
+
+@mistake("safe_step", hint="You divide l2 by 4N too. Add it after the division.")
+def penalty_over_n(Xh, l2=0.0):
+    return safe_step(Xh, l2 / (4 * len(Xh)))
 
 
 def descend(Xh, y, l2, max_iter, done, step=None, recorded_l2=None):
@@ -933,6 +1025,17 @@ def one_step_too_few(Xh, y, l2=0.0, max_iter=1000, tol=1e-6):
     return fit_gradient_descent(Xh, y, l2, max_iter - 1, tol)
 
 
+@mistake(
+    "fit_gradient_descent",
+    hint="When max_iter is reached, the loss of your last weights is missing. Record it after the last "
+    "step too.",
+    slip=True,
+)
+def last_loss_missing(Xh, y, l2=0.0, max_iter=1000, tol=1e-06):
+    w, losses, converged = fit_gradient_descent(Xh, y, l2, max_iter, tol)
+    return w, losses[:max_iter], converged
+
+
 def batches(order, size):
     return [order[start : start + size] for start in range(0, len(order), size)]
 
@@ -1067,3 +1170,24 @@ def updates_in_place(Xh, y, w, order, batch_size, rate, l2=0.0):
     for rows in batches(order, batch_size):
         w -= rate * gradient_on(rows, Xh, y, w, l2)
     return w
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="You reorder the rows of Xh, but not their labels. Index both with the same batch.",
+)
+def labels_not_reordered(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh[order], y[: len(order)], w, np.arange(len(order)), batch_size, rate, l2)
+
+
+@mistake("minibatch_epoch", hint="You add the gradient, which increases the loss. Subtract it.")
+def climbs(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, order, batch_size, -rate, l2)
+
+
+@mistake(
+    "minibatch_epoch",
+    hint="Only the last batch moves your weights. Each step starts from the result of the one before.",
+)
+def last_batch_only(Xh, y, w, order, batch_size, rate, l2=0.0):
+    return minibatch_epoch(Xh, y, w, batches(order, batch_size)[-1], batch_size, rate, l2)

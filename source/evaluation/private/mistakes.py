@@ -7,6 +7,7 @@ from autograder.testing import compared_by, mistake, traits
 from .notebook import (
     calibration_bins,
     confusion,
+    cost_threshold,
     precision_recall,
     roc_auc,
     standardize,
@@ -306,6 +307,23 @@ def constant_column_not_centred(X_train, X_other):
     return tuple(Z + kept for Z in standardize(X_train, X_other))
 
 
+@mistake("standardize", hint="You divide by the standard deviation, but do not subtract the mean first.")
+def only_scaled(X_train, X_other):
+    scale = np.where(is_constant(X_train), 1, X_train.std(axis=0))
+    return X_train / scale, X_other / scale
+
+
+@mistake("standardize", hint="You divide by the range of each column. Divide by its standard deviation.")
+def scaled_by_the_range(X_train, X_other):
+    return scaled(X_train, X_other, np.ptp(X_train, axis=0))
+
+
+@mistake("standardize", hint="You divide X_other by its own standard deviation. Use that of X_train.")
+def other_scaled_by_itself(X_train, X_other):
+    scale = np.where(is_constant(X_other), 1, X_other.std(axis=0))
+    return standardize(X_train, X_other)[0], (X_other - X_train.mean(axis=0)) / scale
+
+
 def just_above(threshold):
     return np.nextafter(threshold, 2)
 
@@ -387,6 +405,21 @@ def empty_cells_left_out(y, p, threshold=0.5):
 )
 def needs_integer_labels(y, p, threshold=0.5):
     return confusion(y & 1, p, threshold)
+
+
+@mistake(
+    "confusion",
+    hint="You predict positive when p is above 0.5, whatever the threshold is. Compare p with `threshold`, "
+    "by >=.",
+)
+def rounds_the_probability(y, p, threshold=0.5):
+    return confusion(y, p, just_above(0.5))
+
+
+@mistake("confusion", hint="You predict positive when p is below the threshold. Reverse the comparison.")
+def predicts_below_the_threshold(y, p, threshold=0.5):
+    tp, fp, fn, tn = confusion(y, p, threshold)
+    return fn, tn, tp, fp
 
 
 def share(part, whole):
@@ -490,11 +523,28 @@ def recall_zero_without_calls(y, p, threshold=0.5):
 
 
 @mistake(
+    "precision_recall",
+    hint="Your precision is divided by the number of rows. Divide by the number predicted positive.",
+)
+def precision_over_all_rows(y, p, threshold=0.5):
+    return confusion(y, p, threshold)[0] / len(y), precision_recall(y, p, threshold)[1]
+
+
+@mistake(
+    "precision_recall",
+    hint="Your recall is the share of the negative rows that are found. It is about the positive ones.",
+)
+def specificity_for_recall(y, p, threshold=0.5):
+    _, fp, _, tn = confusion(y, p, threshold)
+    return precision_recall(y, p, threshold)[0], share(tn, tn + fp)
+
+
+@mistake(
     "cost_threshold",
     hint="The two costs are swapped. A higher cost of false negatives must lower the threshold.",
 )
 def costs_swapped(cost_fp, cost_fn):
-    return cost_fn / (cost_fp + cost_fn)
+    return cost_threshold(cost_fn, cost_fp)
 
 
 @mistake("cost_threshold", hint="You return the odds p / (1 - p) at the threshold. Solve for p itself.")
@@ -717,6 +767,23 @@ def zero_taken_for_none(y, p, min_precision):
     return threshold_for_precision(y, p, min_precision) or None
 
 
+@mistake(
+    "threshold_for_precision",
+    hint="You compare the recall with min_precision. The precision is the first of the two results.",
+)
+def tests_the_recall(y, p, min_precision):
+    return next((t for t in np.unique(p) if precision_recall(y, p, t)[1] >= min_precision), None)
+
+
+@mistake(
+    "threshold_for_precision",
+    hint="You return the precision that is reached. Return the threshold that reaches it.",
+)
+def returns_the_precision(y, p, min_precision):
+    threshold = threshold_for_precision(y, p, min_precision)
+    return None if threshold is None else precision_recall(y, p, threshold)[0]
+
+
 def gaps(y, p):
     return p[y == 1, None] - p[y == 0]
 
@@ -814,9 +881,17 @@ def ranks_from_zero(y, p):
     return roc_auc(y, p) - 1 / np.sum(y == 0)
 
 
-@mistake("roc_auc", hint="You divide by N². Divide by the number of (positive, negative) pairs.")
+ALL_PAIRS = "You divide by N². Divide by the number of (positive, negative) pairs."
+
+
+@mistake("roc_auc", hint=ALL_PAIRS)
 def divides_by_all_pairs(y, p):
     return roc_auc(y, p) * gaps(y, p).size / len(y) ** 2
+
+
+@mistake("roc_auc", hint=ALL_PAIRS)
+def divides_by_unordered_pairs(y, p):
+    return roc_auc(y, p) * gaps(y, p).size / (len(y) * (len(y) - 1) / 2)
 
 
 @mistake(
@@ -826,6 +901,15 @@ def divides_by_all_pairs(y, p):
 )
 def curve_without_its_origin(y, p):
     return roc_auc(y, p) - np.mean(p[y == 1] == p.max()) * np.mean(p[y == 0] == p.max()) / 2
+
+
+@mistake(
+    "roc_auc",
+    hint="You return the number of pairs in the right order. Divide by the number of (positive, negative) "
+    "pairs.",
+)
+def pairs_not_divided(y, p):
+    return roc_auc(y, p) * gaps(y, p).size
 
 
 def summarise(y, p, members):
@@ -976,3 +1060,16 @@ def top_bins_left_out(y, p, bins=10):
 def means_swapped(y, p, bins=10):
     mean_p, mean_y, counts = calibration_bins(y, p, bins)
     return mean_y, mean_p, counts
+
+
+@mistake(
+    "calibration_bins", hint="Your counts are fractions of the rows. Return the number of rows in each bin."
+)
+def shares_of_the_rows(y, p, bins=10):
+    mean_p, mean_y, counts = calibration_bins(y, p, bins)
+    return mean_p, mean_y, counts / len(y)
+
+
+@mistake("calibration_bins", hint="Your mean_y averages the predicted labels. Average the true ones, y.")
+def decisions_for_labels(y, p, bins=10):
+    return calibration_bins(1 * (p >= 0.5), p, bins)

@@ -42,20 +42,23 @@ def each_row_is_in_one_set(student):
 @rule("stratified_split")
 def each_class_gives_its_share(student):
     """For each class, the count in test is less than 1 away from its size times test_fraction."""
-    for seed in range(8):
-        _, test = split(student, LABELS, 0.31, seed)
-        assert len(test) < 12, "test has half of the rows or more"
+    # One demand at a time, over all the seeds, so that the line that fails does not depend on the generator.
+    tests = [split(student, LABELS, 0.31, seed)[1] for seed in range(16)]
+    assert max(map(len, tests)) < 12, "test has half of the rows or more"
+    for test in tests:
         assert count_in(test, LABELS, 0) in (4, 5), "test should have 4 or 5 of the 16 rows of class 0"
+    for test in tests:
         assert count_in(test, LABELS, 1) in (2, 3), "test should have 2 or 3 of the 8 rows of class 1"
 
 
 @rule("stratified_split")
 def whole_and_tiny_shares(student):
     """The counts are right also when a class's share is a whole number, or less than 1."""
-    _, test = split(student, LABELS, 0.25)
-    assert [count_in(test, LABELS, label) for label in (0, 1)] == [4, 2], (
-        "test should have 4 zeros and 2 ones"
-    )
+    tests = [split(student, LABELS, 0.25, seed)[1] for seed in range(16)]
+    for test in tests:
+        assert len(test) == 6, "test should have 4 zeros and 2 ones"
+    for test in tests:
+        assert count_in(test, LABELS, 1) == 2, "test should have 4 zeros and 2 ones"
     y = np.array([0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0])
     assert count_in(split(student, y, 0.125)[1], y, 1) <= 1, "test should have at most 1 row of class 1"
 

@@ -6,7 +6,16 @@ import numpy as np
 
 from autograder.testing import mistake, traits
 
-from .notebook import fit_glm, glm_gradient, glm_loss, glm_mean, glm_variance, normal_cdf, sigmoid
+from .notebook import (
+    fit_glm,
+    glm_gradient,
+    glm_loss,
+    glm_mean,
+    glm_variance,
+    normal_cdf,
+    probit_gradient,
+    sigmoid,
+)
 
 CLIPPED = "Your result is right for moderate scores, but is limited for large ones. Do not clip η."
 
@@ -155,6 +164,19 @@ def scalar_becomes_a_vector(eta, family):
 
 
 @mistake(
+    "glm_mean",
+    hint="Your Bernoulli mean is σ(2η). With tanh, halve the score first, or use the given `sigmoid`.",
+)
+def tanh_without_the_half(eta, family):
+    return glm_mean(2 * eta if family == "bernoulli" else eta, family)
+
+
+@mistake("glm_mean", hint="For Bernoulli you return a label, 0 or 1. The mean is the probability of a 1.")
+def hard_label_for_the_mean(eta, family):
+    return 1.0 * (eta >= 0) if family == "bernoulli" else glm_mean(eta, family)
+
+
+@mistake(
     "glm_variance", hint="Your Gaussian variance is a single 1. Return a 1 for each entry of eta.", slip=True
 )
 def single_one(eta, family):
@@ -238,6 +260,16 @@ def bernoulli_variance_floored(eta, family):
 @mistake("glm_variance", hint=FLOORED, slip=True)
 def every_variance_floored(eta, family):
     return np.maximum(glm_variance(eta, family), 1e-12)
+
+
+@mistake("glm_variance", hint="Your Poisson variance is the score η. It equals the mean, e^η.")
+def poisson_score_for_the_variance(eta, family):
+    return eta if family == "poisson" else glm_variance(eta, family)
+
+
+@mistake("glm_variance", hint="You turn the score into a mean twice. Apply `glm_mean` once.")
+def mean_applied_twice(eta, family):
+    return glm_variance(sigmoid(eta) if family == "bernoulli" else eta, family)
 
 
 @mistake("glm_loss", hint="You add up the rows' losses. Take their mean.")
@@ -373,6 +405,21 @@ def never_negative(Xh, y, w, family):
 @mistake("glm_loss", hint="Your Gaussian cumulant is rounded down, as by `//`. Divide with `/`.")
 def half_rounded_down(Xh, y, w, family):
     return glm_loss(Xh, y, w, family) - (family == "gaussian") * np.mean((Xh @ w) ** 2 % 2) / 2
+
+
+@mistake(
+    "glm_loss",
+    hint="Your logarithm is ln(e + e^η), as from `np.logaddexp(1, η)`. For ln(1 + e^η), the first argument "
+    "is 0.",
+)
+def one_for_the_zero(Xh, y, w, family):
+    eta = Xh @ w
+    return np.mean(np.logaddexp(1, eta) - y * eta) if family == "bernoulli" else glm_loss(Xh, y, w, family)
+
+
+@mistake("glm_loss", hint="Your Bernoulli cumulant is ln(1 + e^-η). Its exponent is η, with no minus sign.")
+def cumulant_mirrored(Xh, y, w, family):
+    return glm_loss(Xh, y, w, family) - (family == "bernoulli") * np.mean(Xh @ w)
 
 
 @mistake("glm_gradient", hint="You add up the rows' gradients. The loss is a mean, so divide by N.")
@@ -685,7 +732,7 @@ def no_density(Xh, y, w):
 
 @mistake("probit_gradient", hint="Your result is √(2π) times too large. The density needs its constant.")
 def density_without_its_constant(Xh, y, w):
-    return chain(Xh, y, normal_cdf(Xh @ w), np.exp(-((Xh @ w) ** 2) / 2))
+    return probit_gradient(Xh, y, w) * math.sqrt(2 * math.pi)
 
 
 @mistake("probit_gradient", hint="Your density falls as exp(-η²). The exponent is -η²/2.")
@@ -720,14 +767,14 @@ def density_of_the_mean(Xh, y, w):
 
 @mistake("probit_gradient", hint="You add up the rows' gradients. The loss is a mean, so divide by N.")
 def summed_probit_gradient(Xh, y, w):
-    return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w)) * len(y)
+    return probit_gradient(Xh, y, w) * len(y)
 
 
 @mistake(
     "probit_gradient", hint="This is the gradient of the log-likelihood. The loss has the opposite sign."
 )
 def probit_sign_reversed(Xh, y, w):
-    return -chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w))
+    return -probit_gradient(Xh, y, w)
 
 
 @mistake(
@@ -737,3 +784,16 @@ def probit_sign_reversed(Xh, y, w):
 )
 def tails_clipped(Xh, y, w):
     return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), floor=1e-6)
+
+
+@mistake("probit_gradient", hint="You divide by μ alone. The denominator is μ(1 - μ), for both labels.")
+def divides_by_the_mean_alone(Xh, y, w):
+    mean = normal_cdf(Xh @ w)
+    return Xh.T @ ((mean - y) * density(Xh @ w) / mean) / len(y)
+
+
+@mistake(
+    "probit_gradient", hint="You differentiate the sigmoid. The derivative of Φ is the normal density φ(η)."
+)
+def logistic_slope(Xh, y, w):
+    return chain(Xh, y, normal_cdf(Xh @ w), glm_variance(Xh @ w, "bernoulli"))

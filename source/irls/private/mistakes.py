@@ -9,6 +9,7 @@ from .notebook import (
     hessian,
     irls_step,
     loss_and_gradient,
+    odds_ratios,
     sigmoid,
     weighted_least_squares,
     working_response,
@@ -166,6 +167,45 @@ def square_matrix(Xh, w, l2=0.0):
     return hessian(Xh, w, l2)
 
 
+@mistake(
+    "hessian",
+    hint="All your rows share one weight, as from the dot product of p and 1 - p. Each has its own p (1 - "
+    "p).",
+)
+def one_weight_for_all_rows(Xh, w, l2=0.0):
+    return curvature(Xh, slope(Xh @ w).mean(), l2)
+
+
+@mistake("hessian", hint="Your data term is negative, as for the log-likelihood. The loss curves upwards.")
+def data_term_negated(Xh, w, l2=0.0):
+    return hessian(Xh, w, l2) - 2 * curvature(Xh, slope(Xh @ w), 0)
+
+
+@mistake(
+    "hessian",
+    hint="Your rows are weighted by the root of p (1 - p). A root is right only if both factors get it.",
+)
+def weighted_by_the_root(Xh, w, l2=0.0):
+    return curvature(Xh, np.sqrt(slope(Xh @ w)), l2)
+
+
+@mistake("hessian", hint="Your row weights are z (1 - z). Turn the logits into probabilities first.")
+def slope_of_the_logit(Xh, w, l2=0.0):
+    return curvature(Xh, (Xh @ w) * (1 - Xh @ w), l2)
+
+
+@mistake("hessian", hint="You add l2 to every entry. It belongs on the diagonal, and not at the intercept.")
+def penalty_on_every_entry(Xh, w, l2=0.0):
+    return hessian(Xh, w) + l2
+
+
+@mistake(
+    "hessian", hint="You store l2 in an array of ints, which drops its fraction. Use an array of floats."
+)
+def penalty_matrix_holds_ints(Xh, w, l2=0.0):
+    return hessian(Xh, w, int(l2))
+
+
 def parts(Xh, w):
     return Xh @ w, sigmoid(Xh @ w), slope(Xh @ w)
 
@@ -242,6 +282,18 @@ def logit_divided(Xh, y, w):
 def averaged_weights(Xh, y, w):
     r, s = working_response(Xh, y, w)
     return r, s / len(y)
+
+
+@mistake("working_response", hint="Your row weights are the probabilities p. They are p (1 - p).")
+def probabilities_for_weights(Xh, y, w):
+    z, p, _ = parts(Xh, w)
+    return z + (y - p) / p, p
+
+
+@mistake("working_response", hint="Your row weights are 1 / (p (1 - p)). Return p (1 - p) itself.")
+def inverted_row_weights(Xh, y, w):
+    r, s = working_response(Xh, y, w)
+    return r, 1 / s
 
 
 @mistake(
@@ -399,6 +451,21 @@ def slopes_barely_floored(Xh, y, w):
 @mistake("irls_step", hint=FLOORED, slip=True)
 def slopes_floored(Xh, y, w):
     return floored_step(Xh, y, w, 1e-5)
+
+
+@mistake("irls_step", hint="You use only the diagonal of the Hessian. Solve with the whole matrix.")
+def diagonal_curvature(Xh, y, w):
+    return w - loss_and_gradient(Xh, y, w)[1] / np.diag(hessian(Xh, w))
+
+
+@mistake("irls_step", hint="You step along the gradient. The Newton direction solves H d = g.")
+def gradient_step(Xh, y, w):
+    return w - loss_and_gradient(Xh, y, w)[1]
+
+
+@mistake("irls_step", hint="You multiply the gradient by the Hessian. Solve H d = g instead.")
+def multiplies_by_the_hessian(Xh, y, w):
+    return w - hessian(Xh, w) @ loss_and_gradient(Xh, y, w)[1]
 
 
 def newton(Xh, y, l2, max_iter, tol, w0, **changes):
@@ -617,16 +684,26 @@ def one_step_too_many(Xh, y, l2=0.0, max_iter=100, tol=1e-8, w0=None):
     return fit_newton(Xh, y, l2, max_iter + 1, tol, w0)
 
 
+@mistake("fit_newton", hint="You compare the square of the gradient's norm with tol. Take its root first.")
+def stops_on_the_square(Xh, y, l2=0.0, max_iter=100, tol=1e-08, w0=None):
+    return fit_newton(Xh, y, l2, max_iter, tol**0.5, w0)
+
+
+@mistake("fit_newton", hint="You take one step fewer than max_iter allows.")
+def one_step_too_few(Xh, y, l2=0.0, max_iter=100, tol=1e-08, w0=None):
+    return fit_newton(Xh, y, l2, max_iter - 1, tol, w0)
+
+
 @mistake(
     "odds_ratios", hint="You include the intercept, which belongs to no feature. Leave w[0] out.", slip=True
 )
 def includes_the_intercept(w, delta=1.0):
-    return np.exp(delta * w)
+    return odds_ratios(np.append(0, w), delta)
 
 
 @mistake("odds_ratios", hint="You multiply the factor by delta. delta belongs in the exponent.", slip=True)
 def delta_outside(w, delta=1.0):
-    return delta * np.exp(w[1:])
+    return delta * odds_ratios(w)
 
 
 @mistake(
@@ -638,17 +715,17 @@ def log_odds(w, delta=1.0):
 
 @mistake("odds_ratios", hint="You return the relative change in the odds. Return the factor: subtract no 1.")
 def relative_change(w, delta=1.0):
-    return np.expm1(delta * w[1:])
+    return odds_ratios(w, delta) - 1
 
 
 @mistake("odds_ratios", hint="You drop the last weight. The intercept is the first one.")
 def drops_the_last(w, delta=1.0):
-    return np.exp(delta * w[:-1])
+    return odds_ratios(np.roll(w, 1), delta)
 
 
 @mistake("odds_ratios", hint="Your factors are inverted. Divide the new odds by the old odds.")
 def reciprocal(w, delta=1.0):
-    return np.exp(-delta * w[1:])
+    return odds_ratios(w, -delta)
 
 
 @mistake(
@@ -672,6 +749,14 @@ def zero_delta_replaced(w, delta=1.0):
 @mistake("odds_ratios", hint="You truncate delta to a whole number. It may be a fraction.", slip=True)
 def whole_delta(w, delta=1.0):
     return np.exp(int(delta) * w[1:])
+
+
+@mistake(
+    "odds_ratios",
+    hint="You apply the sigmoid, which gives a probability. A factor on the odds is an exponential.",
+)
+def probabilities_for_factors(w, delta=1.0):
+    return sigmoid(delta * w[1:])
 
 
 @mistake(
@@ -790,3 +875,16 @@ def half_predicts_zero(Xh, y, w):
 @mistake("separates", hint=BY_PREDICTION, slip=True)
 def half_predicts_one(Xh, y, w):
     return np.all((sigmoid(Xh @ w) >= 0.5) == y)
+
+
+@mistake(
+    "separates",
+    hint="Only the first row decides your result. Return True after the loop, once every row has passed.",
+)
+def first_row_decides(Xh, y, w):
+    return (2 * y[0] - 1) * (Xh[0] @ w) > 0
+
+
+@mistake("separates", hint="Only the last row decides your result. One row on the wrong side makes it False.")
+def last_row_decides(Xh, y, w):
+    return (2 * y[-1] - 1) * (Xh[-1] @ w) > 0

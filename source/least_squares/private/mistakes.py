@@ -11,6 +11,7 @@ from .notebook import (
     normal_equations,
     polynomial_features,
     projection_matrix,
+    qr_solve,
     regression_metrics,
 )
 
@@ -67,6 +68,19 @@ def stored_as_integers(x, degree):
 )
 def always_includes_x(x, degree):
     return polynomial_features(x, max(degree, 1))
+
+
+@mistake(
+    "polynomial_features",
+    hint="You square the last column to get the next, which gives x, x², x⁴. Multiply it by x.",
+)
+def squares_the_last_column(x, degree):
+    return np.column_stack([np.ones(len(x)), *((1.0 * x) ** 2.0**k for k in range(degree))])
+
+
+@mistake("polynomial_features", hint="Your powers run from 1 to degree + 1. They run from 0 to degree.")
+def powers_from_one(x, degree):
+    return polynomial_features(x, degree + 1)[:, 1:]
 
 
 @compared_by("regression_metrics")
@@ -222,9 +236,17 @@ def explained_over_total(y, y_hat):
     return with_r2(y, y_hat, lambda: squares(y_hat - y.mean()) / squares(y - y.mean()))
 
 
-@mistake("regression_metrics", hint="In your mae, residuals cancel. Take absolute values before the mean.")
+CANCELLING = "In your mae, residuals cancel. Take absolute values before the mean."
+
+
+@mistake("regression_metrics", hint=CANCELLING)
 def absolute_value_of_the_mean(y, y_hat):
     return regression_metrics(y, y_hat) | {"mae": abs(np.mean(y - y_hat))}
+
+
+@mistake("regression_metrics", hint=CANCELLING)
+def signed_mean_error(y, y_hat):
+    return regression_metrics(y, y_hat) | {"mae": np.mean(y - y_hat)}
 
 
 @mistake("regression_metrics", hint="Your mae is the median of the absolute residuals. Take their mean.")
@@ -235,6 +257,40 @@ def median_absolute_error(y, y_hat):
 @mistake("regression_metrics", hint="Your mse is the sum of the squares. Divide by the number of rows.")
 def summed_squares(y, y_hat):
     return regression_metrics(y, y_hat) | {"mse": squares(y - y_hat), "rmse": squares(y - y_hat) ** 0.5}
+
+
+@mistake("regression_metrics", hint="Your mse is divided by 2N. This one has no factor of a half.")
+def halved_squares(y, y_hat):
+    metrics = regression_metrics(y, y_hat)
+    return metrics | {"mse": metrics["mse"] / 2, "rmse": metrics["rmse"] / 2**0.5}
+
+
+@mistake("regression_metrics", hint="Your rmse divides by N after the root. It is the root of the mse.")
+def divided_outside_the_root(y, y_hat):
+    return regression_metrics(y, y_hat) | {"rmse": squares(y - y_hat) ** 0.5 / len(y)}
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 is the share of the variance that is not explained. Subtract it from 1.",
+)
+def unexplained_share(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - regression_metrics(y, y_hat)["r2"])
+
+
+@mistake(
+    "regression_metrics",
+    hint="Your r2 divides a mean of squares by a sum of squares. Use two means, or two sums.",
+)
+def mean_over_a_sum(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - np.mean((y - y_hat) ** 2) / squares(y - y.mean()))
+
+
+@mistake(
+    "regression_metrics", hint="Your r2 divides by the squares of y itself. Subtract the mean of y first."
+)
+def total_not_centred(y, y_hat):
+    return with_r2(y, y_hat, lambda: 1 - squares(y - y_hat) / squares(y))
 
 
 @mistake(
@@ -305,10 +361,28 @@ def weights_in_a_column(Xh, y):
     return normal_equations(Xh, y)[:, None]
 
 
+@mistake(
+    "normal_equations",
+    hint="You fit each slope by itself, which needs uncorrelated features. Solve the whole system at once.",
+)
+def one_slope_at_a_time(Xh, y):
+    means = Xh[:, 1:].mean(axis=0)
+    slopes = (Xh[:, 1:] - means).T @ y / np.sum((Xh[:, 1:] - means) ** 2, axis=0)
+    return np.append(y.mean() - means @ slopes, slopes)
+
+
+@mistake(
+    "normal_equations",
+    hint="You take the reciprocal of each entry of Xhᵀ Xh, as `1 / A` and `A ** -1` do. That is not its "
+    "inverse: solve a system.",
+)
+def entrywise_reciprocal(Xh, y):
+    return 1 / (Xh.T @ Xh) @ Xh.T @ y
+
+
 @mistake("qr_solve", hint="Your w is a column. Keep y one-dimensional, and w has shape (d + 1,).", slip=True)
 def qr_weights_in_a_column(Xh, y):
-    Q, R = np.linalg.qr(Xh)
-    return np.linalg.solve(R, Q.T @ y[:, None])
+    return qr_solve(Xh, y)[:, None]
 
 
 @traits("qr_solve")
@@ -451,11 +525,17 @@ def no_cut_at_all(Xh, y):
     return cut_at(Xh, y, lambda largest: -1)
 
 
-@mistake(
-    "min_norm_solve", hint="Your rank is right, but w still divides by the singular values below the cutoff."
-)
+RANK_ONLY = "Your rank is right, but w still divides by the singular values below the cutoff."
+
+
+@mistake("min_norm_solve", hint=RANK_ONLY)
 def cut_for_the_rank_only(Xh, y):
     return cut_at(Xh, y, lambda largest: -1)[0], min_norm_solve(Xh, y)[1]
+
+
+@mistake("min_norm_solve", hint=RANK_ONLY)
+def only_zeros_cut_from_the_weights(Xh, y):
+    return cut_at(Xh, y, lambda largest: 0)[0], min_norm_solve(Xh, y)[1]
 
 
 @mistake(
@@ -548,12 +628,22 @@ def v_not_transposed(Xh, y):
     return Vt @ np.append(U[:, :rank].T @ y / s[:rank], np.zeros(len(s) - rank)), rank
 
 
+V_COLUMNS = "You take the vectors v from the columns of the SVD's last matrix. They are its rows."
+
+
 @mistake(
     "min_norm_solve",
-    hint="You take the vectors v from the columns of the SVD's last matrix. They are its rows.",
+    hint=V_COLUMNS,
 )
 def v_from_the_columns(Xh, y):
     U, s, Vt = np.linalg.svd(Xh, full_matrices=False)
+    rank = min_norm_solve(Xh, y)[1]
+    return Vt[:, :rank] @ (U[:, :rank].T @ y / s[:rank]), rank
+
+
+@mistake("min_norm_solve", hint=V_COLUMNS)
+def v_from_the_columns_of_the_square(Xh, y):
+    U, s, Vt = np.linalg.svd(Xh)
     rank = min_norm_solve(Xh, y)[1]
     return Vt[:, :rank] @ (U[:, :rank].T @ y / s[:rank]), rank
 
@@ -612,6 +702,20 @@ def padded_projector(Xh):
     return Xh @ np.linalg.solve(Xh.T @ Xh + 1e-8 * np.eye(Xh.shape[1]), Xh.T)
 
 
+@mistake(
+    "projection_matrix",
+    hint="You take the reciprocal of each entry of Xhᵀ Xh, as `1 / A` and `A ** -1` do. That is not its "
+    "inverse: solve a system.",
+)
+def projector_from_reciprocals(Xh):
+    return Xh @ (1 / (Xh.T @ Xh)) @ Xh.T
+
+
+@mistake("projection_matrix", hint="You leave out the first column. Project on all the columns of Xh.")
+def projects_without_the_ones(Xh):
+    return projection_matrix(Xh[:, 1:])
+
+
 @traits("projection_matrix")
 def flaws_of_a_projector(P, Xh):
     """A padding p of any size shrinks each singular direction by s² / (s² + p)."""
@@ -658,6 +762,14 @@ def mean_over_the_columns(Xh, y, w):
 )
 def intercept_frozen(Xh, y, w):
     return np.append(0, mse_gradient(Xh, y, w)[1:])
+
+
+@mistake(
+    "mse_gradient",
+    hint="Your gradient does not depend on y. The residual is the prediction minus the target.",
+)
+def targets_left_out(Xh, y, w):
+    return mse_gradient(Xh, 0 * y, w)
 
 
 @mistake(
@@ -804,6 +916,23 @@ def stops_when_diverging(Xh, y, rate, steps):
 )
 def zero_rate_replaced(Xh, y, rate, steps):
     return gradient_descent(Xh, y, rate or 0.01, steps)
+
+
+@mistake(
+    "gradient_descent",
+    hint="Each step uses the sum of all the gradients so far. Start the gradient at zero for every step.",
+)
+def gradient_never_reset(Xh, y, rate, steps):
+    path, total = np.zeros((steps + 1, Xh.shape[1])), 0
+    for t in range(steps):
+        total = total + mse_gradient(Xh, y, path[t])
+        path[t + 1] = path[t] - rate * total
+    return path
+
+
+@mistake("gradient_descent", hint="Your last row is still zero. The loop takes one step too few.", slip=True)
+def last_row_left_empty(Xh, y, rate, steps):
+    return np.vstack([gradient_descent(Xh, y, rate, steps)[:-1], np.zeros(Xh.shape[1])])
 
 
 @traits("gradient_descent")

@@ -4,19 +4,28 @@ import numpy as np
 
 from autograder.testing import mistake, traits
 
-from .notebook import error_rate, margin_update, margins, perceptron, pocket, predict, update_bound
+from .notebook import (
+    add_intercept,
+    error_rate,
+    margin_update,
+    margins,
+    perceptron,
+    pocket,
+    predict,
+    update_bound,
+)
 
 
 @mistake(
     "add_intercept", hint="The ones are in the last column. Put them first, because w[0] is the intercept."
 )
 def ones_last(X):
-    return np.column_stack([X, np.ones(len(X))])
+    return np.roll(add_intercept(X), -1, axis=1)
 
 
 @mistake("add_intercept", hint="The new column holds zeros, so the intercept has no effect. Use ones.")
 def zeros_first(X):
-    return np.column_stack([np.zeros(len(X)), X])
+    return np.column_stack([np.zeros(len(X)), add_intercept(X)[:, 1:]])
 
 
 @mistake("add_intercept", hint="You added a row of ones. Add a column: one more entry for each row.")
@@ -26,7 +35,7 @@ def row_of_ones(X):
 
 @mistake("add_intercept", hint="The ones replace the first feature. The result needs d + 1 columns.")
 def overwrites_a_feature(X):
-    return np.column_stack([np.ones(len(X)), X[:, 1:]])
+    return add_intercept(X[:, 1:])
 
 
 @mistake(
@@ -52,7 +61,7 @@ def boundary_is_negative(Xh, w):
 
 @mistake("predict", hint="Your labels are 0 and 1, or False and True. Here they are -1 and +1.")
 def zero_one_labels(Xh, w):
-    return (Xh @ w >= 0).astype(int)
+    return (predict(Xh, w) > 0).astype(int)
 
 
 @mistake("predict", hint="You return the scores. Turn each into a label, -1 or +1.")
@@ -67,7 +76,7 @@ def cuts_at_one_half(Xh, w):
 
 @mistake("predict", hint="Your score leaves out the intercept w[0]. Use all of Xh and all of w.")
 def predicts_without_intercept(Xh, w):
-    return np.where(Xh[:, 1:] @ w[1:] >= 0, 1, -1)
+    return predict(Xh[:, 1:], w[1:])
 
 
 @mistake(
@@ -86,7 +95,7 @@ def adds_the_intercept_twice(Xh, w):
 
 @mistake("margins", hint="These are the scores. Multiply each by its row's label.")
 def forgets_the_labels(Xh, y, w):
-    return Xh @ w
+    return margins(Xh, np.ones(len(y)), w)
 
 
 @mistake("margins", hint="Your margins are never negative. A row on the wrong side has a negative one.")
@@ -101,39 +110,44 @@ def uses_predictions(Xh, y, w):
 
 @mistake("margins", hint="You divide by the norm of w. Here a margin is just the label times the score.")
 def divides_by_the_norm(Xh, y, w):
-    return y * (Xh @ w) / np.linalg.norm(w)
+    return margins(Xh, y, w) / np.linalg.norm(w)
 
 
 @mistake("margins", hint="You return only the least margin. Return one for each row.")
 def least_margin_only(Xh, y, w):
-    return np.min(y * (Xh @ w))
+    return np.min(margins(Xh, y, w))
 
 
 @mistake("margins", hint="Your score leaves out the intercept w[0]. Use all of Xh and all of w.")
 def margins_without_intercept(Xh, y, w):
-    return y * (Xh[:, 1:] @ w[1:])
+    return margins(Xh[:, 1:], y, w[1:])
 
 
 @mistake(
     "margins", hint="These are signed distances to the boundary. Here a margin is not divided by any norm."
 )
 def distances_to_the_boundary(Xh, y, w):
-    return y * (Xh @ w) / np.linalg.norm(w[1:])
+    return margins(Xh, y, w) / np.linalg.norm(w[1:])
 
 
 @mistake("margins", hint="You keep only the sign of each margin. Multiply the label by the score itself.")
 def signs_only(Xh, y, w):
-    return y * np.sign(Xh @ w)
+    return np.sign(margins(Xh, y, w))
+
+
+@mistake("margins", hint="You add the margins up, as `@` does. Multiply entry by entry, with `*`.")
+def margins_added_up(Xh, y, w):
+    return np.sum(margins(Xh, y, w))
 
 
 @mistake("error_rate", hint="This is the accuracy. Count the rows where the prediction differs from y.")
 def accuracy(Xh, y, w):
-    return np.mean(predict(Xh, w) == y)
+    return 1 - error_rate(Xh, y, w)
 
 
 @mistake("error_rate", hint="This is the number of errors. Divide it by the number of rows.")
 def count_of_errors(Xh, y, w):
-    return np.sum(predict(Xh, w) != y)
+    return round(len(y) * error_rate(Xh, y, w))
 
 
 @mistake(
@@ -185,6 +199,23 @@ def averages_the_classes(Xh, y, w):
     return np.mean([np.mean(predict(Xh, w)[y == label] != label) for label in np.unique(y)])
 
 
+@mistake(
+    "error_rate", hint="Errors of opposite signs cancel in your sum. Compare predictions and labels with !=."
+)
+def errors_cancel(Xh, y, w):
+    return abs(np.mean(predict(Xh, w) - y)) / 2
+
+
+@mistake("error_rate", hint="Your predictions are 0 and 1, so they never equal the label -1. Use `predict`.")
+def compares_zero_one_labels(Xh, y, w):
+    return np.mean((Xh @ w >= 0) != y)
+
+
+@mistake("error_rate", hint="You compare the scores with the labels. Turn them into predictions first.")
+def compares_the_scores(Xh, y, w):
+    return np.mean(Xh @ w != y)
+
+
 @mistake("margin_update", hint="A margin of exactly 0 must cause an update too. Compare with <=.", slip=True)
 def ignores_zero_margin(w, x, y, rate=1.0):
     return w + rate * y * x if y * (w @ x) < 0 else w
@@ -206,7 +237,7 @@ def always_updates(w, x, y, rate=1.0):
 
 @mistake("margin_update", hint="Your step ignores `rate`. It is rate * y * x.", slip=True)
 def ignores_the_rate(w, x, y, rate=1.0):
-    return w + y * x if y * (w @ x) <= 0 else w
+    return margin_update(w, x, y)
 
 
 @mistake(
@@ -219,7 +250,7 @@ def step_without_label(w, x, y, rate=1.0):
 
 @mistake("margin_update", hint="You subtract the step, which lowers the margin. Add it.")
 def steps_backwards(w, x, y, rate=1.0):
-    return w - rate * y * x if y * (w @ x) <= 0 else w
+    return margin_update(w, x, y, -rate)
 
 
 @mistake("margin_update", hint="You test the score alone. The margin is the label times the score.")
@@ -297,6 +328,16 @@ def steps_until_right(w, x, y, rate=1.0):
     while rate and y * (w @ x) <= 0:
         w = w + rate * y * x
     return w
+
+
+@mistake("margin_update", hint="You multiply the old weights by `rate` too. It scales only the step.")
+def rate_scales_the_weights(w, x, y, rate=1.0):
+    return rate * (w + y * x) if y * (w @ x) <= 0 else w
+
+
+@mistake("margin_update", hint="You update when the margin is positive. Update when it is <= 0.")
+def updates_when_right(w, x, y, rate=1.0):
+    return w + rate * y * x if y * (w @ x) > 0 else w
 
 
 def train(Xh, y, epochs, is_wrong=lambda score, label: score * label <= 0, start=0.0):
@@ -492,18 +533,49 @@ def converged_without_an_epoch(Xh, y, max_epochs=1000):
     return w, updates, converged or max_epochs == 0
 
 
+@mistake(
+    "perceptron",
+    hint="You stop as soon as the last row needs no update. Stop only when no row of the epoch needed one.",
+)
+def last_row_decides(Xh, y, max_epochs=1000):
+    w, updates = np.zeros(Xh.shape[1]), 0
+    for _ in range(max_epochs):
+        for x, label in zip(Xh, y, strict=True):
+            if is_wrong := label * (w @ x) <= 0:
+                w, updates = w + label * x, updates + 1
+        if not is_wrong:
+            return w, updates, True
+    return w, updates, False
+
+
+@mistake(
+    "perceptron",
+    hint="You never report True. Start each epoch with a fresh flag or count, and stop if it made no update.",
+)
+def never_converged(Xh, y, max_epochs=1000):
+    return *perceptron(Xh, y, max_epochs)[:2], False
+
+
+@mistake(
+    "perceptron",
+    hint="You stop after the first epoch. Look for a `return` or a `break` that is indented too far.",
+)
+def one_epoch_only(Xh, y, max_epochs=1000):
+    return perceptron(Xh, y, min(max_epochs, 1))
+
+
 def radius(Xh):
     return np.linalg.norm(Xh, axis=1).max()
 
 
 @mistake("update_bound", hint="Your γ grows with u. Divide the least margin by the norm of u.")
 def unnormalised_margin(Xh, y, u):
-    return (radius(Xh) / margins(Xh, y, u).min()) ** 2
+    return update_bound(Xh, y, u) / (u @ u)
 
 
 @mistake("update_bound", hint="You return R/γ. The bound is its square.")
 def not_squared(Xh, y, u):
-    return radius(Xh) * np.linalg.norm(u) / margins(Xh, y, u).min()
+    return np.sqrt(update_bound(Xh, y, u))
 
 
 @mistake("update_bound", hint="Your R leaves out the leading 1. Take the norms of whole rows of Xh.")
@@ -513,7 +585,7 @@ def radius_without_the_one(Xh, y, u):
 
 @mistake("update_bound", hint="Your norm of u leaves out the intercept. The bound needs all of u.")
 def norm_without_intercept(Xh, y, u):
-    return (radius(Xh) * np.linalg.norm(u[1:]) / margins(Xh, y, u).min()) ** 2
+    return update_bound(Xh, y, u) * (u[1:] @ u[1:]) / (u @ u)
 
 
 @mistake("update_bound", hint="Your R is the norm of the whole matrix. Take each row's norm, with axis=1.")
@@ -562,6 +634,16 @@ def mean_margin(Xh, y, u):
 )
 def padded_norm(Xh, y, u):
     return update_bound(Xh, y, u) * (1 + 1e-12 / np.linalg.norm(u)) ** 2
+
+
+@mistake("update_bound", hint="You divide γ by R. The bound has R on top.")
+def ratio_upside_down(Xh, y, u):
+    return 1 / update_bound(Xh, y, u)
+
+
+@mistake("update_bound", hint="Your R is the least norm of a row. Take the largest.")
+def shortest_row(Xh, y, u):
+    return update_bound(Xh, y, u) * (np.linalg.norm(Xh, axis=1).min() / radius(Xh)) ** 2
 
 
 @traits("pocket")
@@ -799,3 +881,14 @@ def first_update_always_wins(Xh, y, max_updates=1000, seed=0):
         return visited[0], rates
     w, errors = best_of(visited[1:], rates[1:])
     return w, [rates[0], *errors]
+
+
+@mistake(
+    "pocket",
+    hint="You replace the pocket whenever a step beats the step before it. Compare with the error rate of "
+    "the pocket.",
+)
+def compares_with_the_last_step(Xh, y, max_updates=1000, seed=0):
+    visited, rates = walk(Xh, y, max_updates, seed)
+    kept = np.maximum.accumulate(np.arange(len(rates)) * (np.diff(rates, prepend=0) < 0))
+    return visited[kept[-1]], rates[kept]

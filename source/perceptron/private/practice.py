@@ -11,6 +11,7 @@ APART = np.array([[1.0, 2], [1, -2]]), np.array([1.0, -1])
 HOPELESS = np.array([[1.0, -1], [1, 0], [1, 1]]), np.array([1.0, -1, 1])
 # The best line gets one row wrong. The chance that 100 fair draws miss it is 3e-15.
 ROUNDABOUT = np.array([[1.0, 2], [1, 1], [1, 1], [1, -2]]), np.array([-1.0, 1, -1, -1])
+SEEDS = np.random.default_rng(0).integers(2**31, size=40).tolist()
 
 
 def run(student, Xh, y, *args, **options):
@@ -60,6 +61,7 @@ def run_ends_when_all_margins_are_positive(student):
     assert len(errors) <= 2, "it goes on after the first update, which makes both margins positive"
     _, errors = run(student, np.array([[1.0, 2], [1, 3]]), np.ones(2), 4)
     assert len(errors) > 1, "it makes no update, although every margin is 0 at the start"
+    assert len(errors) <= 2, "it goes on after the first update, which makes both margins positive"
 
 
 @rule("pocket")
@@ -74,8 +76,7 @@ def updates_are_on_rows_that_need_them(student):
 @rule("pocket")
 def any_row_can_be_drawn(student):
     """The row is drawn at random, so that over many seeds each row is the first."""
-    seeds = [(7919 * k**3 + k) % 2**31 for k in range(40)]
-    firsts = {run(student, *APART, 2, seed)[0][0] for seed in seeds}
+    firsts = {run(student, *APART, 2, seed)[0][0] for seed in SEEDS}
     assert len(firsts) > 1, "40 seeds all gave the same first update"
 
 
@@ -92,3 +93,35 @@ def long_runs_find_the_best_line(student):
     """Each step starts from the last weights and makes a new draw, so a long run finds the best line."""
     for seed in 0, 1:
         assert run(student, *ROUNDABOUT, 100, seed)[1].min() < 0.26, "the error rate never falls to 0.25"
+
+
+# The rest ask little that is new. Which of them fail tells the mistakes apart.
+@rule("pocket")
+def first_update_can_lose(student):
+    """The first update enters the pocket only if it is no worse than the zero vector."""
+    for seed in SEEDS:
+        assert np.all(np.diff(run(student, *HOPELESS, 1, seed)[1][:2]) <= 1e-12), "errors rises"
+
+
+@rule("pocket")
+def later_updates_can_lose(student):
+    """A later update enters the pocket only if it is no worse than the pocket."""
+    for seed in SEEDS[:8]:
+        assert np.all(np.diff(run(student, *ROUNDABOUT, 30, seed)[1][1:]) <= 1e-12), "errors rises"
+
+
+@rule("pocket")
+def best_weights_are_returned(student):
+    """The error rate of w_best is the least of the run."""
+    for seed in SEEDS[:20]:
+        for data in HOPELESS, ROUNDABOUT:
+            w, errors = run(student, *data, 2 + seed % 5, seed)
+            assert share_wrong(*data, w) <= errors.min(initial=1) + 1e-6, "an earlier vector beats w_best"
+
+
+@rule("pocket")
+def three_rows_give_a_choice(student):
+    """The row is drawn at random, so that over many seeds each row is the first."""
+    Xh, y = np.array([[1.0, 2], [1, -2], [1, 3]]), np.array([1.0, -1, 1])
+    firsts = {tuple(run(student, Xh, y, 2, seed)[0]) for seed in SEEDS}
+    assert len(firsts) > 1, "40 seeds all gave the same first update"

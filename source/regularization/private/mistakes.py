@@ -139,6 +139,24 @@ def ridge_standardises(Xh, y, lam):
     return standardised(ridge, Xh, y, lam)
 
 
+@mistake("ridge", hint="Your result lacks the intercept. Put it in front of the slopes.")
+def ridge_slopes_only(Xh, y, lam):
+    return ridge(Xh, y, lam)[1:]
+
+
+@mistake("ridge", hint="Your intercept is 0. After a fit on centred data, recover it from the means.")
+def ridge_intercept_stays_zero(Xh, y, lam):
+    return np.append(0, ridge(Xh, y, lam)[1:])
+
+
+@mistake("ridge", hint="You shrink by s / (s + lam). With the SVD, the factor is s / (s² + lam).")
+def ridge_singular_values_not_squared(Xh, y, lam):
+    means = Xh[:, 1:].mean(axis=0)
+    U, s, Vt = np.linalg.svd(Xh[:, 1:] - means, full_matrices=False)
+    slopes = Vt.T @ (s / (s + lam) * (U.T @ (y - y.mean())))
+    return np.append(y.mean() - means @ slopes, slopes)
+
+
 @mistake(
     "soft_threshold", hint="Large entries stay as they were: a hard threshold. They must shrink by t too."
 )
@@ -148,12 +166,12 @@ def hard_threshold(v, t):
 
 @mistake("soft_threshold", hint="Negative entries come out positive. Give each result the sign of its entry.")
 def loses_the_sign(v, t):
-    return np.maximum(np.abs(v) - t, 0)
+    return np.abs(soft_threshold(v, t))
 
 
 @mistake("soft_threshold", hint="Every negative entry becomes 0. One below -t should rise by t.")
 def positive_side_only(v, t):
-    return np.maximum(v - t, 0)
+    return np.maximum(soft_threshold(v, t), 0)
 
 
 @mistake("soft_threshold", hint="Small entries pass zero and change sign. They must stop at 0.")
@@ -231,6 +249,11 @@ def boundary_taken_as_negative(v, t):
 @mistake("soft_threshold", hint="An entry of size exactly t stays as it was. It must become 0.", slip=True)
 def boundary_left_alone(v, t):
     return np.where(np.abs(v) == t, v, soft_threshold(v, t))
+
+
+@mistake("soft_threshold", hint="You move the entries away from zero. Subtract t from their size.")
+def moves_outwards(v, t):
+    return np.where(np.abs(v) > t, v + t * np.sign(v), 0)
 
 
 @mistake(
@@ -312,6 +335,19 @@ def first_feature_left_out(Xh, y):
 )
 def absolute_value_too_early(Xh, y):
     return 2 * (np.abs(Xh[:, 1:].T) @ np.abs(y - y.mean())).max()
+
+
+@mistake(
+    "lambda_max", hint="You take the least of the sizes. The largest one decides when every weight is zero."
+)
+def least_pull(Xh, y):
+    return 2 * np.abs(Xh[:, 1:].T @ (y - y.mean())).min()
+
+
+@mistake("lambda_max", hint="You scale the features first. The lasso sees them as they are.")
+def pull_on_standardised_features(Xh, y):
+    scales = Xh[:, 1:].std(axis=0)
+    return lambda_max(Xh / np.append(1, np.where(scales > 0, scales, 1)), y)
 
 
 @compared_by("lasso", "lasso_path")
@@ -647,6 +683,11 @@ def one_sweep_over_uncentred(Xh, y, lam, max_iter=10000, tol=1e-8):
     return descend(Xh, y, lam, max_iter + 1, tol, centre=False)
 
 
+@mistake("lasso", hint="Your result lacks the intercept. Put it in front of the slopes.")
+def lasso_slopes_only(Xh, y, lam, max_iter=10000, tol=1e-08):
+    return lasso(Xh, y, lam, max_iter, tol)[1:]
+
+
 @mistake(
     "lasso_path",
     hint="Your rows go from the highest penalty strength to the lowest. Keep the order of lams.",
@@ -784,14 +825,24 @@ def fits_all_rows(fit, Xh, y, lams, folds):
     return least(lams, [np.mean((y - Xh @ fit(Xh, y, lam)) ** 2) for lam in lams])
 
 
+FOLD_SWAPPED = "You fit on the fold and predict the other rows. Fit on the others, and predict the fold."
+
+
 @mistake(
     "choose_lambda",
-    hint="You fit on the fold and predict the other rows. Fit on the others, and predict the fold.",
+    hint=FOLD_SWAPPED,
 )
 def fits_the_fold_itself(fit, Xh, y, lams, folds):
     held = [folds == fold for fold in np.unique(folds)]
     errors = [[y[~h] - Xh[~h] @ fit(Xh[h], y[h], lam) for h in held] for lam in lams]
     return least(lams, [np.mean(np.hstack(parts) ** 2) for parts in errors])
+
+
+@mistake("choose_lambda", hint=FOLD_SWAPPED)
+def fits_the_fold_and_divides_by_n(fit, Xh, y, lams, folds):
+    held = [folds == fold for fold in np.unique(folds)]
+    errors = [[y[~h] - Xh[~h] @ fit(Xh[h], y[h], lam) for h in held] for lam in lams]
+    return least(lams, [np.sum(np.hstack(parts) ** 2) / len(y) for parts in errors])
 
 
 @mistake("choose_lambda", hint="Only the last fold counts in your risk. Gather the errors of all the folds.")
@@ -934,3 +985,21 @@ def predictions_in_an_int_array(fit, Xh, y, lams, folds):
             predicted[held] = Xh[held] @ fit(Xh[~held], y[~held], lam)
         risks.append(np.mean((y - predicted) ** 2))
     return least(lams, risks)
+
+
+@mistake(
+    "choose_lambda",
+    hint="You measure the error on the rows that were fitted. Measure it on the fold that was held out.",
+)
+def scores_the_training_rows(fit, Xh, y, lams, folds):
+    kept = [folds != fold for fold in np.unique(folds)]
+    errors = [[y[k] - Xh[k] @ fit(Xh[k], y[k], lam) for k in kept] for lam in lams]
+    return least(lams, [np.mean(np.hstack(parts) ** 2) for parts in errors])
+
+
+@mistake(
+    "choose_lambda",
+    hint="Each risk includes those before it. Start the total at 0 for every penalty strength.",
+)
+def total_never_reset(fit, Xh, y, lams, folds):
+    return least(lams, np.cumsum(choose_lambda(fit, Xh, y, lams, folds)[1]))

@@ -51,9 +51,15 @@ def huge_risks(student):
     assert_choice(student, np.array([1e6, 2e6]), [0, 1, 0, 1], 1e6, [7.5e12, 10.5e12], 1e6 * Y)
 
 
-def weights(student, **options):
-    Xh, y = np.array([[1.0, 1, 2], [1, -1, 0], [1, 1, 0], [1, -1, -2]]), np.array([4.0, 4, -4, -4])
-    return as_array(student.lasso(Xh, y, 1.0, **options), (3,), "w")
+DESIGN, TARGETS = np.array([[1.0, 1, 2], [1, -1, 0], [1, 1, 0], [1, -1, -2]]), np.array([4.0, 4, -4, -4])
+
+
+def weights(student, scale=1.0, **options):
+    return as_array(student.lasso(DESIGN, scale * TARGETS, scale, **options), (3,), "w")
+
+
+def cost(w):
+    return np.sum((TARGETS - DESIGN @ w) ** 2) + np.abs(w[1:]).sum()
 
 
 @rule("lasso")
@@ -64,3 +70,13 @@ def one_sweep(student):
     assert first.any(), "w is still zero, as if no sweep had been made"
     assert not np.allclose(first, final, rtol=0, atol=1e-6), "w is the minimiser, which takes many sweeps"
     assert not np.allclose(rough, final, rtol=0, atol=1e-6), "with a huge tol, it goes on to the minimiser"
+    assert cost(first) >= cost(rough) - 1e-6, (
+        "it gets further with max_iter = 1 than in the sweep that a huge tol allows"
+    )
+
+
+@rule("lasso")
+def large_weights(student):
+    """The sweeps go on until one moves no weight by more than tol."""
+    # The targets and lam are 1e5 times as large, and so is the minimiser.
+    assert_close(weights(student, 1e5, tol=1e-6), [0, -3.625e5, 3.75e5], "w", rtol=0, atol=0.01)

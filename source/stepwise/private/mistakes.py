@@ -189,6 +189,25 @@ def column_zero_taken_for_empty(X, y, subset):
     return subset_rss(X, y, subset if any(subset) else [])
 
 
+@mistake("subset_rss", hint="You fit on all the columns of X. Use only those in `subset`.")
+def every_column(X, y, subset):
+    return subset_rss(X, y, range(X.shape[1]))
+
+
+@mistake(
+    "subset_rss",
+    hint="You take the first columns of X, as many as `subset` has. Take the ones that it names.",
+)
+def leading_columns(X, y, subset):
+    return subset_rss(X, y, range(len(subset)))
+
+
+@mistake("subset_rss", hint="You add up the absolute residuals. Add up their squares.")
+def absolute_residuals(X, y, subset):
+    Xh = design(X, subset)
+    return np.abs(y - Xh @ fit(Xh, y)).sum()
+
+
 @mistake(
     "information_criterion", hint="You add 1 to k. The caller has already counted the intercept.", slip=True
 )
@@ -260,6 +279,56 @@ def bic_charged_twice(rss, n, k, kind):
     return information_criterion(rss, n, k if kind == "aic" else 2 * k, kind)
 
 
+CONSTANT = (
+    "You add a term that depends on n alone, such as n (1 + ln 2π). This criterion has no such constant."
+)
+
+
+@mistake("information_criterion", hint=CONSTANT)
+def keeps_the_constant(rss, n, k, kind):
+    return information_criterion(rss, n, k, kind) + n * (1 + np.log(2 * np.pi))
+
+
+@mistake("information_criterion", hint=CONSTANT)
+def keeps_the_n(rss, n, k, kind):
+    return information_criterion(rss, n, k, kind) + n
+
+
+@mistake(
+    "information_criterion",
+    hint="You subtract the charge for the weights, which rewards larger models. Add it.",
+)
+def charge_subtracted(rss, n, k, kind):
+    return information_criterion(rss, n, -k, kind)
+
+
+@mistake("information_criterion", hint="Your AIC charges 1 for each weight. It charges 2.")
+def aic_without_the_two(rss, n, k, kind):
+    return information_criterion(rss, n, k / 2 if kind == "aic" else k, kind)
+
+
+@mistake(
+    "information_criterion", hint="Your BIC charges by a logarithm in base 10. Use the natural one, `np.log`."
+)
+def bic_in_base_ten(rss, n, k, kind):
+    return information_criterion(rss, n, k if kind == "aic" else k / np.log(10), kind)
+
+
+TINY_RSS = (
+    "Your result is too high for a tiny rss, as with a lower limit or an added constant. Use rss as it is."
+)
+
+
+@mistake("information_criterion", hint=TINY_RSS, slip=True)
+def rss_floored(rss, n, k, kind):
+    return information_criterion(max(rss, 1e-12), n, k, kind)
+
+
+@mistake("information_criterion", hint=TINY_RSS, slip=True)
+def rss_padded(rss, n, k, kind):
+    return information_criterion(rss + n * 1e-12, n, k, kind)
+
+
 def misses(Xh, y, tests, train=np.logical_not):
     """The residuals on each of the masks `tests`."""
     return [y[out] - Xh[out] @ fit(Xh[train(out)], y[train(out)]) for out in tests]
@@ -288,13 +357,22 @@ def trains_on_everything(X, y, subset, folds):
     return subset_rss(X, y, subset) / len(y)
 
 
+FOLD_SWAPPED = (
+    "You fit on the held-out fold and predict the other rows. Fit on the other rows, and predict the fold."
+)
+
+
 @mistake(
     "cv_risk",
-    hint="You fit on the held-out fold and predict the other rows. Fit on the other rows, and predict the "
-    "fold.",
+    hint=FOLD_SWAPPED,
 )
 def trains_on_the_fold(X, y, subset, folds):
     return pooled(misses(design(X, subset), y, [~out for out in masks(folds)]))
+
+
+@mistake("cv_risk", hint=FOLD_SWAPPED)
+def trains_on_the_fold_and_divides_by_n(X, y, subset, folds):
+    return trains_on_the_fold(X, y, subset, folds) * (len(set(folds)) - 1)
 
 
 @mistake("cv_risk", hint="You fit each fold on its own rows. Fit on all the others, and predict the fold.")
@@ -446,6 +524,16 @@ def subset_ignored(X, y, subset, folds):
     return cv_risk(X, y, range(X.shape[1]), folds)
 
 
+@mistake("cv_risk", hint="Only the last fold counts in your result. Add up the squared errors of every fold.")
+def last_fold_only(X, y, subset, folds):
+    return pooled(misses(design(X, subset), y, masks(folds)[-1:]))
+
+
+@mistake("cv_risk", hint="You average the absolute errors. Average their squares.")
+def absolute_errors(X, y, subset, folds):
+    return np.abs(np.concatenate(misses(design(X, subset), y, masks(folds)))).mean()
+
+
 def with_sets(value):
     """The value with each collection of indices in it as a set, whatever else it holds."""
     if value is None or np.isscalar(value):
@@ -581,6 +669,11 @@ def returns_the_risk(risk, d):
 )
 def returns_a_pair(risk, d):
     return (best := best_subset(risk, d)), risk(best)
+
+
+@mistake("best_subset", hint="You try only the subsets 0, ..., k - 1. Try every choice of columns.")
+def leading_columns_only(risk, d):
+    return min((tuple(range(size)) for size in range(d + 1)), key=risk)
 
 
 def falling_part(path, risk):
@@ -719,6 +812,15 @@ def forward_adds_the_worst(risk, d):
 )
 def forward_is_exhaustive(risk, d):
     return with_best([min(of_sizes(d, [size]), key=risk) for size in range(d + 1)], risk)
+
+
+@mistake(
+    "forward_stepwise",
+    hint="Your best is the last subset that beat the one before it. Compare each with the least risk so far.",
+)
+def forward_best_is_last_fall(risk, d):
+    path, _ = forward_stepwise(risk, d)
+    return path, [path[0], *(b for a, b in itertools.pairwise(path) if risk(b) < risk(a))][-1]
 
 
 @mistake(
@@ -868,6 +970,15 @@ def backward_stores_one_list(risk, d):
 )
 def backward_copies_only_the_start(risk, d):
     return with_best([range(d)] + [()] * d, risk)
+
+
+@mistake(
+    "backward_stepwise",
+    hint="Your best is the last subset that beat the one before it. Compare each with the least risk so far.",
+)
+def backward_best_is_last_fall(risk, d):
+    path, _ = backward_stepwise(risk, d)
+    return path, [path[0], *(b for a, b in itertools.pairwise(path) if risk(b) < risk(a))][-1]
 
 
 def best_move(risk, current, columns):

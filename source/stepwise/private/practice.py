@@ -1,6 +1,19 @@
-"""Public rules for the searches' budget, which no result shows. Students get this file."""
+"""Public rules for the searches' budget, and for a padding too small for a practice call to show.
 
-from autograder.testing.visible import rule
+Students get this file.
+"""
+
+import numpy as np
+
+from autograder.testing.visible import assert_close, rule
+
+
+@rule("cv_risk")
+def small_column(student):
+    """A column of very small numbers is fitted like any other."""
+    X = np.array([[0.002, 1], [0, 4], [0.003, 3], [0.005, 0], [0.001, 2], [0.004, 6], [0.007, 1]])
+    y = np.array([21.0, 14, 25, 30, 18, 23, 37])
+    assert_close(student.cv_risk(X, y, [0, 1], np.arange(7)), 5.359610218, rtol=2e-6)
 
 
 def assert_within_budget(search):
