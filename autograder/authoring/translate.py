@@ -12,7 +12,7 @@ from autograder.course.layout import Course
 from autograder.course.translations import FIELD, catalogue, languages_of, load_language, update_catalogue
 from autograder.feedback.templating import environment
 from autograder.kinds.open import open_assignment
-from autograder.kinds.shared.retell import has_words, literals, template_of
+from autograder.kinds.shared.retell import is_phrase, literals, template_of
 
 _FOR_STUDENTS = ("page.html", "items.html", "parts.html")
 _TAKES_A_KEY = re.compile(r"Message|Unreadable(Answer)?|Stopped|super\(\).__init__|_failure|fail")
@@ -35,7 +35,7 @@ def own_texts() -> dict[str, str]:
     found = dict.fromkeys(_STANDARD, "every notebook")
     for path in sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("bundled/**/*.py"))):
         if "Message" in (code := path.read_text("utf-8")) or "Unreadable" in code or "Stopped" in code:
-            keys = (key for key in _keys_in(ast.parse(code)) if has_words(FIELD.sub("", key)))
+            keys = (key for key in _keys_in(ast.parse(code)) if _is_text(key))
             found = found | dict.fromkeys(keys, path.relative_to(PACKAGE).as_posix()) | found
     for name in _FOR_STUDENTS:
         template = (PACKAGE / "feedback" / "templates" / name).read_text("utf-8")
@@ -43,6 +43,11 @@ def own_texts() -> dict[str, str]:
             for key in filter(None, [message] if isinstance(message, str) else message):
                 found.setdefault(key, "the feedback page")
     return found
+
+
+def _is_text(key: str) -> bool:
+    """Placeholders and punctuation alone are the same in every language."""
+    return is_phrase(key) or any(map(str.isalnum, FIELD.sub("", key)))
 
 
 def _keys_in(tree: ast.Module) -> Iterator[str]:
@@ -68,11 +73,7 @@ def texts_of(course: Course, assignment: str | None) -> list[tuple[str, str]]:
     if assignment is None:
         return list(own_texts().items())
     texts = open_assignment(course, assignment).texts()
-    return [
-        (key, place)
-        for key, place in texts
-        if key not in own_texts() and re.search(r"\w", FIELD.sub("", key))
-    ]
+    return [(key, place) for key, place in texts if key not in own_texts() and _is_text(key)]
 
 
 def untranslated(course: Course, assignment: str | None, code: str) -> list[str]:

@@ -53,6 +53,11 @@ def test_graded_code_keeps_its_strings():
     ]
 
 
+def test_the_header_of_a_table_is_a_text():
+    header = "{'':9}{'train error':>12}"
+    assert heard(retell_code, f'print(f"{header}")', []) == [header]
+
+
 def test_shown_code_has_its_phrases_labels_and_listed_words_translated():
     texts = {
         "Add one.\n\nx: a number.": 'Some "um".\n\nx: um número \\o/',
