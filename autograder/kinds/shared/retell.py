@@ -25,6 +25,7 @@ _BLOCK = re.compile(
 )
 _NOT_PROSE = re.compile(r"### (BEGIN|END) SOLUTION|# *(type|noqa|fmt)\b")
 _LABELS = {"label", "title", "xlabel", "ylabel", "zlabel"}
+_OPTIONS = {"loc", "textcoords", "xycoords"}  # Matplotlib's, whose values are English phrases
 _LABELLING = re.compile(r"set_(\w*label|title)|[xy]label|title|sup(title|[xy]label)|annotate|text|print")
 
 
@@ -47,7 +48,7 @@ def has_words(text: str) -> bool:
 def is_phrase(text: str) -> bool:
     """A lone word in code may be a key or an option, and so may not be translated."""
     bare = FIELD.sub(lambda field: " ".join(re.findall(r"(?<!\[)'([^'\[\]]*)'", field[0])) or "0", text)
-    is_code = re.match(r"lambda\b|(upper|lower|center) (left|right|center)$|[a-z, ]+->", text)
+    is_code = re.match(r"lambda\b|[a-z, ]+->", text)
     return " " in text and has_words(FORMULA.sub("", bare)) and not is_code
 
 
@@ -128,6 +129,8 @@ def _strings(
             source = textwrap.indent(
                 f'"""{body}{" " * body.endswith(chr(34))}"""', " " * node.col_offset
             ).lstrip()
+        elif isinstance(parent, ast.keyword) and parent.arg in _OPTIONS:
+            continue
         elif words is not None and (key in words or is_phrase(key) or _is_label(key, parent)):
             new = language.gettext(key)
             source = "f" * isinstance(node, ast.JoinedStr) + json.dumps(new, ensure_ascii=False)
