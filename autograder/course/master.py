@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 from autograder.core.chunks import bound_names
@@ -29,6 +30,15 @@ def bare(code: str) -> str:
 
 def text_of(cell: Json) -> str:
     return "".join(cell["source"])
+
+
+def tags(cell: Json) -> Json:
+    """What nbgrader knows of it."""
+    return dict(cell["metadata"].get("nbgrader", {}))
+
+
+def notebooks_in(folder: Path) -> dict[str, Json]:
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb"))}
 
 
 def code_cell(source: str, outputs: Sequence[Json] = ()) -> Json:

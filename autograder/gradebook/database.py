@@ -120,19 +120,11 @@ def _copy(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(course: Course) -> None:
-    """As nbgrader's `Gradebook` does, which would need `alembic` on PATH."""
-    from alembic.migration import MigrationContext
-    from alembic.script import ScriptDirectory
-    from nbgrader.api import Base
-    from nbgrader.dbutil import ALEMBIC_DIR
-    from sqlalchemy import create_engine
+    from autograder.interop.schema import create_tables  # which takes seconds
 
     with _lock(course, ".create"), closing(sqlite3.connect(":memory:")) as db:
         if not course.gradebook.exists():  # another run may have been first, and stored grades since
-            with create_engine("sqlite://", creator=lambda: db).begin() as tables:
-                Base.metadata.create_all(tables)
-                migrations = MigrationContext.configure(tables, opts={"version_table_pk": False})
-                migrations.stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+            create_tables(db)
             _copy(db, course.gradebook)
 
 

@@ -1,1 +1,1 @@
-"""What nbgrader loads from a Linlab course. `course/frame.py` names these classes in its settings."""
+"""All that imports nbgrader. `course/frame.py` names the classes that nbgrader loads from here."""

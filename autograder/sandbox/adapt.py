@@ -4,7 +4,6 @@ Nothing here grants a right. Each change finds another way to the same result.
 """
 
 import asyncio
-import contextlib
 import functools
 import mimetypes
 import os
@@ -27,11 +26,10 @@ def adapt_libraries() -> None:
     type(asyncio.get_event_loop_policy())._loop_factory = _LoopWithoutSockets  # type: ignore[attr-defined]
     # In Jupyter `tqdm.auto` draws a widget. Its other bar goes to stderr, which fails a test.
     use_bars("tqdm.autonotebook", source="tqdm.notebook")
-    with contextlib.suppress(ImportError, AttributeError):
-        # scikit-learn looks for its BLAS through this, and the usual way reads /proc.
-        from threadpoolctl import ThreadpoolController as Finder
+    # scikit-learn looks for its BLAS through this, and the usual way reads /proc.
+    from threadpoolctl import ThreadpoolController as Finder
 
-        Finder._find_libraries_with_linux = Finder._find_libraries_with_dl_iterate_phdr
+    Finder._find_libraries_with_linux = Finder._find_libraries_with_dl_iterate_phdr
 
 
 def _ignoring_refusal(change: Callable[..., None]) -> Callable[..., None]:

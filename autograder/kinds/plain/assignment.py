@@ -5,8 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.intake.handin import HandIn
-from autograder.kinds.plain.build import build_plain
-from autograder.kinds.plain.built import PlainNotebook, load_plain, read_notebooks
+from autograder.kinds.plain.built import PlainNotebook, build_plain, load_plain, read_notebooks
 from autograder.kinds.plain.grade import PlainGrader
 from autograder.kinds.plain.restore import Copies, find_notebooks
 from autograder.kinds.protocol import Assignment

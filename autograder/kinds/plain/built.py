@@ -1,4 +1,4 @@
-"""A built plain nbgrader assignment, whose tests are in its cells, read back without nbgrader."""
+"""Building a plain nbgrader assignment, and reading the build back without nbgrader."""
 
 import json
 from dataclasses import dataclass
@@ -8,12 +8,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autograder.core.errors import LinlabError
-from autograder.core.files import digest_files, read_tree
+from autograder.core.files import digest_files, read_tree, write_file
 from autograder.course.layout import Course
-from autograder.course.master import Json, text_of
+from autograder.course.master import Json, dump_notebook, tags, text_of
+from autograder.kinds.shared.generated import mirror, refuse_links, released_files
 
 # A person marks `written` and `task` cells. Students may change `answer`, `written` and `free` ones.
 PlainRole = Literal["test", "answer", "written", "task", "locked", "free"]
+LONGEST_CELL = 600  # seconds, where nbgrader is set to wait for ever
 
 
 class BuildRecord(BaseModel):
@@ -44,11 +46,11 @@ class PlainCell:
 
     @property
     def grade_id(self) -> str:
-        return "" if self.role == "free" else str(self.released["metadata"]["nbgrader"]["grade_id"])
+        return "" if self.role == "free" else str(tags(self.released)["grade_id"])
 
     @property
     def points(self) -> float:
-        return float(self.released["metadata"]["nbgrader"]["points"])
+        return float(tags(self.released)["points"])
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,34 @@ def built_path(course: Course, assignment: str) -> Path:
 def source_digest(course: Course, assignment: str) -> str:
     files = read_tree(course.source(assignment))
     return digest_files({name: data for name, data in files.items() if not name.startswith("private/")})
+
+
+def build_plain(course: Course, name: str) -> list[Path]:
+    from autograder.interop.generate import Generator  # which takes seconds
+
+    generator, source = Generator(course.root), course.source(name)
+    refuse_links(course, name, generator.ignored_files)
+    allowed, tests = generator.files_in(source), {}
+    files = {file: data for file, data in released_files(course, name).items() if source / file in allowed}
+    for path in sorted(source.glob("[!.]*.ipynb")):
+        try:
+            released, whole = generator.generate(path)
+        except Exception as error:
+            cause = " ".join(str(error).split())[:300].rstrip(".")
+            raise LinlabError(f"source/{name}/{path.name}: {cause}. Mend it and build again.") from error
+        files[path.name] = dump_notebook(released).encode()
+        tests[path.stem] = {
+            tags(cell)["grade_id"]: text_of(cell) for cell in whole if role_of(cell) == "test"
+        }
+    built = BuildRecord(
+        built_from=source_digest(course, name),
+        tests=tests,
+        editable=generator.editable.get(name, []),
+        ignored_stderr=generator.ignored_stderr,
+        cell_seconds=generator.cell_seconds if generator.cell_seconds > 0 else LONGEST_CELL,
+    )
+    changed, path = mirror(course.released(name), files), built_path(course, name)
+    return changed + [path] * write_file(path, built.model_dump_json(indent=1) + "\n")
 
 
 def load_plain(course: Course, assignment: str) -> tuple[BuildRecord, list[PlainNotebook]]:
@@ -92,24 +122,21 @@ def read_notebooks(paths: list[Path], tests: dict[str, dict[str, str]]) -> list[
 def model_solution(course: Course, assignment: str, notebook: PlainNotebook) -> bytes:
     """The released notebook with the instructor's answers, as a student would hand it in."""
     source = json.loads((course.source(assignment) / notebook.file).read_bytes())
-    answers = {
-        cell["metadata"]["nbgrader"]["grade_id"]: {"source": cell["source"]}
-        for cell in source["cells"]
-        if role_of(cell) in ("answer", "written")
-    }
+    own = [cell for cell in source["cells"] if role_of(cell) in ("answer", "written")]
+    answers = {tags(cell)["grade_id"]: {"source": cell["source"]} for cell in own}
     cells = [cell.released | answers.get(cell.grade_id, {}) for cell in notebook.cells]
     return json.dumps(notebook.released | {"cells": cells}).encode()
 
 
 def role_of(cell: Json) -> PlainRole:
-    tags = cell["metadata"].get("nbgrader", {})
-    if tags.get("solution"):
-        return "written" if tags.get("grade") else "answer"
-    if tags.get("grade") and cell["cell_type"] == "code":
+    has = tags(cell).get
+    if has("solution"):
+        return "written" if has("grade") else "answer"
+    if has("grade") and cell["cell_type"] == "code":
         return "test"
-    return "task" if tags.get("task") or tags.get("grade") else "locked" if tags.get("locked") else "free"
+    return "task" if has("task") or has("grade") else "locked" if has("locked") else "free"
 
 
 def _cell(cell: Json, prefix: str, tests: dict[str, str]) -> PlainCell:
-    role, grade_id = role_of(cell), cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+    role, grade_id = role_of(cell), tags(cell).get("grade_id", "")
     return PlainCell(role, prefix + grade_id, cell, tests.get(grade_id, text_of(cell)))
