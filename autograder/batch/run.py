@@ -100,22 +100,16 @@ def grade_class(
 
 def _by_first_member(course: Course, assignment: str, only: str | None) -> dict[str, list[str]]:
     """A team's work is graded once, in the name of its first member. Anyone else is alone in their list."""
-    teams, everyone = load_teams(course, assignment).by_id, authors(course, assignment)
-    if only is not None and (teams[only].members[0] if only in teams else only) not in everyone:
+    teams, everyone = load_teams(course, assignment), authors(course, assignment)
+    if only is not None and teams.of(only).members[0] not in everyone:
         raise LinlabError(f"There is no submitted/{only}/{assignment}/. Check the id, or collect first.")
-    lists = ([*teams[s].members] if s in teams else [s] for s in (everyone if only is None else [only]))
-    return {members[0]: members for members in lists}
+    return {team.members[0]: [*team.members] for team in map(teams.of, everyone if only is None else [only])}
 
 
 def store(course: Course, db: sqlite3.Connection, assignment: str, group: list[Outcome], rules: str) -> None:
     """Notebooks go first: a stored result promises that its notebook is there."""
-    teams = load_teams(course, assignment).by_id
-    graded = [
-        (student, done, done.graded)
-        for done in group
-        if done.graded
-        for student in (teams[done.student].members if done.student in teams else [done.student])
-    ]
+    teams = load_teams(course, assignment)
+    graded = [(s, done, done.graded) for done in group if done.graded for s in teams.of(done.student).members]
     for student, _, work in graded:
         folder = course.autograded(student, assignment)
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
 from autograder.gradebook.database import connect, one_run_at_a_time
 from autograder.gradebook.holds import Hold
-from autograder.gradebook.receipts import load_histories, load_history, save_history
+from autograder.gradebook.receipts import load_history, save_history
 from autograder.gradebook.regroup import regroup
 from autograder.gradebook.standing import standings
 from autograder.gradebook.teams import load_teams
@@ -33,9 +33,8 @@ def accept(course: Course, assignment: str, students: list[str] | None = None, k
         for student in dict.fromkeys(holds if students is None else students):
             for hold in (hold for hold in holds[student] if key in ("", hold.key)):
                 (accepted.ended if hold.key else accepted.left).setdefault(student, []).append(hold)
-        teams = load_teams(course, assignment).by_id
         for student, ended in accepted.ended.items():
-            for sender in teams[student].senders if student in teams else [student]:
+            for sender in load_teams(course, assignment).of(student).senders:
                 history = load_history(course, assignment, sender)
                 history.accepted += [hold.key for hold in ended if hold.key not in history.accepted]
                 save_history(course, assignment, sender, history)
@@ -46,9 +45,8 @@ def accept(course: Course, assignment: str, students: list[str] | None = None, k
 def take_back(course: Course, assignment: str, student: str, key: str) -> None:
     """Undo the acceptance of one hold."""
     with one_run_at_a_time(course, assignment), connect(course) as db:
-        team = load_teams(course, assignment).by_id.get(student)
-        for sender, history in load_histories(course, assignment).items():
-            if sender in (team.senders if team else [student]) and key in history.accepted:
+        for sender in load_teams(course, assignment).of(student).senders:
+            if key in (history := load_history(course, assignment, sender)).accepted:
                 history.accepted.remove(key)
                 save_history(course, assignment, sender, history)
         regroup(course, db, assignment)

@@ -5,7 +5,7 @@ import sqlite3
 
 from autograder.core.errors import LinlabError
 from autograder.course.layout import Course
-from autograder.course.master import Json, text_of
+from autograder.course.master import Json, notebooks_in, tags, text_of
 from autograder.gradebook.database import back_up, row_id, transaction
 from autograder.gradebook.due_dates import show_due_dates
 from autograder.gradebook.set_aside import bring_back, reweight, set_aside
@@ -15,40 +15,31 @@ _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCe
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
 
 
-def _released(course: Course, name: str) -> dict[str, Json]:
-    return {p.stem: json.loads(p.read_bytes()) for p in sorted(course.released(name).glob("*.ipynb"))}
-
-
 def cell_order(course: Course, name: str) -> dict[str, int]:
     """The place of each cell, named as in a result. The gradebook knows only which was recorded first."""
-    notebooks = _released(course, name)
+    notebooks = notebooks_in(course.released(name))
     names = [
         f"{notebook}/{grade_id}" if len(notebooks) > 1 else grade_id
         for notebook, content in notebooks.items()
         for cell in content["cells"]
-        if (grade_id := cell["metadata"].get("nbgrader", {}).get("grade_id"))
+        if (grade_id := tags(cell).get("grade_id"))
     ]
     return {name: place for place, name in enumerate(names)}
 
 
 def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None:
     """Record the released notebooks. A cell keeps its marks for as long as it keeps its id."""
-    notebooks = _released(course, name)
+    notebooks = notebooks_in(course.released(name))
     if not notebooks:
         raise LinlabError(f"{name} has not been built. Run `linlab build {name}`.")
     wanted = {
-        (notebook, tags["grade_id"], kind)
+        (notebook, tags(cell)["grade_id"], kind)
         for notebook, content in notebooks.items()
         for cell in content["cells"]
-        if (tags := cell["metadata"].get("nbgrader"))
         for kind, flag in _FLAGS.items()
-        if tags.get(flag)
+        if tags(cell).get(flag)
     }
-    rows = db.execute(
-        """SELECT n.name, c.name, c.type, c.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
-           JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ?""",
-        (name,),
-    )
+    rows = db.execute("SELECT notebook, label, type, id FROM cells WHERE assignment = ?", (name,))
     gone = [row[3] for row in rows if row[:3] not in wanted]
     used = "SELECT 1 FROM grade WHERE cell_id = ?1 UNION ALL SELECT 1 FROM comment WHERE cell_id = ?1"
     if any(db.execute(used, (cell,)).fetchone() for cell in gone):
@@ -62,60 +53,50 @@ def record_assignment(course: Course, db: sqlite3.Connection, name: str) -> None
                 db.execute(f"DELETE FROM {table} WHERE id = ?", (cell,))
         _put(db, "course", {"id": course.settings.course_id}, {})
         assignment = _put(db, "assignment", {"name": name}, {"course_id": course.settings.course_id})
-        before = _worths(db, assignment)
+        before = worths(db, name)
         for notebook, content in notebooks.items():
-            _record_notebook(db, assignment, notebook, content)
+            _record_notebook(db, assignment, notebook, content, before)
         stored = dict(db.execute("SELECT name, id FROM notebook WHERE assignment_id = ?", (assignment,)))
         for old in (stored[notebook] for notebook in stored.keys() - notebooks.keys()):
             for table in ("source_cell", "submitted_notebook"):
                 db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", (old,))
             db.execute("DELETE FROM notebook WHERE id = ?", (old,))
         add_missing_rows(db, assignment)
-        if changed := _worths(db, assignment).items() - before.items():
+        if changed := worths(db, name).items() - before.items():
             with unshared(db, name, memberships(db, name)):
                 for cell, _ in changed:
                     bring_back(db, cell, is_new=cell not in before)
     show_due_dates(course, db)
 
 
-def _worths(db: sqlite3.Connection, assignment: str) -> dict[str, float | None]:
-    rows = db.execute(
-        """SELECT c.id, coalesce(g.max_score, t.max_score) FROM base_cell c
-           JOIN notebook n ON n.id = c.notebook_id LEFT JOIN grade_cells g ON g.id = c.id
-           LEFT JOIN task_cells t ON t.id = c.id WHERE n.assignment_id = ?""",
-        (assignment,),
-    )
-    return dict(rows)
+def worths(db: sqlite3.Connection, assignment: str) -> dict[str, float]:
+    """By the id of each cell. One that takes only a comment is worth 0."""
+    return dict(db.execute("SELECT id, coalesce(worth, 0) FROM cells WHERE assignment = ?", (assignment,)))
 
 
-def _record_notebook(db: sqlite3.Connection, assignment: str, name: str, content: Json) -> None:
+def _record_notebook(
+    db: sqlite3.Connection, assignment: str, name: str, content: Json, worth_before: dict[str, float]
+) -> None:
     kernel = json.dumps(content["metadata"].get("kernelspec", {}), sort_keys=True)
     notebook = _put(db, "notebook", {"assignment_id": assignment, "name": name}, {"kernelspec": kernel})
     sources = []
     for cell in content["cells"]:
-        tags = cell["metadata"].get("nbgrader", {})
-        if "grade_id" not in tags:
+        if "grade_id" not in (own := tags(cell)):
             continue
-        key = {"notebook_id": notebook, "name": tags["grade_id"]}
-        for kind, flag in _FLAGS.items():
-            if tags.get(flag):
-                scored = {"max_score": tags.get("points"), "cell_type": cell["cell_type"]}
-                cell_id = _put(db, "base_cell", key | {"type": kind}, {})
-                if flag != "solution":
-                    _flag_if_reweighted(db, _TABLES[kind], cell_id, tags.get("points"))
-                _put(db, _TABLES[kind], {"id": cell_id}, {} if flag == "solution" else scored)
-        locked = not tags.get("solution") and bool(tags.get("grade") or tags.get("locked"))
+        key, points = {"notebook_id": notebook, "name": own["grade_id"]}, own.get("points", 0)
+        for kind in (kind for kind, flag in _FLAGS.items() if own.get(flag)):
+            scored = {} if kind == "SolutionCell" else {"max_score": points, "cell_type": cell["cell_type"]}
+            cell_id = _put(db, "base_cell", key | {"type": kind}, {})
+            if scored and worth_before.get(cell_id, points) != points:
+                reweight(db, cell_id, points)
+            _put(db, _TABLES[kind], {"id": cell_id}, scored)
+        locked = not own.get("solution") and bool(own.get("grade") or own.get("locked"))
         source = {"cell_type": cell["cell_type"], "locked": locked, "source": text_of(cell)}
-        sources.append(_put(db, "source_cell", key, source | {"checksum": tags.get("checksum")}))
+        sources.append(_put(db, "source_cell", key, source | {"checksum": own.get("checksum")}))
     db.execute(
         "DELETE FROM source_cell WHERE notebook_id = ? AND id NOT IN (SELECT value FROM json_each(?))",
         (notebook, json.dumps(sources)),
     )
-
-
-def _flag_if_reweighted(db: sqlite3.Connection, table: str, cell: str, points: float) -> None:
-    if db.execute(f"SELECT 1 FROM {table} WHERE id = ? AND max_score != ?", (cell, points)).fetchone():
-        reweight(db, cell, points)
 
 
 def _put(db: sqlite3.Connection, table: str, key: dict[str, str], values: Json) -> str:

@@ -18,22 +18,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 from autograder.core.errors import LinlabError
 from autograder.core.files import replacing
 from autograder.course.layout import Course
-from autograder.gradebook.set_aside import SET_ASIDE_TABLE
 
-RESULTS_TABLE = """
-CREATE TABLE IF NOT EXISTS linlab_result (
-    assignment TEXT NOT NULL,
-    student TEXT NOT NULL,
-    hand_in TEXT NOT NULL,
-    graded_with TEXT NOT NULL,
-    result TEXT NOT NULL,
-    PRIMARY KEY (assignment, student)
-)"""
-_MARKING_TABLES = Path(__file__).with_name("marking.sql").read_text(encoding="utf-8").split(";")
-# nbgrader's unique indexes start with the other column, so without these every look-up scans the class.
-INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
-
-
+_SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8").split(";")
 BRIEF_SECONDS, PATIENT_SECONDS = 0.5, 120
 _LOG = logging.getLogger(__name__)
 
@@ -71,10 +57,8 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
         with closing(
             sqlite3.connect(course.gradebook, BRIEF_SECONDS, isolation_level=None, factory=_Connection)
         ) as db:
-            for statement in (RESULTS_TABLE, SET_ASIDE_TABLE, *_MARKING_TABLES):
+            for statement in _SCHEMA:
                 db.execute(statement)
-            for table, column in INDEXES.items():
-                db.execute(f"CREATE INDEX IF NOT EXISTS linlab_{table} ON {table} ({column})")
             yield db
     except sqlite3.Error as error:
         raise LinlabError(

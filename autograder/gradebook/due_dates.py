@@ -15,7 +15,6 @@ from autograder.course.settings import read_settings
 from autograder.gradebook.database import connect, transaction
 from autograder.gradebook.sections import load_sections
 
-_SHOWN_TABLE = "CREATE TABLE IF NOT EXISTS linlab_shown_due (assignment TEXT PRIMARY KEY, due TEXT)"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # nbgrader stores an extension as that long after this
 
 
@@ -23,7 +22,6 @@ def show_due_dates(course: Course, db: sqlite3.Connection) -> None:
     """Bring formgrader's dates up to course.toml's, but for those that someone set there."""
     if _to_show(course, db):  # most calls find nothing to do, and need not wait for a writer
         with transaction(db):
-            db.execute(_SHOWN_TABLE)
             for name, due in _to_show(course, db).items():
                 text = due and f"{due:%Y-%m-%d %H:%M:%S.%f}"
                 db.execute("UPDATE assignment SET duedate = ? WHERE name = ?", (text, name))
@@ -87,9 +85,9 @@ def _set_in_nbgrader(db: sqlite3.Connection, assignment: str) -> datetime | None
 
 def _dates(db: sqlite3.Connection) -> dict[str, tuple[datetime | None, datetime | None]]:
     """By assignment: the date that formgrader has, and the one last copied there."""
-    exists = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'linlab_shown_due'").fetchone()
-    shown = "(SELECT due FROM linlab_shown_due WHERE assignment = name)" if exists else "NULL"
-    rows = db.execute(f"SELECT name, duedate, {shown} FROM assignment")
+    rows = db.execute(
+        "SELECT name, duedate, due FROM assignment LEFT JOIN linlab_shown_due ON assignment = name"
+    )
     return {name: (stored and _minute(stored), copy and _minute(copy)) for name, stored, copy in rows}
 
 
@@ -98,14 +96,10 @@ def _extensions(
 ) -> dict[str, datetime]:
     """nbgrader stores a length of time, which counts from the due date of the student's section."""
     sections = load_sections(course)
-    rows = db.execute(
-        """SELECT s.student_id, s.extension FROM submitted_assignment s
-           JOIN assignment a ON a.id = s.assignment_id WHERE a.name = ? AND s.extension NOT NULL""",
-        (assignment,),
-    )
+    query = "SELECT student_id, extension FROM submissions WHERE assignment = ? AND extension NOT NULL"
     return {
         student.lower(): start + (_minute(extension) - _EPOCH)
-        for student, extension in rows
+        for student, extension in db.execute(query, (assignment,))
         if (start := course.settings.due_for(assignment, sections.get(student, "")) or due)
     }
 

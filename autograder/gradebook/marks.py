@@ -13,7 +13,7 @@ from autograder.core.errors import LinlabError
 from autograder.core.files import digest
 from autograder.core.result import Result
 from autograder.course.rubric import RubricItem
-from autograder.gradebook.results import CELL_NAME, load_result
+from autograder.gradebook.results import load_result
 from autograder.gradebook.shared_marks import sharing_with
 
 MAX_COMMENT = 10_000
@@ -63,25 +63,16 @@ class Answer:
 
 
 def find_answer(db: sqlite3.Connection, assignment: str, student: str, name: str) -> str:
-    (found,) = db.execute(
-        f"""SELECT g.id FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
-            JOIN submitted_notebook n ON n.assignment_id = s.id JOIN grade g ON g.notebook_id = n.id
-            JOIN base_cell c ON c.id = g.cell_id WHERE a.name = ? AND s.student_id = ? AND {CELL_NAME} = ?""",
-        (assignment, student, name),
-    ).fetchone()
-    return str(found)
+    query = "SELECT id FROM grades WHERE assignment = ? AND student_id = ? AND name = ?"
+    return str(db.execute(query, (assignment, student, name)).fetchone()[0])
 
 
 def load_answer(db: sqlite3.Connection, answer_id: str) -> Answer:
     row = db.execute(
-        f"""SELECT a.name, c.id, {CELL_NAME}, s.student_id, coalesce(k.max_score, t.max_score), g.auto_score,
-                g.extra_credit, w.id, g.manual_score, coalesce(w.manual_comment, ''), g.needs_manual_grade
-            FROM grade g JOIN base_cell c ON c.id = g.cell_id
-            JOIN submitted_notebook n ON n.id = g.notebook_id
-            JOIN submitted_assignment s ON s.id = n.assignment_id JOIN assignment a ON a.id = s.assignment_id
-            LEFT JOIN grade_cells k ON k.id = c.id LEFT JOIN task_cells t ON t.id = c.id
-            LEFT JOIN comment w ON w.notebook_id = n.id AND w.cell_id IN (SELECT id FROM base_cell
-                WHERE notebook_id = c.notebook_id AND name IN (c.name, c.name || '-answer'))
+        """SELECT assignment, g.cell_id, name, student_id, worth, auto_score, extra_credit, w.id,
+                manual_score, coalesce(manual_comment, ''), needs_manual_grade
+            FROM grades g LEFT JOIN comment w ON w.notebook_id = g.notebook_id
+                AND (SELECT name FROM base_cell WHERE id = w.cell_id) IN (label, label || '-answer')
             WHERE g.id = ? ORDER BY (SELECT length(name) FROM base_cell WHERE id = w.cell_id)""",
         (answer_id,),
     ).fetchone()

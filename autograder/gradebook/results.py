@@ -14,10 +14,6 @@ from autograder.core.result import Result
 from autograder.gradebook.assignments import add_missing_rows
 from autograder.gradebook.database import row_id
 
-# A result names a cell by its grade id, and by "notebook/grade id" where there are several notebooks.
-CELL_NAME = """CASE WHEN (SELECT count(*) FROM notebook o WHERE o.assignment_id = s.assignment_id) > 1
-    THEN (SELECT name FROM notebook WHERE id = c.notebook_id) || '/' || c.name ELSE c.name END"""
-
 
 @dataclass(frozen=True)
 class Stamp:
@@ -33,9 +29,8 @@ class Stamp:
 
 def stamps(db: sqlite3.Connection, assignment: str) -> dict[str, Stamp]:
     rows = db.execute(
-        """SELECT student, hand_in, graded_with FROM linlab_result r WHERE assignment = ? AND EXISTS (
-               SELECT 1 FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
-               WHERE a.name = r.assignment AND s.student_id = r.student)""",
+        """SELECT student, hand_in, graded_with FROM linlab_result JOIN submissions USING (assignment)
+           WHERE assignment = ? AND student_id = student""",
         (assignment,),
     )
     return {student: Stamp(hand_in, graded_with) for student, hand_in, graded_with in rows}
@@ -43,11 +38,7 @@ def stamps(db: sqlite3.Connection, assignment: str) -> dict[str, Stamp]:
 
 def have_grades(db: sqlite3.Connection, assignment: str) -> set[str]:
     """The students with a submission in the gradebook, whichever program graded it."""
-    rows = db.execute(
-        """SELECT s.student_id FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
-           WHERE a.name = ?""",
-        (assignment,),
-    )
+    rows = db.execute("SELECT student_id FROM submissions WHERE assignment = ?", (assignment,))
     return {student for (student,) in rows}
 
 
@@ -76,8 +67,8 @@ def _from_version_1(result: dict[str, Any]) -> dict[str, Any]:
     return result | notes | {"version": 2, "reason": Message(result["reason"])}
 
 
-def add_submission(db: sqlite3.Connection, name: str, student: str) -> str:
-    """Give the student their rows, unless they have them, and return the assignment's id."""
+def add_submission(db: sqlite3.Connection, name: str, student: str) -> None:
+    """Give the student their rows, unless they have them."""
     (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", (name,)).fetchone()
     db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (student,))
     # The usual id is taken if an earlier grade of this student was moved to another.
@@ -88,7 +79,6 @@ def add_submission(db: sqlite3.Connection, name: str, student: str) -> str:
         (row_id(assignment, student), assignment, student),
     )
     add_missing_rows(db, assignment, student)
-    return str(assignment)
 
 
 def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: Stamp) -> None:
@@ -98,10 +88,10 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
     if result.status == "unreadable":
         # Remember which answers the marks were given to, for when a readable copy arrives.
         result = result.model_copy(update={"digests": seen})
-    assignment = add_submission(db, result.assignment, student)
+    add_submission(db, result.assignment, student)
     if previous and previous.status == "unreadable":
         seen = dict.fromkeys(result.digests, "") | seen  # a mark may have been given to no answer at all
-    marked = _store_scores(db, assignment, student, result, seen, previous.marked if previous else {})
+    marked = _store_scores(db, student, result, seen, previous.marked if previous else {})
     result = result.model_copy(update={"marked": marked})
     db.execute(
         "INSERT OR REPLACE INTO linlab_result VALUES (?, ?, ?, ?, ?)",
@@ -110,23 +100,16 @@ def store_result(db: sqlite3.Connection, student: str, result: Result, stamp: St
 
 
 def _store_scores(
-    db: sqlite3.Connection,
-    assignment: str,
-    student: str,
-    result: Result,
-    seen: dict[str, str],
-    marked_for: dict[str, str],
+    db: sqlite3.Connection, student: str, result: Result, seen: dict[str, str], marked_for: dict[str, str]
 ) -> dict[str, str]:
     """Return the digests of the answers that marks were given to, where those are no longer the answers."""
     left_behind = {}
     scores = {name: 0.0 for name, text in result.written.items() if not text}
     scores |= {exercise.name: exercise.points for exercise in result.exercises}
     rows = db.execute(
-        f"""SELECT g.id, n.id, c.name, {CELL_NAME}, g.manual_score, g.extra_credit, g.needs_manual_grade
-            FROM submitted_assignment s JOIN submitted_notebook n ON n.assignment_id = s.id
-            JOIN grade g ON g.notebook_id = n.id JOIN base_cell c ON c.id = g.cell_id
-            WHERE s.assignment_id = ? AND s.student_id = ?""",
-        (assignment, student),
+        """SELECT id, notebook_id, label, name, manual_score, extra_credit, needs_manual_grade FROM grades
+           WHERE assignment = ? AND student_id = ?""",
+        (result.assignment, student),
     ).fetchall()
     for grade, notebook, grade_id, name, manual, extra, pending in rows:
         marked = manual is not None or bool(extra)

@@ -44,8 +44,7 @@ def remove_if_ungraded(db: sqlite3.Connection, student: str) -> None:
 
 def remove_grades(db: sqlite3.Connection, assignment: str, student: str) -> None:
     """With their marks and comments."""
-    submission = """(SELECT s.id FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
-                     WHERE a.name = ?1 AND s.student_id = ?2)"""
+    submission = "(SELECT id FROM submissions WHERE assignment = ?1 AND student_id = ?2)"
     notebooks = f"(SELECT id FROM submitted_notebook WHERE assignment_id IN {submission})"
     with nullcontext() if db.in_transaction else transaction(db):
         for rows in (

@@ -2,28 +2,13 @@
 
 import sqlite3
 
-SET_ASIDE_TABLE = """
-CREATE TABLE IF NOT EXISTS linlab_set_aside (
-    notebook_id TEXT NOT NULL,
-    name TEXT NOT NULL,
-    worth FLOAT,
-    auto_score FLOAT,
-    manual_score FLOAT,
-    extra_credit FLOAT,
-    pending BOOLEAN,
-    answer TEXT,
-    comment TEXT,
-    PRIMARY KEY (notebook_id, name)
-)"""
-_RESULT = """linlab_result r JOIN assignment a ON a.name = r.assignment
-    JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = r.student
+_RESULT = """linlab_result r JOIN submissions s ON s.assignment = r.assignment AND s.student_id = r.student
     JOIN submitted_notebook n ON n.assignment_id = s.id"""
 # Each grade of a cell, with the cell's worth and the digest of the answer that was last graded.
-_GRADES = f"""SELECT g.*, c.name, coalesce(k.max_score, t.max_score) AS worth,
-        (SELECT json_extract(r.result, '$.digests."' || c.name || '"') FROM {_RESULT}
+_GRADES = f"""SELECT g.*, c.label AS name, c.worth,
+        (SELECT json_extract(r.result, '$.digests."' || c.label || '"') FROM {_RESULT}
          WHERE n.id = g.notebook_id) AS answer
-    FROM grade g JOIN base_cell c ON c.id = g.cell_id
-    LEFT JOIN grade_cells k ON k.id = c.id LEFT JOIN task_cells t ON t.id = c.id WHERE c.id = ?"""
+    FROM grade g JOIN cells c ON c.id = g.cell_id WHERE c.id = ?"""
 
 
 def set_aside(db: sqlite3.Connection, cell: str) -> None:

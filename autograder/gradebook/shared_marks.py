@@ -21,12 +21,7 @@ _PARTNERS_NOTEBOOKS = """(SELECT theirs.id FROM submitted_notebook n
 _IS_OWN_COMMENT = """EXISTS (SELECT 1 FROM grade g JOIN base_cell c ON c.id = g.cell_id
     WHERE g.notebook_id = {0}.notebook_id AND g.extra_credit NOT NULL
     AND (SELECT name FROM base_cell WHERE id = NEW.cell_id) IN (c.name, c.name || '-answer'))"""
-_SCHEMA = (
-    """TABLE IF NOT EXISTS linlab_team (assignment TEXT NOT NULL, student TEXT NOT NULL, team TEXT NOT NULL,
-       sender TEXT NOT NULL, sharing BOOLEAN NOT NULL DEFAULT 1, PRIMARY KEY (assignment, student))""",
-    "INDEX IF NOT EXISTS linlab_team_members ON linlab_team (assignment, team)",
-    """TABLE IF NOT EXISTS linlab_earlier_marks (assignment TEXT NOT NULL, sender TEXT NOT NULL,
-       student TEXT NOT NULL, marks TEXT NOT NULL, PRIMARY KEY (assignment, sender, student))""",
+_TRIGGERS = (
     f"""TRIGGER IF NOT EXISTS linlab_share_mark AFTER UPDATE OF manual_score, needs_manual_grade ON grade
         WHEN NEW.extra_credit IS NULL BEGIN
         UPDATE grade SET manual_score = NEW.manual_score, needs_manual_grade = NEW.needs_manual_grade
@@ -45,25 +40,15 @@ class Membership(NamedTuple):
     sender: str  # whose hand-in this student's rows are about; empty if the team has none
 
 
-def _has_teams(db: sqlite3.Connection) -> bool:
-    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'linlab_team'").fetchone())
-
-
 def memberships(db: sqlite3.Connection, assignment: str) -> dict[str, Membership]:
     query = "SELECT student, team, sender FROM linlab_team WHERE assignment = ?"
-    rows = db.execute(query, (assignment,)) if _has_teams(db) else ()
-    return {student: Membership(team, sender) for student, team, sender in rows}
-
-
-def add_tables(db: sqlite3.Connection) -> None:
-    """A course that has no teams goes without them."""
-    for part in _SCHEMA:
-        db.execute(f"CREATE {part}")
+    return {student: Membership(team, sender) for student, team, sender in db.execute(query, (assignment,))}
 
 
 def store_memberships(db: sqlite3.Connection, assignment: str, members: dict[str, Membership]) -> None:
     """Call it inside a transaction."""
-    add_tables(db)
+    for trigger in _TRIGGERS:  # a course that has no teams goes without them
+        db.execute(f"CREATE {trigger}")
     db.execute("DELETE FROM linlab_team WHERE assignment = ?", (assignment,))
     db.executemany(
         "INSERT INTO linlab_team (assignment, student, team, sender) VALUES (?, ?, ?, ?)",
@@ -75,12 +60,10 @@ def store_memberships(db: sqlite3.Connection, assignment: str, members: dict[str
 def unshared(db: sqlite3.Connection, assignment: str, students: Iterable[str]) -> Iterator[None]:
     """For a writer that sets every member's rows itself. Call it inside a transaction."""
     update = "UPDATE linlab_team SET sharing = {} WHERE assignment = ? AND student = ?"
-    rows = [(assignment, student) for student in students] if _has_teams(db) else []
-    if rows:
-        db.executemany(update.format(0), rows)
+    rows = [(assignment, student) for student in students]
+    db.executemany(update.format(0), rows)
     yield
-    if rows:
-        db.executemany(update.format(1), rows)
+    db.executemany(update.format(1), rows)
 
 
 def sharing_with(db: sqlite3.Connection, grade: str) -> list[str]:
@@ -88,4 +71,4 @@ def sharing_with(db: sqlite3.Connection, grade: str) -> list[str]:
     query = f"""SELECT g.id FROM grade NEW JOIN grade g ON g.cell_id = NEW.cell_id
         AND g.notebook_id IN {_PARTNERS_NOTEBOOKS} WHERE NEW.id = ? AND NEW.extra_credit IS NULL
         AND (g.extra_credit IS NULL OR g.manual_score IS NEW.manual_score)"""
-    return [row[0] for row in db.execute(query, (grade,))] if _has_teams(db) else []
+    return [row[0] for row in db.execute(query, (grade,))]

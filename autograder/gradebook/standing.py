@@ -14,10 +14,10 @@ from autograder.core.result import Result
 from autograder.course.deadlines import Deadline
 from autograder.course.layout import Course
 from autograder.course.rubric import RubricItem
-from autograder.gradebook.assignments import cell_order
+from autograder.gradebook.assignments import cell_order, worths
 from autograder.gradebook.holds import Hold, claim_hold, code_hold, mark_hold, two_teams_hold
 from autograder.gradebook.marks import CURRENT_ENTRY
-from autograder.gradebook.results import CELL_NAME, Stamp, load_result, stamps
+from autograder.gradebook.results import Stamp, load_result, stamps
 from autograder.gradebook.rubrics import read_items
 from autograder.gradebook.submission import find_submission
 from autograder.gradebook.teams import Team, authors, load_teams
@@ -26,9 +26,6 @@ from autograder.kinds.open import open_assignment
 # `ungraded`: there is a hand-in, but no stored result was made from it.
 State = Literal["missing", "ungraded", "unreadable", "graded"]
 _Value = TypeVar("_Value")
-_SUBMISSION = """FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
-    JOIN submitted_notebook n ON n.assignment_id = s.id"""
-_CHOSEN = "WHERE a.name = ? AND s.student_id = ?"
 
 
 @dataclass(frozen=True)
@@ -159,7 +156,7 @@ def standings(
         if claim and claim.state == "open" and not work.sender:
             source = claim.senders[0]
             work = find_submission(course, assignment, source)
-        stamp, team = graded.get(source), teams.by_id.get(student)
+        stamp, team = graded.get(source), teams.of(student)
         # A grade outlives its folder, and so must its penalty.
         time = work.time if work.sender else _stored_time(db, assignment, source)
         stale = stamp and stamp.staleness(Stamp(work.hand_in.digest if work.sender else stamp.hand_in, rules))
@@ -177,9 +174,7 @@ def standings(
         elif claim and ((hold := claim_hold(claim)).blocks or hold.key not in accepted):
             holds = [hold, *holds] if source == student else [hold]
         holds += [two_teams_hold(teams.in_two[student])] if student in teams.in_two else []
-        partners = [
-            known.get(other, Student(other)) for other in (team.members if team else ()) if other != student
-        ]
+        partners = [known.get(other, Student(other)) for other in team.members if other != student]
         yield Standing(
             student=known.get(student, Student(student)),
             state=result.status if result else "ungraded" if work.sender else "missing",
@@ -229,44 +224,30 @@ def _in_order(cells: dict[str, _Value], order: dict[str, int]) -> dict[str, _Val
 
 
 def max_points(db: sqlite3.Connection, assignment: str) -> float:
-    (total,) = db.execute(
-        """SELECT total(coalesce(g.max_score, t.max_score)) FROM base_cell c
-           JOIN notebook n ON n.id = c.notebook_id JOIN assignment a ON a.id = n.assignment_id
-           LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id WHERE a.name = ?""",
-        (assignment,),
-    ).fetchone()
-    return float(total)
+    return float(sum(worths(db, assignment).values()))
 
 
 def _stored_time(db: sqlite3.Connection, assignment: str, student: str) -> datetime | None:
-    row = db.execute(
-        """SELECT s.timestamp FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id
-           WHERE a.name = ? AND s.student_id = ?""",
-        (assignment, student),
-    ).fetchone()
+    query = "SELECT timestamp FROM submissions WHERE assignment = ? AND student_id = ?"
+    row = db.execute(query, (assignment, student)).fetchone()
     return datetime.fromisoformat(row[0]).replace(tzinfo=UTC) if row and row[0] else None
 
 
 def _comments(db: sqlite3.Connection, assignment: str, student: str) -> dict[str, str]:
-    rows = db.execute(
-        f"""SELECT {CELL_NAME}, m.manual_comment {_SUBMISSION} JOIN comment m ON m.notebook_id = n.id
-            JOIN base_cell c ON c.id = m.cell_id {_CHOSEN} AND m.manual_comment != '' ORDER BY c.rowid""",
-        (assignment, student),
-    )
+    query = "SELECT name, manual_comment FROM comments WHERE assignment = ? AND student_id = ? ORDER BY place"
     # Formgrader puts an exercise's comment box on its answer cell, and its points on its check cell.
-    return {name.removesuffix("-answer"): text for name, text in rows}
+    return {
+        name.removesuffix("-answer"): text for name, text in db.execute(query, (assignment, student)) if text
+    }
 
 
 def _marks(
     db: sqlite3.Connection, assignment: str, student: str, comments: dict[str, str]
 ) -> dict[str, Mark]:
     rows = db.execute(
-        f"""SELECT {CELL_NAME}, coalesce(k.max_score, t.max_score), g.auto_score, g.manual_score,
-            g.extra_credit, g.needs_manual_grade, r.items, m.items, m.adjustment
-            {_SUBMISSION} JOIN grade g ON g.notebook_id = n.id
-            JOIN base_cell c ON c.id = g.cell_id LEFT JOIN grade_cells k ON k.id = c.id
-            LEFT JOIN task_cells t ON t.id = c.id LEFT JOIN linlab_rubric r ON r.cell_id = c.id
-            LEFT JOIN {CURRENT_ENTRY} {_CHOSEN} ORDER BY c.rowid""",
+        f"""SELECT name, worth, auto_score, manual_score, extra_credit, needs_manual_grade, r.items, m.items,
+            adjustment FROM grades g LEFT JOIN linlab_rubric r USING (cell_id) LEFT JOIN {CURRENT_ENTRY}
+            WHERE assignment = ? AND student_id = ? ORDER BY place""",
         (assignment, student),
     )
     marks = {}

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.core.files import write_file
 from autograder.core.times import MINUTE
@@ -45,27 +44,27 @@ class Submission:
 
 
 def find_submission(course: Course, assignment: str, student: str) -> Submission:
-    teams = load_teams(course, assignment)
-    if (team := teams.by_id.get(student)) is None:
-        return _sent_by(course, assignment, student, None)
-    members = {member: load_history(course, assignment, member) for member in team.members}
-    deadlines = [own_deadline(course, assignment, member, history) for member, history in members.items()]
+    settings, teams, sections = course.settings, load_teams(course, assignment), load_sections(course)
+    team = teams.of(student)
+    histories = {sender: load_history(course, assignment, sender) for sender in team.senders}
+    grants = {
+        member: in_utc(histories[member].granted, settings.time_zone or "UTC") for member in team.members
+    }
+    deadlines = [settings.deadline(assignment, m, grants[m], sections.get(m, "")) for m in team.members]
     deadline = None if None in deadlines else max(filter(None, deadlines), key=lambda d: (d.due, d.extended))
-    granted = max(filter(None, (granted_deadline(course, h) for h in members.values())), default=None)
-    senders = (sender for sender in team.senders if course.submitted(sender, assignment).is_dir())
-    sent = (_sent_by(course, assignment, sender, _Dates(deadline, granted)) for sender in senders)
+    granted = max(filter(None, grants.values()), default=None)
+    sent = (_sent_by(course, assignment, s, history, deadline, granted) for s, history in histories.items())
+    if student not in teams.by_id:
+        return next(sent)
     # A student who changed teams may still hold the old team's files, which Canvas put under their id.
     works = [
-        w for w in sent if (name := _origin(course, w).group) == label(team.name) or name not in teams.labels
+        w
+        for w in sent
+        if w.sender and ((name := _origin(course, w).group) == label(team.name) or name not in teams.labels)
     ]
     if not works:
         return Submission(HandIn({}, {}), None, deadline, History(), "")
     return _latest_of(course, assignment, works) if works[1:] else works[0]
-
-
-def own_deadline(course: Course, assignment: str, student: str, history: History) -> Deadline | None:
-    section = load_sections(course).get(student, "")
-    return course.settings.deadline(assignment, student, granted_deadline(course, history), section)
 
 
 def _receipt(course: Course, work: Submission) -> Receipt | None:
@@ -115,20 +114,17 @@ def _latest_of(course: Course, assignment: str, works: list[Submission]) -> Subm
     return replace(chosen, holds=holds, notes=notes)
 
 
-class _Dates(NamedTuple):
-    deadline: Deadline | None
-    granted: datetime | None
-
-
-def _sent_by(course: Course, assignment: str, student: str, of_team: _Dates | None) -> Submission:
+def _sent_by(
+    course: Course,
+    assignment: str,
+    student: str,
+    history: History,
+    deadline: Deadline | None,
+    granted: datetime | None,
+) -> Submission:
     settings, folder = course.settings, course.submitted(student, assignment)
-    history = load_history(course, assignment, student)
     hand_in, time = read_folder(folder), handed_in_at(folder)
     history.notice_time_set_by_hand(hand_in.digest, time, settings.time_zone)
-    deadline, granted = of_team or (
-        own_deadline(course, assignment, student, history),
-        granted_deadline(course, history),
-    )
     found = Submission(hand_in, time, deadline, history, student if folder.is_dir() else "")
     closed = closed_at(course, assignment)
     if closed and settings.late.after_feedback == "hold" and folder.is_dir():
@@ -136,10 +132,6 @@ def _sent_by(course: Course, assignment: str, student: str, of_team: _Dates | No
     if doubt := time_doubt(found.history, deadline, settings.time_zone):
         found.holds.append(doubt) if doubt.blocks else found.notes.append(str(doubt.reason))
     return found
-
-
-def granted_deadline(course: Course, history: History) -> datetime | None:
-    return in_utc(history.granted, course.settings.time_zone or "UTC")
 
 
 def _as_at_feedback(
@@ -157,8 +149,7 @@ def _as_at_feedback(
         update={"receipts": [r for r in history.receipts if counts(r.placed, r.came(zone))]}
     )
     stood = earlier.latest(zone) if earlier.receipts else None
-    if same := [receipt for receipt in history.receipts if receipt.placed == digest]:
-        own = History(receipts=same).latest(zone)
+    if own := _receipt(course, latest):
         if counts(digest, own.came(zone)) or (stood and stood.answers == own.answers):
             return latest
     elif counts(digest, latest.time or datetime.now(UTC)):

@@ -13,17 +13,13 @@ from pydantic import BaseModel
 from autograder.course.layout import Course
 from autograder.gradebook.database import back_up, transaction
 from autograder.gradebook.marks import Entry, history, replace_history
-from autograder.gradebook.results import CELL_NAME, add_submission, have_grades, load_result
+from autograder.gradebook.results import add_submission, have_grades, load_result
 from autograder.gradebook.roster import remove_grades
 from autograder.gradebook.rubrics import flag_if_repriced
-from autograder.gradebook.shared_marks import Membership, add_tables, memberships, store_memberships, unshared
+from autograder.gradebook.shared_marks import Membership, memberships, store_memberships, unshared
 from autograder.gradebook.submission import find_submission
 from autograder.gradebook.teams import Team, load_teams
 
-_ROWS = f"""SELECT r.id, {CELL_NAME}, {{columns}} FROM assignment a
-    JOIN submitted_assignment s ON s.assignment_id = a.id JOIN submitted_notebook n ON n.assignment_id = s.id
-    JOIN {{table}} r ON r.notebook_id = n.id JOIN base_cell c ON c.id = r.cell_id
-    WHERE a.name = ? AND s.student_id = ?"""
 _KEEP = "INSERT OR REPLACE INTO linlab_earlier_marks VALUES (?, ?, ?, ?)"
 _KEPT = "SELECT student, marks FROM linlab_earlier_marks WHERE assignment = ? AND sender = ? ORDER BY rowid"
 
@@ -87,10 +83,8 @@ def follow_the_work(course: Course, db: sqlite3.Connection, assignment: str) -> 
 
 def keep_for_team(db: sqlite3.Connection, assignment: str, student: str, sender: str) -> None:
     """Keep the student's marks for when the sender's work comes to count for a team."""
-    with transaction(db):
-        add_tables(db)
-        if marks := _read(db, assignment, student):
-            db.execute(_KEEP, (assignment, sender, sender, marks.model_dump_json()))
+    if marks := _read(db, assignment, student):
+        db.execute(_KEEP, (assignment, sender, sender, marks.model_dump_json()))
 
 
 def _sender(course: Course, assignment: str, team: Team, before: dict[str, Membership]) -> str:
@@ -152,7 +146,8 @@ def _with_own(shared: _Marks, own: _Marks | None) -> _Marks:
 
 def _rows(db: sqlite3.Connection, assignment: str, student: str, table: str) -> sqlite3.Cursor:
     columns = ", ".join((_Grade if table == "grade" else _Comment)._fields)
-    return db.execute(_ROWS.format(columns=columns, table=table), (assignment, student))
+    query = f"SELECT id, name, {columns} FROM {table}s WHERE assignment = ? AND student_id = ?"
+    return db.execute(query, (assignment, student))
 
 
 def _read(db: sqlite3.Connection, assignment: str, student: str) -> _Marks | None:

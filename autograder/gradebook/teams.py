@@ -63,6 +63,10 @@ class Teams(BaseModel):
     def by_id(self) -> dict[str, Team]:
         return {sender: team for team in self.teams for sender in team.senders}
 
+    def of(self, student: str) -> Team:
+        """One who works alone is a team of one."""
+        return self.by_id.get(student) or Team(members=(student,))
+
     @cached_property
     def labels(self) -> set[str]:
         return {label(team.name) for team in self.teams} - {""}
@@ -95,7 +99,6 @@ def save_teams(course: Course, assignment: str, teams: Teams) -> None:
 
 def authors(course: Course, assignment: str) -> list[str]:
     """The students who handed in, and those whose team did."""
-    teams, found = load_teams(course, assignment), set[str]()
-    for sender in course.students_who_submitted(assignment):
-        found.update(teams.by_id[sender].members if sender in teams.by_id else [sender])
+    teams = load_teams(course, assignment)
+    found = {member for s in course.students_who_submitted(assignment) for member in teams.of(s).members}
     return sorted(found.difference(teams.folders))

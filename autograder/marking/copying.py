@@ -23,8 +23,8 @@ MIN_WORDS = 8  # shorter answers are often the same by chance
 
 def _graded(course: Course, db: sqlite3.Connection, assignment: str) -> list[str]:
     """A team goes by its first member."""
-    teams = load_teams(course, assignment).by_id
-    return sorted({teams[s].members[0] if s in teams else s for s in stamps(db, assignment)})
+    teams = load_teams(course, assignment)
+    return sorted({teams.of(s).members[0] for s in stamps(db, assignment)})
 
 
 def same_words(course: Course, assignment: str) -> list[tuple[str, list[str]]]:

@@ -37,10 +37,8 @@ class MarkerMean:
 
 def _lines(db: sqlite3.Connection, pile: Pile) -> list[Line]:
     rows = db.execute(
-        f"""SELECT g.id, s.student_id, g.manual_score, g.needs_manual_grade, m.marker, m.items FROM grade g
-            JOIN submitted_notebook n ON n.id = g.notebook_id
-            JOIN submitted_assignment s ON s.id = n.assignment_id
-            LEFT JOIN {CURRENT_ENTRY} WHERE g.cell_id = ?""",
+        f"""SELECT g.id, student_id, manual_score, needs_manual_grade, marker, items FROM grades g
+            LEFT JOIN {CURRENT_ENTRY} WHERE cell_id = ?""",
         (pile.question.cell,),
     )
     lines = {

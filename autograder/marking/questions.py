@@ -36,12 +36,8 @@ def open_questions(course: Course, db: sqlite3.Connection, assignment: str) -> d
     solved = read_notebooks(course.source(assignment)) | in_english(
         course, assignment, course.solved(assignment)
     )
-    rows = db.execute(
-        """SELECT n.name, c.name, c.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
-           JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ? AND c.type != 'SolutionCell'""",
-        (assignment,),
-    )
-    ids, questions = {(book, name): cell for book, name, cell in rows}, {}
+    query = "SELECT notebook, label, id FROM cells WHERE assignment = ? AND type != 'SolutionCell'"
+    ids, questions = {(book, name): cell for book, name, cell in db.execute(query, (assignment,))}, {}
     for book, cells in released.items():
         places = {tags(cell).get("grade_id"): place for place, cell in enumerate(solved[book])}
         for place, cell in enumerate(cells):

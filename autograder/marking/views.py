@@ -24,8 +24,7 @@ def fragment(macro: str, *values: object) -> str:
 
 
 def who(course: Course, db: sqlite3.Connection, assignment: str, student: str) -> str:
-    team = load_teams(course, assignment).by_id.get(student)
-    return ", ".join(_named(db, member) for member in (team.members if team else [student]))
+    return ", ".join(_named(db, member) for member in load_teams(course, assignment).of(student).members)
 
 
 def _named(db: sqlite3.Connection, student: str) -> str:
