@@ -1,6 +1,5 @@
 """Reading notebooks for a marker: the course's own, and the graded copy of a student's."""
 
-import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from autograder.core.errors import Unreadable
 from autograder.core.result import MAX_WRITTEN, Result
 from autograder.course.layout import Course
-from autograder.course.master import Json, load_master, text_of
+from autograder.course.master import Json, load_master, notebooks_in, tags, text_of
 from autograder.gradebook.marks import Answer
 from autograder.intake.cells import PICTURES, read_cells
 from autograder.intake.handin import read_folder
@@ -30,7 +29,7 @@ class Shown:
 
 
 def read_notebooks(folder: Path) -> dict[str, list[Json]]:
-    return {path.stem: json.loads(path.read_bytes())["cells"] for path in sorted(folder.glob("*.ipynb"))}
+    return {name: notebook["cells"] for name, notebook in notebooks_in(folder).items()}
 
 
 def in_english(course: Course, assignment: str, folder: Path) -> dict[str, list[Json]]:
@@ -42,10 +41,6 @@ def in_english(course: Course, assignment: str, folder: Path) -> dict[str, list[
         pairs = zip(books[assignment], english, strict=True)
         books[assignment] = [cell | {"source": original["source"]} for cell, original in pairs]
     return books
-
-
-def tags(cell: Json) -> Json:
-    return dict(cell["metadata"].get("nbgrader", {}))
 
 
 def without_pictures(text: str) -> str:

@@ -7,16 +7,17 @@ import sqlite3
 from collections import defaultdict
 from pathlib import Path
 
+from autograder.core import chunks
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest, write_file
 from autograder.course.layout import Course
-from autograder.course.master import bare, text_of
+from autograder.course.master import bare, tags, text_of
 from autograder.gradebook.database import connect
 from autograder.gradebook.results import load_result, stamps
 from autograder.gradebook.submission import find_submission
 from autograder.gradebook.teams import load_teams
 from autograder.intake.cells import decode, is_script
-from autograder.marking.cells import Notebooks, as_typed, tags, without_pictures
+from autograder.marking.cells import Notebooks, as_typed, without_pictures
 
 MIN_WORDS = 8  # shorter answers are often the same by chance
 
@@ -50,9 +51,7 @@ def write_sources(course: Course, assignment: str, to: Path | None) -> tuple[Pat
     our_code = _Ours([bare(text_of(cell)) for cell in released if cell["cell_type"] == "code"], is_whole=True)
     our_lines = {line.strip() for cell in released for line in text_of(cell).split("\n")} - {""}
     with connect(course) as db:
-        results = {
-            student: load_result(db, assignment, student) for student in _graded(course, db, assignment)
-        }
+        results = {s: load_result(db, assignment, s) for s in _graded(course, db, assignment)}
     for student, result in results.items():
         code, text = [], []
         for cell in notebooks.own_cells(student, result) if result else []:
@@ -81,10 +80,7 @@ def _modules(course: Course, assignment: str, student: str) -> list[str]:
 
 
 def _parse(code: str) -> ast.Module | None:
-    try:
-        return ast.parse(re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", code))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    return chunks.parse(re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", code))
 
 
 class _Ours:
@@ -119,8 +115,7 @@ class _Ours:
             ]
             is_ours = ast.dump(top) in self._top or (body and ours == body)
             for node in [top] if is_ours else ours:
-                start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-                gone |= set(range(start - 1, node.end_lineno or start))
+                gone |= set(range(chunks.first_line(node) - 1, node.end_lineno or node.lineno))
         return "\n".join(line for number, line in enumerate(lines) if number not in gone)
 
 

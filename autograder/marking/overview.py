@@ -1,19 +1,17 @@
 """The marking page's views of the whole class: the list of answers, and each marker's mean."""
 
 import json
-import sqlite3
 from collections import Counter
 from dataclasses import dataclass
+from sqlite3 import Connection
 from statistics import fmean, pvariance
 
-from autograder.course.rubric import RubricItem
-from autograder.gradebook.database import connect
 from autograder.gradebook.marks import CURRENT_ENTRY
 from autograder.gradebook.rubrics import load_rubric
 from autograder.marking.cells import without_pictures
 from autograder.marking.desk import MarkingDesk, Reply
 from autograder.marking.pile import Pile
-from autograder.marking.views import fragment, who
+from autograder.marking.views import fragment
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class MarkerMean:
     stands_out: bool
 
 
-def _lines(db: sqlite3.Connection, pile: Pile) -> list[Line]:
+def _lines(db: Connection, pile: Pile) -> list[Line]:
     rows = db.execute(
         f"""SELECT g.id, student_id, manual_score, needs_manual_grade, marker, items FROM grades g
             LEFT JOIN {CURRENT_ENTRY} WHERE cell_id = ?""",
@@ -61,37 +59,28 @@ def marker_means(marks: dict[str, list[float]]) -> list[MarkerMean]:
     return means
 
 
-class Overview:
-    def __init__(self, desk: MarkingDesk) -> None:
-        self._desk = desk
+def answers(desk: MarkingDesk, db: Connection, question: str, names: bool = False) -> Reply:
+    pile = desk.pile(db, question)
+    lines, rubric = _lines(db, pile), load_rubric(db, pile.question.cell)
+    shown = {line.id: desk.who(db, line.student) for line in lines if names}
+    texts = {key: without_pictures(text)[:1000] for key, text in pile.texts.items()}
+    return {"html": fragment("answers", pile, lines, texts, rubric, shown)}
 
-    def answers(self, question: str, names: bool = False) -> Reply:
-        with connect(self._desk.course) as db:
-            pile = self._desk.pile(db, question)
-            lines, rubric = _lines(db, pile), load_rubric(db, pile.question.cell)
-            shown = {
-                line.id: who(self._desk.course, db, self._desk.assignment, line.student)
-                for line in lines
-                if names
-            }
-        texts = {key: without_pictures(text)[:1000] for key, text in pile.texts.items()}
-        return {"html": fragment("answers", pile, lines, texts, rubric, shown)}
 
-    def uses(self, question: str) -> Reply:
-        """How many marks have each item."""
-        with connect(self._desk.course) as db:
-            return dict(Counter(i for line in _lines(db, self._desk.pile(db, question)) for i in line.items))
+def uses(desk: MarkingDesk, db: Connection, question: str) -> Reply:
+    """How many marks have each item."""
+    return dict(Counter(item for line in _lines(db, desk.pile(db, question)) for item in line.items))
 
-    def summary(self) -> Reply:
-        parts: list[tuple[Pile, list[MarkerMean], list[tuple[RubricItem, int]]]] = []
-        with connect(self._desk.course) as db:
-            for pile in self._desk.piles(db).values():
-                marks: dict[str, list[float]] = {}
-                uses: Counter[str] = Counter()
-                for line in _lines(db, pile):
-                    if line.points is not None and not line.pending:
-                        marks.setdefault(line.marker, []).append(line.points)
-                        uses.update(line.items)
-                items = [(item, uses[item.id]) for item in load_rubric(db, pile.question.cell)]
-                parts.append((pile, marker_means(marks), items))
-        return {"html": fragment("summary", parts)}
+
+def summary(desk: MarkingDesk, db: Connection) -> Reply:
+    parts = []
+    for pile in desk.piles(db).values():
+        marks: dict[str, list[float]] = {}
+        used: Counter[str] = Counter()
+        for line in _lines(db, pile):
+            if line.points is not None and not line.pending:
+                marks.setdefault(line.marker, []).append(line.points)
+                used.update(line.items)
+        items = [(item, used[item.id]) for item in load_rubric(db, pile.question.cell)]
+        parts.append((pile, marker_means(marks), items))
+    return {"html": fragment("summary", parts)}

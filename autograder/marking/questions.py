@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from autograder.core.messages import Message
 from autograder.course.layout import Course
-from autograder.course.master import Json, text_of
+from autograder.course.master import Json, tags, text_of
 from autograder.course.rubric import RubricItem, split_rubric
 from autograder.gradebook.assignments import record_assignment
 from autograder.gradebook.rubrics import start_rubric
-from autograder.marking.cells import Shown, in_english, outputs_of, read_notebooks, tags, without_pictures
+from autograder.marking.cells import Shown, in_english, outputs_of, read_notebooks, without_pictures
 
 _DELIMITER = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 _CAPTION = re.compile(r"^[*_]+Figur[ea] (\d+)", re.MULTILINE)

@@ -16,10 +16,10 @@ from traitlets.config import Config
 
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest
+from autograder.gradebook.database import connect
 from autograder.gradebook.marks import MAX_COMMENT, Clash, Refused
+from autograder.marking import held, overview
 from autograder.marking.desk import MarkingDesk, Reply
-from autograder.marking.held import HeldWork
-from autograder.marking.overview import Overview
 from autograder.marking.views import templates
 
 POLICY = (
@@ -27,6 +27,12 @@ POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _SCRIPTS = {file.name: file for file in files("autograder.marking").joinpath("static").iterdir()}
+_REQUESTS: list[Callable[..., Reply | None]] = [
+    *(MarkingDesk.guide, MarkingDesk.open, MarkingDesk.pulse, MarkingDesk.leave, MarkingDesk.whole_work),
+    *(MarkingDesk.save, MarkingDesk.mark_identical, MarkingDesk.edit_rubric, MarkingDesk.undo),
+    *(overview.answers, overview.uses, overview.summary, held.held, held.accept, held.take_back),
+]
+_CALLS = {f.__name__: validate_call(config={"arbitrary_types_allowed": True})(f) for f in _REQUESTS}
 
 
 class _Server(ServerApp):
@@ -41,8 +47,8 @@ class _Server(ServerApp):
 class _Handler(JupyterHandler):
     """It takes every path, so that nothing is served without the token."""
 
-    def initialize(self, desk: MarkingDesk, calls: dict[str, Callable[..., Reply]]) -> None:
-        self._desk, self._calls = desk, calls
+    def initialize(self, desk: MarkingDesk) -> None:
+        self._desk = desk
 
     async def prepare(self) -> None:  # type: ignore[override]
         await super().prepare()
@@ -67,10 +73,10 @@ class _Handler(JupyterHandler):
 
     async def post(self, path: str) -> None:
         values = self.get_json_body()
-        if path not in self._calls or not isinstance(values, dict):
+        if path not in _CALLS or not isinstance(values, dict):
             raise HTTPError(404)
         try:
-            reply = await asyncio.to_thread(lambda: self._calls[path](**values))
+            reply = await asyncio.to_thread(self._answer, path, values)
         except ValidationError as error:
             self.set_status(422)
             reply = {"error": "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())}
@@ -80,16 +86,13 @@ class _Handler(JupyterHandler):
         self.set_header("Content-Type", "application/json")
         self.finish(json.dumps(reply))
 
+    def _answer(self, name: str, values: dict[str, Any]) -> Reply:
+        with connect(self._desk.course) as db:
+            return _CALLS[name](self._desk, db, **values) or {}
+
 
 def serve(desk: MarkingDesk, ip: str, port: int, browser: bool, announce: Callable[[str], None]) -> None:
     """Until it is interrupted. `announce` gets the page's address."""
-    overview, held = Overview(desk), HeldWork(desk)
-    methods: list[Callable[..., Reply]] = [
-        *(desk.guide, desk.open, desk.pulse, desk.leave, desk.whole_work),
-        *(desk.save, desk.mark_identical, desk.edit_rubric, desk.undo),
-        *(overview.answers, overview.uses, overview.summary, held.held, held.accept, held.take_back),
-    ]
-    calls = {method.__name__: validate_call(method) for method in methods}
     token = secrets.token_hex(24)
     headers = {
         "Content-Security-Policy": POLICY,
@@ -110,6 +113,6 @@ def serve(desk: MarkingDesk, ip: str, port: int, browser: bool, announce: Callab
     }
     server = _Server(config=Config(ServerApp=settings, IdentityProvider={"token": token}))
     server.initialize([], find_extensions=False)
-    server.web_app.add_handlers(".*", [("/(.*)", _Handler, {"desk": desk, "calls": calls})])  # type: ignore[no-untyped-call]
+    server.web_app.add_handlers(".*", [("/(.*)", _Handler, {"desk": desk})])  # type: ignore[no-untyped-call]
     server.io_loop.add_callback(announce, f"{server.connection_url}?token={token}")
     server.start()

@@ -55,21 +55,35 @@ class Marker:
     def __init__(self, course, name="Ana", assignment="perceptron", question=QUESTION):
         self.desk, self.name, self.question = MarkingDesk(course, assignment), name, question
 
+    def ask(self, request, *values, **options):
+        """As the server does."""
+        with connect(self.desk.course) as db:
+            return request(self.desk, db, *values, **options)
+
     def open(self, student):
         answer = answer_of(self.desk.course, student, self.question, self.desk.assignment)
-        return self.desk.open(self.name, self.name, self.question, answer, "stay")["answer"]
+        return self.ask(MarkingDesk.open, self.name, self.name, self.question, answer, "stay")["answer"]
 
     def next(self, after=None):
-        return self.desk.open(self.name, self.name, self.question, after and after["id"], "unmarked")[
-            "answer"
-        ]
+        return self.ask(
+            MarkingDesk.open, self.name, self.name, self.question, after and after["id"], "unmarked"
+        )["answer"]
 
     def give(self, answer, *items, adjustment=None, comment="", change=None, **options):
         """To a student, or to an answer as it was opened. Return the name of the change."""
         answer = self.open(answer) if isinstance(answer, str) else answer
         change, seen = change or secrets.token_hex(8), answer["mark"]["change"]
-        self.desk.save(
-            self.name, self.name, change, answer["id"], seen, items, adjustment, comment, **options
+        self.ask(
+            MarkingDesk.save,
+            self.name,
+            self.name,
+            change,
+            answer["id"],
+            seen,
+            items,
+            adjustment,
+            comment,
+            **options,
         )
         return change
 
@@ -80,7 +94,7 @@ class Marker:
 
     def reprice(self, *points):
         after = [item.model_copy(update={"points": p}) for item, p in zip(self.rubric, points, strict=True)]
-        return self.desk.edit_rubric(self.question, self.rubric, after)["count"]
+        return self.ask(MarkingDesk.edit_rubric, self.question, self.rubric, after)["count"]
 
 
 class Server:

@@ -13,7 +13,8 @@ from autograder.gradebook.database import connect
 from autograder.gradebook.marks import Clash, Refused
 from autograder.gradebook.standing import standings
 from autograder.gradebook.submission import close_assignment
-from autograder.marking.held import HeldWork
+from autograder.marking import held
+from autograder.marking.desk import MarkingDesk
 from autograder.marking.overview import marker_means
 from autograder.marking.pile import likeness_order
 
@@ -74,11 +75,11 @@ def test_undo_gives_a_mark_back_to_its_marker_at_todays_points(course, ana):
     first = ana.give("bia", FIRST)
     second = Marker(course, "Bruno").give("bia", SECOND)
     with pytest.raises(Clash):
-        ana.desk.undo(first)
+        ana.ask(MarkingDesk.undo, first)
     ana.reprice(0.5, 1)
-    ana.desk.undo(second)
+    ana.ask(MarkingDesk.undo, second)
     assert (marks(course), ana.open("bia")["mark"]["marker"]) == ({"bia": 0.5}, "Ana")
-    ana.desk.undo(first)
+    ana.ask(MarkingDesk.undo, first)
     assert standing(course, "bia").marks[QUESTION].is_unmarked
 
 
@@ -89,19 +90,19 @@ def test_a_rubric_change_keeps_every_mark_in_range(course, ana):
         ana.reprice(1.5, 1)
     assert (ana.reprice(1.5, 0.5), marks(course)) == (1, {"bia": 2, "eva": 1.75})
     both = ana.rubric
-    ana.desk.edit_rubric(QUESTION, both, both[1:])
+    ana.ask(MarkingDesk.edit_rubric, QUESTION, both, both[1:])
     assert marks(course) == {"bia": 0.5, "eva": 0.25}
-    ana.desk.edit_rubric(QUESTION, both[1:], both)
+    ana.ask(MarkingDesk.edit_rubric, QUESTION, both[1:], both)
     assert (Marker(course).rubric, marks(course)) == (both, {"bia": 2, "eva": 1.75})
 
 
 def test_two_markers_edit_different_items_but_not_the_same(ana):
     seen, new = ana.rubric, RubricItem(id="new", points=-0.5, text="A sign is wrong.")
     ana.reprice(0.5, 1)
-    ana.desk.edit_rubric(QUESTION, seen, [*seen, new])
+    ana.ask(MarkingDesk.edit_rubric, QUESTION, seen, [*seen, new])
     assert [item.points for item in ana.rubric] == [0.5, 1, -0.5]
     with pytest.raises(Clash):
-        ana.desk.edit_rubric(QUESTION, seen, seen[1:])
+        ana.ask(MarkingDesk.edit_rubric, QUESTION, seen, seen[1:])
 
 
 def test_an_answer_that_changes_comes_back_with_its_old_mark(course, ana, warm):
@@ -138,7 +139,9 @@ def test_like_answers_come_together_and_blank_or_unreadable_ones_not_at_all(cour
 def test_marking_identical_answers_leaves_those_of_other_markers(course, ana):
     Marker(course, "Bruno").open("007")
     seen = ana.give("caio", FIRST)
-    assert ana.desk.mark_identical("Ana", "Ana", "all", answer_of(course, "caio"), seen) == {"count": 1}
+    assert ana.ask(MarkingDesk.mark_identical, "Ana", "Ana", "all", answer_of(course, "caio"), seen) == {
+        "count": 1
+    }
     assert marks(course) == {"caio": 1, "eva": 1}
 
 
@@ -154,10 +157,9 @@ def test_the_answer_of_a_marker_who_vanished_is_handed_out_again(course, ana, mo
 def test_new_answers_after_the_feedback_are_shown_and_accepted_apart_from_other_holds(course, ana):
     close_assignment(course, "perceptron")
     submit(course, "gil", notebook(reading_the_bound="Mended from the feedback."))
-    held = HeldWork(ana.desk)
-    assert "Mended from the feedback." in held.held()["html"]
+    assert "Mended from the feedback." in ana.ask(held.held)["html"]
     late, code = standing(course, "gil").holds
-    held.accept("gil", code.key)
+    ana.ask(held.accept, "gil", code.key)
     assert standing(course, "gil").holds == [late]
 
 

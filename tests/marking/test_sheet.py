@@ -11,6 +11,7 @@ from support import linlab, notebook, submit
 
 from autograder.core.errors import LinlabError
 from autograder.course.rubric import RubricItem
+from autograder.marking.desk import MarkingDesk
 from autograder.marking.sheet import read_sheet, write_sheet
 
 pytestmark = pytest.mark.slow
@@ -115,7 +116,7 @@ def test_a_filled_sheet_is_not_written_over(ana, sheet):
 
 
 def test_no_cell_is_a_formula_and_the_commands_read_xlsx_back(course, ana, sheet):
-    ana.desk.edit_rubric(QUESTION, [], [RubricItem(id="new", points=0, text="=SUM(A1:A9)\x07")])
+    ana.ask(MarkingDesk.edit_rubric, QUESTION, [], [RubricItem(id="new", points=0, text="=SUM(A1:A9)\x07")])
     cells = [cell for row in csv.reader(io.StringIO(sheet.read_text("utf-8-sig"))) for cell in row]
     assert f"'{ANSWERS['fay']}" in cells and not any(cell.startswith(tuple("=+-@")) for cell in cells)
     linlab(course, "mark", "perceptron", "--to", "marks.xlsx")
