@@ -22,7 +22,7 @@ from autograder.authoring.bundled import (
     versions_given,
 )
 from autograder.core.errors import LinlabError
-from autograder.core.files import digest, read_tree, write_file
+from autograder.core.files import digest, read_tree, write_tree
 from autograder.course.layout import Course
 from autograder.course.master import text_of
 from autograder.gradebook.assignments import record_assignment
@@ -90,8 +90,7 @@ class Update:
         if folder.exists():  # the instructor may have worked in it
             self._keep_a_copy(folder)
             shutil.rmtree(folder)
-        for file, content in new.items():
-            write_file(folder / file, content)
+        write_tree(folder, new)
 
     def _replace(self, name: str, new: dict[str, bytes]) -> None:
         """It is built aside with the course's own choices, so that a refusal changes nothing."""

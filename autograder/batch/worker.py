@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import traceback
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,11 +22,13 @@ class Outcome:
     fault: str = ""  # why it is ungraded, which is never the student's doing
 
 
-class Worker(AbstractContextManager["Worker"]):
+class Worker(ExitStack):
+    """Closing it ends its sandboxes. The next hand-in starts new ones."""
+
     def __init__(self, plan: Plan) -> None:
+        super().__init__()
         self.plan = plan
         self._warm: Grader[Any] | None = None
-        self._sandboxes = ExitStack()
 
     def grade_folder(self, student: str) -> Outcome:
         try:
@@ -57,16 +59,10 @@ class Worker(AbstractContextManager["Worker"]):
 
     def _grader(self) -> Grader[Any]:
         if self._warm is None:
-            with ExitStack() as starting:
-                server = starting.enter_context(self.plan.assignment.sandboxes(self.plan.confined))
-                grader = self.plan.assignment.grader(server)
-                server.wait_until_ready()
-                self._warm, self._sandboxes = grader, starting.pop_all()
+            self.close()  # what a start that failed has left
+            self.callback(setattr, self, "_warm", None)
+            server = self.enter_context(self.plan.assignment.sandboxes(self.plan.confined))
+            grader = self.plan.assignment.grader(server)
+            server.wait_until_ready()
+            self._warm = grader
         return self._warm
-
-    def close(self) -> None:
-        self._warm = None
-        self._sandboxes.close()
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

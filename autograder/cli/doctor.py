@@ -14,6 +14,10 @@ _CONTAINER = """in a clone of Linlab, build its image once:
 Then run each command in the course folder like this:
     docker run --rm -it -v "${PWD}:/course" -p 127.0.0.1:8642:8642 linlab doctor
 docs/mac-and-windows.md has the details."""
+_FOR_SECCOMP = (
+    "Install it with `sudo apt-get install libseccomp2` on Debian and Ubuntu, or with "
+    "`sudo dnf install libseccomp` on Fedora. Linlab's container has it too."
+)
 _ELSEWHERE = {
     "darwin": f"Install Docker Desktop or Colima. Then, {_CONTAINER}",
     "win32": f"Install Linlab in WSL 2 (`wsl --install`), or Docker Desktop. For Docker, {_CONTAINER}",
@@ -44,7 +48,7 @@ def _examine() -> tuple[str, str] | None:
             inside.mkdir(mode=0o700, exist_ok=True)
         findings = probe(inside)
     except CannotConfine as cause:
-        return f"the sandbox, as {cause}", _for_seccomp() if "libseccomp" in str(cause) else _for_kernel()
+        return f"the sandbox, as {cause}", _FOR_SECCOMP if "libseccomp" in str(cause) else _for_kernel()
     except LinlabError as error:
         return f"a sandbox that starts. {str(error).rstrip('.')}", _for_kernel()
     for action, should, could in findings:
@@ -58,13 +62,6 @@ def _examine() -> tuple[str, str] | None:
 
 def _is_wsl() -> bool:
     return "microsoft" in platform.release().lower()
-
-
-def _for_seccomp() -> str:
-    return (
-        "Install it with `sudo apt-get install libseccomp2` on Debian and Ubuntu, or with "
-        "`sudo dnf install libseccomp` on Fedora. Linlab's container has it too."
-    )
 
 
 def _for_kernel() -> str:

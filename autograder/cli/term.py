@@ -1,10 +1,9 @@
 """roster, release, collect, status, feedback, report and export."""
 
 from collections import Counter
-from enum import StrEnum
 from pathlib import Path
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,15 +25,7 @@ if TYPE_CHECKING:
     from autograder.course.layout import Course
     from autograder.inbox.collect import Collected
 
-
-class Format(StrEnum):
-    CSV = "csv"
-    MOODLE = "moodle"
-    CANVAS = "canvas"
-    MOODLE_XML = "moodle-xml"
-    SOURCES = "sources"
-
-
+Format = Literal["csv", "moodle", "canvas", "moodle-xml", "sources"]
 OneSection = Annotated[str | None, typer.Option(metavar="NAME", help="Only this section of the roster.")]
 
 
@@ -188,9 +179,7 @@ def report(assignment: OneAssignment, section: OneSection = None) -> None:
 
 def export(
     assignment: AnyAssignment = None,
-    form: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="Who will read it.")
-    ] = Format.CSV,
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False, help="Who will read it.")] = "csv",
     to: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: a file in outbox/]")] = None,
     provisional: Annotated[
         bool, typer.Option("--provisional", help="Also upload grades that are not final.")
@@ -201,11 +190,11 @@ def export(
     With --format moodle-xml, write a quiz's questions instead. With --format sources, write each student's
     own code and text to a folder, for a similarity checker.
     """
-    if form == Format.SOURCES:
+    if form == "sources":
         return export_sources(assignment, to)
     from autograder.exports.export import export
 
-    exported = export(this_term(), assignment, cast(Any, form.value), to, provisional)
+    exported = export(this_term(), assignment, form, to, provisional)
     _warn_of(exported.warnings)
     for path in exported.paths:
         say(f"Wrote {path}.")

@@ -47,16 +47,13 @@ def publish(course: Course, assignment: str, files: dict[str, bytes]) -> Path:
 
 def deliver(course: Course, assignment: str, pages: dict[str, Path]) -> list[str]:
     """Offer each page to `nbgrader fetch_feedback`, and return the students who can fetch theirs."""
-    reached: list[str] = []
-    for student, page in pages.items():
-        keys = _feedback_keys(course, assignment, student)
-        if keys and not reached:
-            _prepare(course)
-        for key in keys:
-            write_file(course.in_exchange("feedback") / f"{key}.html", page.read_bytes(), 0o644)
-        if keys:
-            reached.append(student)
-    return reached
+    keys = {student: own for student in pages if (own := _feedback_keys(course, assignment, student))}
+    if keys:
+        _prepare(course)
+    for student, own in keys.items():
+        for key in own:
+            write_file(course.in_exchange("feedback") / f"{key}.html", pages[student].read_bytes(), 0o644)
+    return list(keys)
 
 
 def _feedback_keys(course: Course, assignment: str, student: str) -> list[str]:

@@ -1,7 +1,6 @@
 """`linlab collect`: work in, from the exchange or from a download."""
 
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
@@ -50,7 +49,8 @@ def collect_exchange(course: Course, assignment: str, groups: Path | None = None
         _list_teams(course, assignment, groups, directory, collected)
         # Teams can be corrected with no download at hand, in a course that has no exchange too.
         if not groups or (course.in_exchange("outbound") / assignment).is_dir():
-            collected.placed = _store_all(opened, exchange.waiting(course, assignment, collected.unplaced))
+            for own in exchange.waiting(course, assignment, collected.unplaced):
+                collected.placed.append(HandInStore(opened, own[0].student).take(own))
         _form_teams(course, db, assignment, collected)
     strangers = [placed.student for placed in collected.placed if placed.student not in directory.students]
     if strangers and not directory.is_empty:
@@ -75,12 +75,12 @@ def collect_download(
             raise LinlabError(f"{source} holds no files. Download the submissions again.")
         known = students(db)
         sorter = Sorter(course, assignment, known, sheet)
-        found = sorter.sort(entries, by_hand or {}, groups)
-        arrivals, directory, warnings = found.arrivals, sorter.directory, sorter.warnings
+        arrivals = sorter.sort(entries, by_hand or {}, groups)
+        directory, warnings = sorter.directory, sorter.warnings
         _refuse_other_assignment(opened, arrivals)
         store_students(db, (s for s in directory.students.values() if s != known.get(s.id)))
         save_lists(course, assignment, sorter.lists)
-        for holder, (history, member) in found.mistaken.items():
+        for holder, (history, member) in sorter.mistaken.items():
             save_history(course, assignment, holder, history)
             if is_stand_in(holder) and member not in ("", holder):
                 move_hand_ins(course, db, opened, holder, member)
@@ -89,15 +89,14 @@ def collect_download(
         warnings += match_anonymous(course, db, opened, arrivals)
         folders = set(sorter.lists.folders)
         of_students = [arrival for arrival in arrivals if arrival.student not in folders]
-        if not found.is_of_teams:
+        if not sorter.is_of_teams:
             store_students(db, _with_canvas_ids(of_students, Directory(students(db).values())).values())
         warnings += _settle_stand_ins(course, db, of_students, directory)
         if sheet and sorter.renewal:
             warnings += keep_worksheet(course, assignment, sheet.table, sorter.renewal)
         by_student = groupby(sorted(arrivals, key=attrgetter("student")), attrgetter("student"))
-        collected = Collected(
-            _store_all(opened, (list(own) for _, own in by_student)), found.unplaced, warnings
-        )
+        placed = [HandInStore(opened, student).take(list(own)) for student, own in by_student]
+        collected = Collected(placed, sorter.unplaced, warnings)
         _form_teams(course, db, assignment, collected)
     return collected
 
@@ -123,10 +122,6 @@ def give_times(course: Course, assignment: str, worksheet: Path, groups: Path | 
                 collected.placed.append(Placed(arrival.student, worksheet.name, "updated", time, []))
         _form_teams(course, db, assignment, collected)
     return collected
-
-
-def _store_all(opened: Assignment, by_student: Iterable[list[Arrival]]) -> list[Placed]:
-    return [HandInStore(opened, own[0].student).take(own) for own in by_student]
 
 
 def _list_teams(
@@ -173,10 +168,8 @@ def _read_partners(course: Course, assignment: str, directory: Directory) -> dic
     for sender, history in load_histories(course, assignment).items():
         before = [receipt.partners for receipt in history.receipts]
         for receipt in history.receipts if not is_stand_in(sender) else ():
-            (ids, unknown), authors = (
-                read_ids(receipt.signature, directory),
-                signers(receipt.signature, directory),
-            )
+            ids, unknown = read_ids(receipt.signature, directory)
+            authors = signers(receipt.signature, directory)
             are_several = len(ids) + len(unknown) > 1
             # With no roster, a login and a number may both be the sender's own.
             is_claim = are_several and (sender in authors or not directory.is_empty) and len(authors) > 1

@@ -67,8 +67,10 @@ def _arrival(inbound: Path, name: str, student: str, time: datetime, seen: Colle
                 arrival.origin.secret = entry.read().decode(errors="replace")
         elif inside.endswith(".ipynb") and "/" not in inside:
             arrival.origin.notebooks.append(inside.removesuffix(".ipynb"))
-    owner = (inbound / name).lstat().st_uid
-    if owner != os.getuid() and (account := _account(owner)) != student:
+    account = str(owner := (inbound / name).lstat().st_uid)
+    with suppress(KeyError):
+        account = pwd.getpwuid(owner).pw_name
+    if owner != os.getuid() and account != student:
         arrival.origin.notes.append(f"sent from the account {account}")
     return arrival
 
@@ -81,10 +83,3 @@ def _last_change(folder: Path) -> datetime:
             with suppress(OSError):
                 times.append(Path(parent, name).lstat().st_ctime)
     return datetime.fromtimestamp(max(times), UTC)
-
-
-def _account(user: int) -> str:
-    try:
-        return pwd.getpwuid(user).pw_name
-    except KeyError:
-        return str(user)

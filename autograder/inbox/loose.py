@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -19,16 +20,12 @@ class _Finding(NamedTuple):
     authors: frozenset[str] = frozenset()  # where the owner only keeps it for several
 
 
+@dataclass(frozen=True)
 class LooseSorter:
-    def __init__(
-        self,
-        directory: Directory,
-        teams: TeamFinder,
-        histories: dict[str, History],
-        shared: dict[Entry, set[str]],
-    ) -> None:
-        """`shared` has, for a file in the folder of those whom Moodle has in no group, who they are."""
-        self._directory, self._teams, self._histories, self._shared = directory, teams, histories, shared
+    directory: Directory
+    teams: TeamFinder
+    histories: dict[str, History]
+    shared: dict[Entry, set[str]]  # who can have sent a file in Moodle's folder for those in no group
 
     def sort(
         self, entries: list[Entry], assigned: Callable[[str], str | None], unplaced: dict[str, str]
@@ -70,25 +67,25 @@ class LooseSorter:
         return bundles
 
     def _find(self, entry: Entry, identity: dict[str, str]) -> _Finding:
-        in_path = self._directory.in_path(entry.path)
-        clues = [clue for clue in [*in_path, *clues_in(identity, self._directory)] if clue]
+        in_path = self.directory.in_path(entry.path)
+        clues = [clue for clue in [*in_path, *clues_in(identity, self.directory)] if clue]
         everyone = set().union(*clues)
-        if entry in self._shared:
-            clues.append(self._shared[entry])
+        if entry in self.shared:
+            clues.append(self.shared[entry])
             if not (identity or in_path or the_one(clues) or entry.path.lower().endswith(".ipynb")):
                 return _Finding(None)
-        elif teams := self._teams.in_path(entry.path):
+        elif teams := self.teams.in_path(entry.path):
             fitting = [team for team in teams if all(clue & team.members for clue in clues)]
             if len(fitting) == 1:
-                return _Finding(the_one(in_path) or self._teams.folder(fitting[0]))
+                return _Finding(the_one(in_path) or self.teams.folder(fitting[0]))
             doubt = (
                 f"it could be from {teams[0].name} or from {', '.join(sorted(everyone - teams[0].members))}"
             )
             return _Finding(None, team_doubt(fitting) if fitting else doubt)
         if owner := the_one(clues):
             return _Finding(owner)
-        authors = signers(identity.get("STUDENT_ID", ""), self._directory)
-        team = self._teams.of.get(min(everyone, default=""))
+        authors = signers(identity.get("STUDENT_ID", ""), self.directory)
+        team = self.teams.of.get(min(everyone, default=""))
         if team and everyone <= team.members:
             return _Finding(min(everyone))
         if authors[1:] and everyone == set(authors):  # the first one stands as its sender
@@ -96,7 +93,7 @@ class LooseSorter:
         return _Finding(None, student_doubt(clues) if clues else "")
 
     def _has_own_work(self, student: str, authors: frozenset[str]) -> bool:
-        receipts = self._histories.get(student, History()).receipts
+        receipts = self.histories.get(student, History()).receipts
         return bool(receipts) and all(authors.isdisjoint(receipt.partners) for receipt in receipts)
 
 

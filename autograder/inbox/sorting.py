@@ -1,6 +1,6 @@
 """Working out all that a download says, before anything of it is stored."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from autograder.core.errors import LinlabError
@@ -22,15 +22,6 @@ from autograder.roster.enrol import read_students
 from autograder.roster.names import is_stand_in
 
 
-@dataclass
-class Sorted:
-    arrivals: list[Arrival] = field(default_factory=list)
-    unplaced: dict[str, str] = field(default_factory=dict)
-    # Records in which a team's number had been taken for a participant's, mended, with a member of that team.
-    mistaken: dict[str, tuple[History, str]] = field(default_factory=dict)
-    is_of_teams: bool = False  # on Canvas, where the account is that of any one member
-
-
 class Sorter:
     def __init__(
         self, course: Course, assignment: str, known: dict[str, Student], sheet: Worksheet | None
@@ -39,12 +30,16 @@ class Sorter:
         self._histories = load_histories(course, assignment)
         self.directory, self.lists = Directory(known.values()), load_lists(course, assignment)
         self.warnings: list[str] = []
+        self.unplaced: dict[str, str] = {}
+        # Records in which a team's number was taken for a participant's, mended, with a member of that team.
+        self.mistaken: dict[str, tuple[History, str]] = {}
+        self.is_of_teams = False  # on Canvas, where the account is that of any one member
         self.renewal = kept.compare(course, assignment, sheet.table) if sheet and sheet.is_moodle else None
         if sheet and self.renewal:
             sheet.key = self.renewal.key
 
-    def sort(self, entries: list[Entry], by_hand: dict[str, str], groups: Path | None) -> Sorted:
-        sheet, found = self._sheet, Sorted()
+    def sort(self, entries: list[Entry], by_hand: dict[str, str], groups: Path | None) -> list[Arrival]:
+        sheet = self._sheet
         rows, in_moodle = sheet.participants if sheet else {}, MoodleGroups(sheet) if sheet else None
         current = {sheet.key} if sheet else set()
         table = read_groups(groups, self.directory) if groups and not self._enrols() else {}
@@ -62,29 +57,28 @@ class Sorter:
             self.warnings += warnings
         teams = TeamFinder(self.lists, current)
         full_names = {number: row["full name"] for number, row in rows.items()}
-        identifier = Identifier(self.directory, participants, full_names, by_hand, teams)
+        identifier = Identifier(self.directory, participants, full_names, by_hand, teams, self.unplaced)
         self._refuse_other_section(identifier, bundles, participants)
         sharers = {
             e: {participants[n] for n in numbers if n in participants} for e, numbers in shared.items()
         }
-        found.arrivals = identifier.sort(
+        arrivals = identifier.sort(
             bundles, loose, LooseSorter(self.directory, teams, self._histories, sharers)
         )
-        found.unplaced = identifier.unplaced
-        for arrival in found.arrivals:
+        for arrival in arrivals:
             for number in shared.get(arrival.entries[0][1], ()):
                 if participants.get(number) == arrival.student:
                     arrival.origin.participant = number
         for student, name in mistaken.items():
             member = min((m for team in teams.named(name) for m in team.members), default="")
-            found.mistaken[student] = self._histories[student], member
-        self.warnings += moodle.contradictions(rows, self.directory, found.arrivals)
+            self.mistaken[student] = self._histories[student], member
+        self.warnings += moodle.contradictions(rows, self.directory, arrivals)
         numbers = {bundle.origin.participant for bundle in bundles} | (
             in_moodle.with_files if in_moodle else set()
         )
-        self._add_times(found.arrivals, numbers - {""}, teams)
-        found.is_of_teams = self._is_of_canvas_teams(bundles, found.arrivals, teams)
-        return found
+        self._add_times(arrivals, numbers - {""}, teams)
+        self.is_of_teams = self._is_of_canvas_teams(bundles, arrivals, teams)
+        return arrivals
 
     def _enrols(self) -> bool:
         """With no roster, the first worksheet is one, and so is each further section's."""

@@ -12,7 +12,7 @@ from typing import Literal
 
 from autograder.core.files import write_file, write_tree
 from autograder.core.times import as_nbgrader_writes
-from autograder.gradebook.receipts import History, Origin, Receipt, history_folder, load_history, save_history
+from autograder.gradebook.receipts import Origin, Receipt, history_folder, load_history, save_history
 from autograder.inbox.arrival import Arrival
 from autograder.inbox.recognise import Contents, examine
 from autograder.inbox.signature import signature_of
@@ -40,6 +40,7 @@ class HandInStore:
         self._place = course, assignment, student
         self._zone = course.settings.time_zone
         self._opened = opened
+        self._fresh: dict[str, Contents] = {}  # of the hand-ins that this run added, by folder
         self._archive = history_folder(course, assignment, student)
         self._submitted = course.submitted(student, assignment)
         self._history = load_history(course, assignment, student)
@@ -50,13 +51,12 @@ class HandInStore:
         """Record whichever of these are new, and put the latest hand-in where it is graded."""
         history = self._history
         before = history.latest(self._zone) if history.receipts else None
-        fresh: dict[str, Contents] = {}
-        receipts = [self._receive(arrival, fresh) for arrival in arrivals]
-        if fresh:
-            self._read_earlier_again(fresh)
+        receipts = [self._receive(arrival) for arrival in arrivals]
+        if self._fresh:
+            self._read_earlier_again()
         save_history(*self._place, history)
         latest, had_one = history.latest(self._zone), self._current is not None
-        self._put_in_place(latest, history)
+        self._put_in_place()
         shown = latest if latest in receipts else receipts[-1]
         change: Effect = "updated" if had_one else "new"
         if shown is not latest:
@@ -66,15 +66,15 @@ class HandInStore:
         elif before and had_one and before.answers == latest.answers:
             change = "same answers"
         notes = shown.remarks
-        if shown.folder in fresh and fresh[shown.folder].unreadable:
-            notes.append(f"unreadable: {fresh[shown.folder].unreadable}")
+        if shown.folder in self._fresh and self._fresh[shown.folder].unreadable:
+            notes.append(f"unreadable: {self._fresh[shown.folder].unreadable}")
         return Placed(self._place[2], shown.origin.path, change, handed_in_at(self._submitted), notes)
 
     def inherit(self, other: "HandInStore") -> None:
         """Take over all the hand-ins of an id that stood in for this student."""
         self._history.accepted += other._history.accepted
         other.pass_on(other._history.receipts, self)
-        self._put_in_place(self._history.latest(self._zone), self._history)
+        self._put_in_place()
 
     def give_time(self, time: datetime) -> None:
         """Set the time of the latest hand-in, whatever its origin says."""
@@ -98,14 +98,14 @@ class HandInStore:
             shutil.rmtree(self._submitted, ignore_errors=True)
             self._current = None
         if self._history.receipts:
-            self._put_in_place(self._history.latest(self._zone), self._history)
+            self._put_in_place()
         save_history(*self._place, self._history)
         for receipt in receipts:
             folder = self._archive / receipt.folder
             folder.rename(folder.with_name(f"withdrawn-{datetime.now(UTC):%Y%m%dT%H%M%S}-{folder.name}"))
         return self._submitted.is_dir()
 
-    def _receive(self, arrival: Arrival, fresh: dict[str, Contents]) -> Receipt:
+    def _receive(self, arrival: Arrival) -> Receipt:
         receipts, origin = self._history.receipts, arrival.origin
         if not arrival.entries and (seen := [r for r in receipts if r.origin.path == origin.path]):
             return seen[0]
@@ -123,10 +123,10 @@ class HandInStore:
                 if origin.time in (None, known.origin.time):
                     return known
         if self._was_changed_by_hand():
-            self._adopt(fresh)
+            self._adopt()
         folder = self._next_folder()
         write_tree(folder, files)
-        return self._add(folder, origin, files, left_out, fresh)
+        return self._add(folder, origin, files, left_out)
 
     def _time_is_of_other_files(self, origin: Origin, received: str) -> bool:
         if not (origin.sheet and origin.time):
@@ -137,14 +137,14 @@ class HandInStore:
     def _was_changed_by_hand(self) -> bool:
         return self._current is not None and all(r.placed != self._current for r in self._history.receipts)
 
-    def _adopt(self, fresh: dict[str, Contents]) -> None:
+    def _adopt(self) -> None:
         """Keep what the instructor or nbgrader put in submitted/, before a new hand-in replaces it."""
         folder = Path(shutil.copytree(self._submitted, self._next_folder(), symlinks=True))
         origin = Origin(path="submitted/", time=handed_in_at(folder), secret=read_secret(folder))
         sent = {r.origin.secret: r.origin.notebooks for r in self._history.receipts}
         origin.notebooks = sent.get(origin.secret) or notebook_ids(folder)
         hand_in = read_folder(folder)
-        receipt = self._add(folder, origin, hand_in.files, [], fresh)
+        receipt = self._add(folder, origin, hand_in.files, [])
         receipt.renamed, receipt.placed = {}, hand_in.digest
 
     def _next_folder(self) -> Path:
@@ -154,15 +154,8 @@ class HandInStore:
             shutil.rmtree(folder)
         return folder
 
-    def _add(
-        self,
-        folder: Path,
-        origin: Origin,
-        files: dict[str, bytes],
-        left_out: list[str],
-        fresh: dict[str, Contents],
-    ) -> Receipt:
-        contents = fresh[folder.name] = examine(self._opened, files)
+    def _add(self, folder: Path, origin: Origin, files: dict[str, bytes], left_out: list[str]) -> Receipt:
+        contents = self._fresh[folder.name] = examine(self._opened, files)
         receipt = Receipt(
             folder=folder.name,
             origin=origin,
@@ -179,15 +172,15 @@ class HandInStore:
         self._history.receipts.append(receipt)
         return receipt
 
-    def _read_earlier_again(self, fresh: dict[str, Contents]) -> None:
+    def _read_earlier_again(self) -> None:
         """The master may have been mended since, and answers compare only against the same one."""
         for receipt in self._history.receipts:
-            if receipt.folder not in fresh:
+            if receipt.folder not in self._fresh:
                 files = read_folder(self._archive / receipt.folder).files
                 receipt.answers = examine(self._opened, files).answers
 
-    def _put_in_place(self, latest: Receipt, history: History) -> None:
-        time = history.time_that_counts(self._zone)
+    def _put_in_place(self) -> None:
+        latest, time = self._history.latest(self._zone), self._history.time_that_counts(self._zone)
         texts = {TIMESTAMP: time and as_nbgrader_writes(time), SECRET: latest.origin.secret}
         labels = {name: text.encode() for name, text in texts.items() if text}
         # What the instructor put there stays, with its time, until something new arrives.
@@ -200,8 +193,8 @@ class HandInStore:
             self._replace_submitted(
                 latest.under_proper_names(read_folder(self._archive / latest.folder).files) | labels
             )
-        history.written = time
-        save_history(*self._place, history)
+        self._history.written = time
+        save_history(*self._place, self._history)
 
     def _replace_submitted(self, files: dict[str, bytes]) -> None:
         draft = self._submitted.with_name(f".{self._submitted.name}.new")

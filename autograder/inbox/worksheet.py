@@ -1,6 +1,7 @@
 """`collect --worksheet`: Moodle's grading worksheet, or any table of students and hand-in times."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
 
 from autograder.core.errors import LinlabError
@@ -57,7 +58,7 @@ class Worksheet:
     def stamp_from(self, origin: Origin, rows: list[Row]) -> None:
         """The rows are a student's own, or those of a team's members."""
         origin.sheet = self.key
-        origin.time = max(filter(None, (self._times[row.number] for row in rows)), default=None)
+        origin.time = self._latest(rows)
         origin.notes += ["in Moodle it is still a draft"] * any(map(moodle.is_draft, rows))
 
     def check_against(self, numbers: set[str]) -> list[str]:
@@ -91,13 +92,12 @@ class Worksheet:
                 raise row.error(
                     f"{student} is in row {rows[student].number} too. Keep only the latest hand-in"
                 )
-        for student, arrival in {
-            arrival.student: arrival for arrival in arrivals
-        }.items():  # the last attempt
-            if own := [
-                rows[s] for s in ([student] if student in rows else teams.get(student, ())) if s in rows
-            ]:
-                arrival.origin.time = max(
-                    filter(None, (self._times[row.number] for row in own)), default=None
-                )
+        last_attempts = {arrival.student: arrival for arrival in arrivals}
+        for student, arrival in last_attempts.items():
+            senders = [student] if student in rows else teams.get(student, ())
+            if own := [rows[sender] for sender in senders if sender in rows]:
+                arrival.origin.time = self._latest(own)
         return warnings
+
+    def _latest(self, rows: list[Row]) -> datetime | None:
+        return max(filter(None, (self._times[row.number] for row in rows)), default=None)

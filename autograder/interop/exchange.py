@@ -1,7 +1,5 @@
 """The instructor's side of nbgrader's exchange. Students use nbgrader's own classes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,30 +12,40 @@ from autograder.gradebook.due_dates import show_due_dates
 from autograder.interop.commands import Commands, commands_for
 
 
-class Release(default.ExchangeReleaseAssignment):
-    def start(self) -> None:
-        with _in_the_exchange(self) as commands:
-            for assignment in commands.assignments():
-                commands.run("release", assignment)
+class _Step:
+    """Takes the place of one of nbgrader's steps, and does `run` for each assignment."""
 
-
-class Collect(default.ExchangeCollect):
-    def start(self) -> None:
-        with _in_the_exchange(self) as commands:
-            if self.before_duedate:
+    def start(self: Any) -> None:
+        with commands_for(self, ExchangeError) as commands:
+            theirs = Path(self.root, self.coursedir.course_id)
+            ours = commands.course.exchange / commands.course.settings.course_id
+            if theirs.resolve() != ours.resolve():
                 raise LinlabError(
-                    "Linlab keeps every hand-in and counts the latest, so leave out before_duedate. "
-                    "What lateness costs is set under [late] in course.toml."
+                    f"nbgrader's settings put this course's exchange at {theirs}, and course.toml at {ours}. "
+                    "Set exchange and course_id in course.toml only."
                 )
             for assignment in commands.assignments():
-                commands.run("collect", assignment)
+                self.run(commands, assignment)
 
 
-class ReleaseFeedback(default.ExchangeReleaseFeedback):
-    def start(self) -> None:
-        with _in_the_exchange(self) as commands:
-            for assignment in commands.assignments():
-                commands.feedback(assignment)
+class Release(_Step, default.ExchangeReleaseAssignment):
+    def run(self, commands: Commands, assignment: str) -> None:
+        commands.run("release", assignment)
+
+
+class Collect(_Step, default.ExchangeCollect):
+    def run(self, commands: Commands, assignment: str) -> None:
+        if self.before_duedate:
+            raise LinlabError(
+                "Linlab keeps every hand-in and counts the latest, so leave out before_duedate. "
+                "What lateness costs is set under [late] in course.toml."
+            )
+        commands.run("collect", assignment)
+
+
+class ReleaseFeedback(_Step, default.ExchangeReleaseFeedback):
+    def run(self, commands: Commands, assignment: str) -> None:
+        commands.feedback(assignment)
 
 
 class List(default.ExchangeList):
@@ -56,17 +64,3 @@ class List(default.ExchangeList):
         except LinlabError as error:  # marking can go on, and each button will name the cause
             self.log.warning("%s", error)
         return super().start()
-
-
-@contextmanager
-def _in_the_exchange(step: Any) -> Iterator[Commands]:
-    with commands_for(step, ExchangeError) as commands:
-        course = commands.course
-        theirs = Path(step.root, step.coursedir.course_id)
-        ours = course.exchange / course.settings.course_id
-        if theirs.resolve() != ours.resolve():
-            raise LinlabError(
-                f"nbgrader's settings put this course's exchange at {theirs}, and course.toml at {ours}. "
-                "Set exchange and course_id in course.toml only."
-            )
-        yield commands

@@ -43,19 +43,20 @@ class NoConfinement(LinlabError):
     """This machine cannot confine a sandbox."""
 
 
-class ForkServer(contextlib.AbstractContextManager["ForkServer"]):
+class ForkServer(contextlib.ExitStack):
     def __init__(
         self, course: Path, released: Path, limits: Limits, confined: bool, libraries: tuple[str, ...] = ()
     ) -> None:
         """Start warming up in the background; the first sandbox waits for it."""
+        super().__init__()
         self.released, self.limits, self.confined = released, limits, confined
         self.libraries = libraries  # that the course adds to those offered to a lesson
         self.scratch_root = Path(tempfile.mkdtemp(prefix="linlab-sandbox-")).resolve()
+        self.callback(remove_scratch, self.scratch_root)
         if in_container():
             # Landlock's rules do not match on the folders that Docker Desktop shares with its host.
             self.released = shutil.copytree(released, self.scratch_root / "released", symlinks=True)
         self._control, theirs = socket.socketpair()
-        self._replies = self._control.makefile("rb")
         self._ready = False
         self.watches: set[Watch] = set()
         setup = limits.model_dump() | {
@@ -68,9 +69,9 @@ class ForkServer(contextlib.AbstractContextManager["ForkServer"]):
             "package": str(Path(__file__).parents[2]),
         }
         kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._log = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         with theirs:
-            self._process = start_python(
+            process = start_python(
                 *("-S", "-X", "utf8", "-c", _BOOT),
                 env=kept | {"MPLBACKEND": "agg", "PATH": "/usr/bin:/bin"},
                 cwd=self.scratch_root,
@@ -79,8 +80,10 @@ class ForkServer(contextlib.AbstractContextManager["ForkServer"]):
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
             )
-        assert self._process.stdin
-        with self._process.stdin as stdin:
+        self.callback(process.wait)  # it ends once its socket has closed
+        self._replies = self.enter_context(self.enter_context(self._control).makefile("rb"))
+        assert process.stdin
+        with process.stdin as stdin:
             stdin.write(json.dumps(setup).encode() + b"\n")
 
     def wait_until_ready(self) -> None:
@@ -105,16 +108,6 @@ class ForkServer(contextlib.AbstractContextManager["ForkServer"]):
             last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise GraderFault(f"The sandbox server stopped: {last or 'it was killed'}")
         return dict(json.loads(line))
-
-    def close(self) -> None:
-        self._replies.close()
-        self._control.close()
-        self._process.wait()
-        self._log.close()
-        remove_scratch(self.scratch_root)
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 class Sandbox:

@@ -35,10 +35,6 @@ class NotebookRun:
     shown: Run
     scored: Run
 
-    @property
-    def tests(self) -> dict[int, PlainCell]:
-        return _tests(self.slots)
-
 
 class PlainGrader(Grader[Copies]):
     def __init__(
@@ -67,7 +63,9 @@ class PlainGrader(Grader[Copies]):
         texts = {}
         for ran in self._run_copies(found, hand_in, repairs):
             notebook, slots, shown = ran.notebook, ran.slots, ran.shown
-            verdicts = {cell.name: self._verdict(ran, number) for number, cell in ran.tests.items()}
+            verdicts = {
+                cell.name: self._verdict(ran, number, cell) for number, cell in _tests(ran.slots).items()
+            }
             exercises += [verdicts[cell.name] for cell in notebook.cells if cell.role == "test"]
             stopped += [
                 Message("{file}: {stop}.", file=notebook.file, stop=stop.of(slots[n].label))
@@ -88,13 +86,13 @@ class PlainGrader(Grader[Copies]):
         """For the instructor alone, as it quotes the errors of hidden tests."""
         failures = []
         for ran in self._model:
-            run = ran.scored
+            run, tests = ran.scored, _tests(ran.slots)
             for number, slot in enumerate(ran.slots):
                 outputs = run.outputs.get(number, [])
                 causes = [f"It raised {text[:300]}" for kind, text in outputs if kind == "error"]
                 if stop := run.stops.get(number):
                     causes = [str(stop.sentence("It"))]
-                if cell := ran.tests.get(number):
+                if cell := tests.get(number):
                     causes = [str(self._judge.score(cell, number, run)[2])]
                 if any(causes):
                     name = slot.origin.grade_id if slot.origin else ""
@@ -115,15 +113,17 @@ class PlainGrader(Grader[Copies]):
         return {
             cell.name
             for ran in self._model
-            for number, cell in ran.tests.items()
+            for number, cell in _tests(ran.slots).items()
             if self._judge.score(cell, number, ran.scored)[1] != "passed"
             and (number in ran.scored.gaps or not (self._built.editable or _has_a_stub(ran.scored)))
         }
 
-    def _verdict(self, ran: NotebookRun, number: int) -> ExerciseResult:
-        cell = ran.tests[number]
+    def _verdict(self, ran: NotebookRun, number: int, cell: PlainCell) -> ExerciseResult:
         if not ran.handed_in:
-            return _not_handed_in(cell, ran.notebook)
+            why = Message("{file} was not handed in.", file=ran.notebook.file)
+            return ExerciseResult(
+                name=cell.name, status="missing", points=0, max_points=cell.points, headline=why
+            )
         verdict = self._judge.verdict(cell, number, ran.shown, ran.scored)
         if verdict.status == "missing" or not any(slot.is_students for slot in ran.slots):
             return verdict.model_copy(update={"held": NOTHING})
@@ -202,13 +202,6 @@ def _with_nbgraders_time(limits: Limits, seconds: float) -> Limits:
     default, times = Limits(), limits.model_dump(include={"cpu_seconds", "wall_seconds"})
     longer = {name: max(seconds, limit) for name, limit in times.items() if limit == getattr(default, name)}
     return limits.model_copy(update=longer)
-
-
-def _not_handed_in(cell: PlainCell, notebook: PlainNotebook) -> ExerciseResult:
-    message = Message("{file} was not handed in.", file=notebook.file)
-    return ExerciseResult(
-        name=cell.name, status="missing", points=0, max_points=cell.points, headline=message
-    )
 
 
 def _written(slots: list[Slot], handed_in: bool) -> dict[str, str]:
