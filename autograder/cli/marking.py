@@ -1,15 +1,12 @@
-"""mark, and the parts of status and export that help to look for copied work."""
+"""mark."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder.cli.console import OneAssignment, counted, printable, say, this_term, warn
 from autograder.core.errors import LinlabError
-
-if TYPE_CHECKING:
-    from autograder.course.layout import Course
 
 LOOPBACK = "127.0.0.1"
 
@@ -57,19 +54,3 @@ def mark(
             warn("Note: the page is not encrypted, so use it only on a network that you trust.")
         advice = "Anyone who has this address can mark. Press Ctrl-C to stop."
         serve(desk, ip, port, browser, lambda address: say(f"Mark {assignment} at {address}\n{advice}"))
-
-
-def export_sources(assignment: str | None, to: Path | None) -> None:
-    from autograder.marking.copying import write_sources
-
-    if assignment is None:
-        raise LinlabError("Name the assignment: `linlab export ASSIGNMENT --format sources`.")
-    folder, count = write_sources(this_term(), assignment, to)
-    say(f"Wrote the code and text of {counted(count, 'hand-in')} to {folder}.")
-
-
-def show_same_words(course: "Course", assignment: str) -> None:
-    from autograder.marking.copying import same_words
-
-    for question, students in same_words(course, assignment):
-        say(f"These answers to {question} are the same word for word: {', '.join(students)}.")

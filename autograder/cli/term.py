@@ -18,7 +18,6 @@ from autograder.cli.console import (
     warn,
     warn_if_public,
 )
-from autograder.cli.marking import export_sources, show_same_words
 from autograder.core.errors import LinlabError
 
 if TYPE_CHECKING:
@@ -121,6 +120,7 @@ def _show_collected(course: "Course", assignment: str, collected: "Collected") -
 def status(assignment: AnyAssignment = None, section: OneSection = None) -> None:
     """Show who needs a person, and why."""
     from autograder.exports.status import read_status
+    from autograder.marking.copying import same_words
 
     course = this_term()
     for name in [assignment] if assignment else course.assignments():
@@ -139,7 +139,8 @@ def status(assignment: AnyAssignment = None, section: OneSection = None) -> None
             say(f"To mark the written answers, run `linlab mark {name}`.")
         if found.grades.having("held"):
             say(f"To let held work count as it stands, run `linlab accept {name} ID`.")
-        show_same_words(course, name)
+        for question, students in same_words(course, name):
+            say(f"These answers to {question} are the same word for word: {', '.join(students)}.")
         _warn_of(found.grades.setting_doubts())
 
 
@@ -190,10 +191,14 @@ def export(
     With --format moodle-xml, write a quiz's questions instead. With --format sources, write each student's
     own code and text to a folder, for a similarity checker.
     """
-    if form == "sources":
-        return export_sources(assignment, to)
     from autograder.exports.export import export
+    from autograder.marking.copying import write_sources
 
+    if form == "sources":
+        if assignment is None:
+            raise LinlabError("Name the assignment: `linlab export ASSIGNMENT --format sources`.")
+        folder, count = write_sources(this_term(), assignment, to)
+        return say(f"Wrote the code and text of {counted(count, 'hand-in')} to {folder}.")
     exported = export(this_term(), assignment, form, to, provisional)
     _warn_of(exported.warnings)
     for path in exported.paths:

@@ -1,7 +1,6 @@
 """Putting the model solution's helpers in place of the student's. They run in a sandbox of their own."""
 
 import builtins
-import functools
 import itertools
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
@@ -25,32 +24,27 @@ class Helper(NamedTuple):
 
 def lend(helpers: dict[str, Any], namespace: dict[str, Any], ask: Ask) -> Callable[[], None]:
     """A function that replaces the helpers, and does so again if they have been defined anew."""
-    return functools.partial(
-        _replace, {n: _stand_in(n, Helper(*h), ask) for n, h in helpers.items()}, namespace
-    )
+    stand_ins = [(name, h[0], _stand_in(name, Helper(*h), ask)) for name, h in helpers.items()]
+
+    def replace() -> None:
+        for name, form, outside in stand_ins:
+            own = namespace.get(name)
+            if form == "variable":
+                namespace[name] = outside()
+            elif form == "class":
+                aliases = [key for key, value in namespace.items() if value is own and isinstance(own, type)]
+                namespace.update(dict.fromkeys([name, *aliases], outside))
+            # Redirecting the function itself also catches aliases and default arguments.
+            elif not bans.redirect(own, outside):
+                namespace[name] = outside
+
+    return replace
 
 
-def _replace(stand_ins: dict[str, tuple[str, Any]], namespace: dict[str, Any]) -> None:
-    for name, (form, outside) in stand_ins.items():
-        own = namespace.get(name)
-        if form == "variable":
-            namespace[name] = outside()
-        elif form == "class":
-            aliases = [alias for alias, value in namespace.items() if value is own and isinstance(own, type)]
-            namespace.update(dict.fromkeys([name, *aliases], outside))
-        # Redirecting the function itself also catches aliases and default arguments.
-        elif not bans.redirect(own, outside):
-            namespace[name] = outside
-
-
-def _stand_in(name: str, helper: Helper, ask: Ask) -> tuple[str, Any]:
+def _stand_in(name: str, helper: Helper, ask: Ask) -> Any:
     if helper.form == "class":
-        return helper.form, _remote_class(name, helper, ask)
-    return helper.form, functools.partial(_call, ask, name, "" in helper.meets_tables)
-
-
-def _call(ask: Ask, name: str, tables: bool, /, *args: Any, **kwargs: Any) -> Any:
-    return ask(name, tables, args, kwargs)
+        return _remote_class(name, helper, ask)
+    return lambda *args, **kwargs: ask(name, "" in helper.meets_tables, args, kwargs)
 
 
 def _remote_class(name: str, helper: Helper, ask: Ask) -> type:
