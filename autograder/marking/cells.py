@@ -1,5 +1,6 @@
 """Reading notebooks for a marker: the course's own, and the graded copy of a student's."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
