@@ -33,6 +33,9 @@ class Inquiry:
         names = [unsteady] if unsteady else self._of_the_results()
         entries = [mistake for mistake in self.comparison.mistakes if mistake.name in dict(names)]
         changed = patterns.changed_argument(self.evidence)
+        if changed and all(seen.error for _, seen, _ in self.evidence.wrong):
+            # Writing into an array of ints raises, and converting it would leave floats changed.
+            names = [named for named in names if named[0] != "integer_input"]
         if changed and not any(probe.wrong(entry).changed for entry in entries for probe in self.probes):
             names.append(changed)
         return names
@@ -104,7 +107,7 @@ class Inquiry:
             return names_of(found) + self._beside(
                 found[0], [trace.mistake for trace in table.traces if trace.shared.any()]
             )
-        return names_of(found or match_flaws(self.probes, self.flaws, 2))
+        return names_of(found or match_flaws(self.probes, self.flaws, self.comparison.most_by_flaws))
 
     def _nested(self, mistakes: list[Mistake]) -> tuple[Mistake, ...]:
         """Two that act on each other, so that only running one inside the other foresees the results."""

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.blends import is_blend, is_mapped, line_through
-from autograder.checks.compare import NOISE, SAME, distance, leaves
+from autograder.checks.compare import NOISE, SAME, distance, leaves, normalise
 from autograder.checks.evidence import Observed
 from autograder.checks.probes import Mistake, Probe
 
@@ -62,6 +62,9 @@ class Table:
         keys = [*zip(self._part, map(_key, self._found), strict=True)]
         counts = Counter(keys)
         self._bits = np.array([math.log2(len(rows) / counts[key]) for key in keys])
+        # So would one that the call itself gives, such as a count that has reached its limit.
+        given = [{_key(normalise(v)) for v in probe.call.values if np.isscalar(v)} for probe in probes]
+        self._bits[[key in given[row] for row, (_, key) in zip(self._row, keys, strict=True)]] = 0
         self.traces = [trace for m in probes[0].comparison.mistakes if (trace := self._trace(m))]
         # What many entries give alike, such as another right method's result, points to none of them.
         self._is_rare = sum((trace.shared for trace in self.traces), np.zeros(len(keys))) <= 3

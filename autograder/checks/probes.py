@@ -29,6 +29,7 @@ class Comparison:
     traits: Callable[..., Any] | None
     # Given two entries' names, a function with both mistakes. Only the grader has the code for that.
     nest: Callable[[str, str], Callee | None] | None = None
+    most_by_flaws: int = 2  # how many mistakes the traits alone may name
 
     def observe(self, callee: Callee, call: Call) -> Observed:
         return Observed.of(callee.call(call), self.canonical)

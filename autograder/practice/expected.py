@@ -36,6 +36,7 @@ def _require(found: Any, right: Any, demand: Demand) -> None:
         return
     what = demand["what"]
     if "parts" in demand:
+        found = 0 if _is_one_part(found, right, demand) else found  # so that it is called a single value
         for parts in zip(_parts(found, demand), right, demand["parts"], strict=True):
             _require(*parts)
     elif "keys" in demand:
@@ -59,6 +60,12 @@ def _require(found: Any, right: Any, demand: Demand) -> None:
         as_array(found, wanted.shape, what)
         if "atol" in demand:
             assert_close(found, wanted, what, demand["rtol"], demand["atol"])
+
+
+def _is_one_part(found: Any, right: Any, demand: dict[str, Any]) -> bool:
+    """A vector may have as many entries as the result has parts, but it holds no array."""
+    is_vector = isinstance(found, np.ndarray) and found.ndim == 1
+    return is_vector and "names" in demand and any(isinstance(p, np.ndarray) and p.ndim for p in right)
 
 
 def _parts(found: Any, demand: dict[str, Any]) -> Any:

@@ -117,7 +117,9 @@ class Records:
         mistakes = [
             Mistake(name, Message(m["hint"]), _Recorded(self, name)) for name, m in self.mistakes.items()
         ]
-        comparison = Comparison(mistakes, self.canonical, self._flaws if self._data["traits"] else None)
+        # Some two entries fail nearly any set of properties between them.
+        traits = self._flaws if self._data["traits"] else None
+        comparison = Comparison(mistakes, self.canonical, traits, most_by_flaws=1)
         histories = [
             [(c.call, c.right) for c in self.cases if c.test == test] for test in range(len(self.titles))
         ]

@@ -69,3 +69,38 @@ def test_both_are_named_even_where_neither_shows_alone(faults):
 )
 def test_a_fault_outside_the_catalogue_gets_no_false_name(faults, expected):
     assert names(*faults) == expected
+
+
+def diagnose(right, student, arguments, **catalogue):
+    model, calls = Local({"f": right}), [Call("f", args, {}) for args in arguments]
+    known = [Mistake(name, Message(name), Local({"f": wrong})) for name, wrong in catalogue.items()]
+    history = [(call, model.call(call)) for call in calls]
+    doctor = Diagnostician("f", inspect.signature(right), model, Comparison(known, None, None), [history])
+    return [name for name, _ in doctor.diagnose(Local({"f": student})).names]
+
+
+VECTORS = np.random.default_rng(0).normal(size=(24, 3))
+
+
+def test_a_right_result_is_not_taken_for_two_errors_that_cancel():
+    arguments = list(zip(VECTORS, [0.1, 0.3, 0.5, 0.7, 0.9, 2.0], strict=False))
+    catalogue = {"dropped": lambda w, l2: w, "doubled": lambda w, l2: w + 2 * l2}
+    assert diagnose(lambda w, l2: w + l2, lambda w, l2: w + int(l2), arguments, **catalogue) == []
+
+
+def test_a_count_that_only_reaches_its_limit_is_no_sign_of_a_mistake():
+    def fit(start, count=lambda w, limit: 2 * limit, step=1):
+        return lambda w, limit: (start + w * (step if limit > 4 else 1), count(w, limit if limit > 4 else 0))
+
+    arguments = [(w, limit) for limit, w in enumerate(VECTORS)]
+    student, entry = fit(1, lambda w, limit: limit), fit(0, lambda w, limit: limit, step=2)
+    assert diagnose(fit(0), student, arguments, one_step_a_round=entry) == []
+
+
+def test_writing_into_an_argument_is_not_also_blamed_on_ints():
+    def in_place(w):
+        w -= 0.5
+        return w
+
+    arguments = [(w,) for w in (*VECTORS, np.arange(3))]
+    assert diagnose(lambda w: w - 0.5, in_place, arguments) == ["changed_argument"]

@@ -85,6 +85,7 @@ def test_a_mistake_gets_its_property_a_call_both_results_and_its_hint(notebook):
             "calls numpy.linalg.inv",
         ),
         ("least_squares", "min_norm_solve", "return np.zeros(7)", "where (w, rank) was asked for"),
+        ("least_squares", "min_norm_solve", "return np.zeros(Xh.shape[1])", "where (w, rank) was asked for"),
         ("least_squares", "regression_metrics", "return np.zeros(4)", "the result is not a dict"),
         (
             "least_squares",
@@ -119,6 +120,26 @@ def test_the_first_line_is_one_plain_sentence(notebook, lesson, name, code, says
 )
 def test_what_no_recorded_value_shows_is_noticed(lesson, name, entry, says):
     assert says in str(rehearsal(lesson).check(name, [variant(entry, lesson)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "mistakes"),
+    [
+        ("margins(Xh, y, w)", "Xh @ w / np.linalg.norm(w)", "divides_by_the_norm forgets_the_labels"),
+        ("predict(Xh, w)", "np.sign(Xh[:, 1:] @ w[1:])", "predicts_without_intercept zero_stays_zero"),
+        ("add_intercept(X)", "np.c_[X, np.zeros(len(X))]", "ones_last zeros_first"),
+        ("add_intercept(X)", "np.c_[X, np.full(len(X), 2)]", ""),
+    ],
+)
+def test_two_mistakes_are_both_named_even_if_they_act_on_each_other(name, code, mistakes):
+    failure = rehearsal("perceptron").check(name.partition("(")[0], [f"def {name}: return {code}"])
+    assert sorted(failure.mistakes) == mistakes.split()
+
+
+def test_two_mistakes_of_a_random_exercise_are_named_by_the_rules_that_they_break():
+    swapped = "def stratified_split(y, fraction, seed=0, f=stratified_split): return f(y, fraction, 42)[::-1]"
+    failure = rehearsal("evaluation").check("stratified_split", [swapped])
+    assert sorted(failure.mistakes) == ["parts_swapped", "seed_is_fixed"]
 
 
 def test_a_check_before_its_function_says_which_cell_to_run(notebook):

@@ -422,6 +422,16 @@ def predicts_below_the_threshold(y, p, threshold=0.5):
     return fn, tn, tp, fp
 
 
+@mistake(
+    "confusion",
+    hint="Your function fails when there is no true positive, as when `np.bincount` returns fewer than "
+    "four counts. Give it `minlength`.",
+)
+def unpacks_too_few_counts(y, p, threshold=0.5):
+    tn, fp, fn, tp = np.bincount(2 * y.astype(int) + (p >= threshold))
+    return tp, fp, fn, tn
+
+
 def share(part, whole):
     return part / whole if whole else np.nan
 

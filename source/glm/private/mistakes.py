@@ -786,10 +786,11 @@ def tails_clipped(Xh, y, w):
     return chain(Xh, y, normal_cdf(Xh @ w), density(Xh @ w), floor=1e-6)
 
 
-@mistake("probit_gradient", hint="You divide by μ alone. The denominator is μ(1 - μ), for both labels.")
+@mistake(
+    "probit_gradient", hint="You divide φ(η) by μ for both labels. A label of 0 has the probability 1 - μ."
+)
 def divides_by_the_mean_alone(Xh, y, w):
-    mean = normal_cdf(Xh @ w)
-    return Xh.T @ ((mean - y) * density(Xh @ w) / mean) / len(y)
+    return Xh.T @ ((1 - 2 * y) * density(Xh @ w) / normal_cdf(Xh @ w)) / len(y)
 
 
 @mistake(
