@@ -102,10 +102,12 @@ class Records:
 
     def breaking(self, marks: list[str]) -> list[tuple[str, Message]]:
         """The mistake that fails these lines of the rules and no others, or else the two that do."""
-        for count in 1, 2:
+        # Like the student's function, these give the recorded results.
+        unseen = [name for name in self.mistakes if not any(_fails(name, case) for case in self.cases)]
+        for known, count in (unseen, 1), (self.mistakes, 1), (unseen, 2):
             fitting = [
                 {self.mistakes[name]["hint"]: name for name in group}
-                for group in itertools.combinations(self.mistakes, count)
+                for group in itertools.combinations(known, count)
                 if sorted(mark for name in group for mark in self.mistakes[name]["rules"]) == sorted(marks)
             ]
             if fitting:
@@ -134,6 +136,13 @@ class Records:
         if gap > 10 * SAME and case.test == self.cases[0].test:
             return {repr(result)}  # to be plainly wrong on ordinary inputs is the mark of no one mistake
         return {f"{case.test} {'breaks' if gap == float('inf') else 'is off'}"}
+
+
+def _fails(mistake: str, case: Case) -> bool:
+    if mistake not in case.wrong:
+        return False
+    reply = decode_reply(case.wrong[mistake])
+    return bool(reply.error or shortfall(reply.value, case.right.value, case.demand))
 
 
 def _with_infinity_apart(value: Any) -> Any:

@@ -116,7 +116,7 @@ SPLITS = classes((16, 30), (6, 12)), st.sampled_from([0.19, 0.31, 0.61]), SEEDS
 
 
 @exercise("stratified_split")
-@very_few
+@few
 @given(*SPLITS)
 def test_each_row_is_in_one_set(student, y, fraction, seed):
     """Each row is in train or in test, and only once."""
@@ -323,7 +323,7 @@ def assert_ratios(student, *args, ratios=RATIOS, **options):
 
 @exercise("precision_recall")
 @pytest.mark.parametrize("ratio", RATIOS)
-@settings(max_examples=3)
+@settings(max_examples=12)
 @given(rows=scored(fills_every_cell))
 @example(rows=FILLED)
 def test_precision_and_recall_are_their_ratios(student, ratio, rows):
@@ -538,7 +538,7 @@ def assert_bins(student, y, p, *args, parts=BINNED, **options):
 
 @exercise("calibration_bins")
 @pytest.mark.parametrize("part", BINNED)
-@very_few
+@few
 @given(rows=scored())
 def test_each_bin_has_its_means_and_count(student, part, rows):
     """Each of the equal bins of [0, 1] gives its mean p, its mean label and its number of rows."""

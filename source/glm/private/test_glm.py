@@ -118,7 +118,7 @@ def any_fittable(draw):
 
 
 def ends_of_the_range(family):
-    return [sign * share * REACH[family] for share in (0.03, 0.08, 0.7, 1) for sign in (1, -1)]
+    return [round(sign * share * REACH[family], 1) for share in (0.03, 0.08, 0.7, 1) for sign in (1, -1)]
 
 
 def assert_elementwise(function, oracle, eta, family):
