@@ -21,6 +21,10 @@ from autograder.course.rubric import has_rubric, rubric_fault
 AUTOMATIC_SHARE = 0.7
 _MARKER = re.compile(r"^# %%(?: |$)")
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?^ *### END SOLUTION$", re.DOTALL | re.MULTILINE)
+# A class's own helper methods, which students do not get at all.
+_HELPER_METHODS = re.compile(
+    r"\n+    ### BEGIN SOLUTION\n(?:    @.*\n)*    def _(?!_)(?s:.*?)^ *### END SOLUTION$", re.MULTILINE
+)
 _LOOKS_SECRET = re.compile(
     r"(?i:^\s*#+\s*(begin|end)\W*(solution|hidden))|(BEGIN|END) SOLUTION", re.MULTILINE
 )
@@ -99,7 +103,8 @@ def _read_cell(raw: Any, place: str) -> ScriptCell:
         role = "written" if tags.question else "text"
     released = "YOUR ANSWER HERE" if role == "written" else text
     if role == "answer":
-        released = _SOLUTION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()", text)
+        released = _HELPER_METHODS.sub("", text) if form_of(tags.exercise, text) == "class" else text
+        released = _SOLUTION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()", released)
     name = tags.exercise or tags.check or tags.question
     cell = ScriptCell(role, text, released, name, tags, place)
     if bool(name) != (role in ("answer", "check", "written")) or (tags.question and role != "written"):

@@ -216,6 +216,21 @@ def test_a_master_that_leaks_is_refused(ordinary, tmp_path, old, new, says):
         read_script(path)
 
 
+def test_a_model_class_keeps_its_helper_methods_to_itself(ordinary, tmp_path):
+    def centre(text):
+        (path := tmp_path / "notebook.py").write_text(text)
+        return next(cell for cell in read_script(path) if cell.name == "Centre")
+
+    text, before = ordinary.course.master_script(NAME).read_text(), "    def transform(self, X):"
+    helper = "    @staticmethod\n    def _secret(X):\n        return X\n\n"
+    helped = centre(
+        text.replace(before, f"    ### BEGIN SOLUTION\n{helper}    ### END SOLUTION\n\n{before}", 1)
+    )
+    assert "_secret" in helped.text and helped.released == centre(text).released
+    with pytest.raises(LinlabError, match="each method"):
+        centre(text.replace(before, helper + before, 1))
+
+
 def test_build_names_what_cannot_cross(ordinary, tmp_path):
     course = copy_course(ordinary.course, tmp_path / "course")
     path = course.private(NAME) / f"test_{NAME}.py"
