@@ -7,6 +7,7 @@ from autograder.checks.calls import Call, CallLog, Reply
 from autograder.checks.compare import distance, normalise
 from autograder.checks.evidence import Observed, argument_name
 from autograder.checks.render import (
+    MAX_PASTED,
     is_pasteable,
     render_call,
     render_change,
@@ -14,6 +15,7 @@ from autograder.checks.render import (
     render_difference,
     render_value,
 )
+from autograder.checks.tables import is_table
 from autograder.core.messages import NOTHING, Message, verbatim
 from autograder.kinds.lesson.exercise import ExerciseTests
 from autograder.kinds.lesson.replay import Failure
@@ -26,7 +28,14 @@ _ENDLESS = Message("Save your notebook before you paste this call: it may never 
 
 def show_change(call: Call, position: int, name: str) -> Shown:
     expected = verbatim(render_value(call.values[position])) if is_pasteable(call) else NOTHING
-    return {"call": render_change(call, position, name), "expected": expected}
+    return {"call": render_change(call, position, name), "expected": expected} if _stand_in(call) else {}
+
+
+def _stand_in(call: Call) -> str:
+    """Random numbers can stand for a large array, but nothing can stand for a large table."""
+    return (
+        "" if any(is_table(value) and value.size > MAX_PASTED for value in call.values) else render_call(call)
+    )
 
 
 def show_failure(suite: ExerciseTests, failure: Failure) -> tuple[Shown, Message]:
@@ -37,7 +46,7 @@ def show_failure(suite: ExerciseTests, failure: Failure) -> tuple[Shown, Message
             return {}, NOTHING
         expected = _outcome(model.call(call), True) if is_pasteable(call) else NOTHING
         remark = _ENDLESS if failure.stop and failure.stop.timeout else NOTHING
-        return {"call": render_call(call), "expected": expected}, remark
+        return {"call": _stand_in(call), "expected": expected}, remark
     if (
         not failure.error
         and suite.exercise.form == "function"
@@ -46,7 +55,8 @@ def show_failure(suite: ExerciseTests, failure: Failure) -> tuple[Shown, Message
         return shown, NOTHING
     call, reply = _telling_call(suite, failure)
     if not is_pasteable(call):
-        return {"call": render_call(call)}, _TOO_LARGE
+        text = _stand_in(call)
+        return {"call": text}, _TOO_LARGE if text else NOTHING
     right = model.call(call)
     got, expected = _outcome(reply), _outcome(right, True)
     if got != expected:
