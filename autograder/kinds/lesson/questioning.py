@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,24 @@ class Answer:
 
 def shipped_as(call: Call) -> str:
     """Empty for a call that cannot ship."""
+    return _shipped_as(_ByIdentity(call))
+
+
+@dataclass(eq=False)
+class _ByIdentity:
+    call: Call
+
+    def __hash__(self) -> int:
+        return id(self.call)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.call is self.call
+
+
+# Every answer of the catalogue is asked the same calls, and a table is slow to write out.
+@lru_cache(maxsize=512)
+def _shipped_as(same: _ByIdentity) -> str:
+    call = same.call
     with contextlib.suppress(Unstorable):
         is_small = all(value.size <= MOST_BYTES for value in call.values if isinstance(value, np.ndarray))
         if is_small and len(key := json.dumps(encode_call(call))) <= MOST_BYTES:
