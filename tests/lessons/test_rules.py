@@ -23,6 +23,7 @@ GUARDS = {
     ],
     "stepwise": [("information_criterion", "np.log(rss / n)", "np.log(rss / n + 1e-8)")],
     "regularization": [("lasso", "/ z[j]", "/ (z[j] + 1e-8)")],
+    "pipeline": [("shift_prevalence", "/ (positive + negative)", "/ (positive + negative + 1e-8)")],
 }
 
 
