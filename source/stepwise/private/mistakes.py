@@ -753,13 +753,23 @@ def forward_stores_one_list(risk, d):
     return [range(d)] * (d + 1), range(d)
 
 
+FORWARD_SHARED = (
+    "After the start, your path holds only the full subset: you store a list, and go on changing it. "
+    "Store a copy at each step."
+)
+
+
 @mistake(
     "forward_stepwise",
-    hint="After the start, your path holds only the full subset: you store a list, and go on changing it. "
-    "Store a copy at each step.",
+    hint=FORWARD_SHARED,
 )
 def forward_copies_only_the_start(risk, d):
     return with_best([()] + [range(d)] * d, risk)
+
+
+@mistake("forward_stepwise", hint=FORWARD_SHARED)
+def forward_shares_one_set_and_records_risks(risk, d):
+    return [()] + [range(d)] * d, range(d) if forward_stepwise(risk, d)[1] else ()
 
 
 @mistake(
@@ -963,13 +973,23 @@ def backward_stores_one_list(risk, d):
     return [()] * (d + 1), ()
 
 
+BACKWARD_SHARED = (
+    "After the start, your path holds only the empty subset: you store a list, and go on changing it. "
+    "Store a copy at each step."
+)
+
+
 @mistake(
     "backward_stepwise",
-    hint="After the start, your path holds only the empty subset: you store a list, and go on changing it. "
-    "Store a copy at each step.",
+    hint=BACKWARD_SHARED,
 )
 def backward_copies_only_the_start(risk, d):
     return with_best([range(d)] + [()] * d, risk)
+
+
+@mistake("backward_stepwise", hint=BACKWARD_SHARED)
+def backward_shares_one_set_and_records_risks(risk, d):
+    return [range(d)] + [()] * d, range(d) if len(backward_stepwise(risk, d)[1]) == d else ()
 
 
 @mistake(
