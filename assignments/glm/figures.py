@@ -46,13 +46,17 @@ def visit_counts(visits: np.ndarray, means: np.ndarray | None = None) -> None:
 
 def links(mean: Elementwise, variance: Elementwise) -> None:
     _, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), layout="constrained")
-    panels = (("gaussian", "identity", 3), ("bernoulli", "logit", 6), ("poisson", "log", 3))
-    for ax, (family, link, reach) in zip(axes, panels, strict=True):
+    panels = (
+        ("gaussian", "Gaussian: identity link", 3),
+        ("bernoulli", "Bernoulli: logit link", 6),
+        ("poisson", "Poisson: log link", 3),
+    )
+    for ax, (family, title, reach) in zip(axes, panels, strict=True):
         eta = np.linspace(-reach, reach, 121)
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.plot(eta, mean(eta, family), color=BLUE, linewidth=2.6, label="mean")
         ax.plot(eta, variance(eta, family), "--", color=ORANGE, linewidth=1.8, label="variance")
-        ax.set(xlabel="score η", title=f"{family.capitalize()}: {link} link")
+        ax.set(xlabel="score η", title=title)
     axes[0].set_ylabel("mean and variance of y")
     axes[2].legend()
     plt.show()

@@ -347,7 +347,7 @@ def pull(w, l2):
 
 @mistake(
     "loss_and_gradient",
-    hint="You penalise the intercept. Leave w[0] out of the loss and the gradient.",
+    hint="You penalise the intercept. Leave w[0] out of the penalty and of its gradient.",
     slip=True,
 )
 def penalises_the_intercept(Xh, y, w, l2=0.0):

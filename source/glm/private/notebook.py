@@ -54,7 +54,7 @@ def normal_cdf(z: np.ndarray) -> np.ndarray:
     return np.vectorize(math.erfc)(np.negative(z) / math.sqrt(2)) / 2
 
 
-# %% words=["identity", "start", "half"]
+# %% words=["start", "half"]
 import figures
 from autograder.testing.visible import check, expect
 
