@@ -43,6 +43,7 @@ def environment(language: Language) -> Environment:
     made.globals["language"] = language.code
     made.filters |= {"number": number, "percent": percent, "translated": language.gettext}
     made.filters |= {
+        "decimal": language.number,
         "points": lambda value: language.number(points(value)),
         "paragraphs": lambda m: paragraphs(worded(m)),
         "words": lambda m: words(worded(m)),

@@ -32,7 +32,11 @@ def _read(variables: dict[str, Any], name: str, form: str, letters: str) -> str 
         raise AssertionError(Message("your answer cannot be read: {cause}.", cause=why)) from None
     if answer is None:
         raise AssertionError(Message("not answered yet. Type between the quotes, and run the cell above."))
-    return show_answer(answer) if answer != () else Message("none of the options")
+    if isinstance(answer, float):
+        return Message("{number:.10g}", number=answer)
+    if form == "truth":
+        return Message("A (True)") if answer == ("A",) else Message("B (False)")
+    return show_answer(answer) if answer else Message("none of the options")
 
 
 def install(files: dict[str, bytes], namespace: dict[str, Any]) -> None:
