@@ -65,6 +65,7 @@ def on(system, course, *commands):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_on_windows_every_command_points_to_the_doctor(course):
     names = set(typer.main.get_command(app).commands) - {"doctor"}
     ends = on("win32", course, "--help", "doctor", *(f"{name} perceptron" for name in names))

@@ -54,6 +54,7 @@ EDITS = st.lists(
 # Shrinking would grade hundreds of notebooks.
 @settings(max_examples=25, phases=[Phase.generate])
 @given(edits=EDITS)
+@pytest.mark.slow
 def test_any_sequence_of_harmless_edits(grade, edits):
     work = notebook()
     for edit, name in edits:
@@ -258,6 +259,7 @@ def test_harmless_edits_add_no_marks_either(grade):
     assert grade(work).points == 0
 
 
+@pytest.mark.slow
 def test_a_syntax_error_costs_one_exercise_and_names_the_line(grade):
     broken = "def predict(Xh, w):\n    s = Xh @ w\n    if s >= 0\n        return 1"
     result = grade(notebook(predict=f"{HELPER}\n{broken}"))

@@ -55,6 +55,7 @@ def test_risks_agree_with_scikit_learn():
     assert best_lam == lams[expected.argmin()]
 
 
+@pytest.mark.slow
 def test_each_fold_is_standardised_by_its_own_training_rows(run):
     n = run.at("**Figure 5.")
     lams, _, risks, _ = n.curves["Ridge"]

@@ -89,6 +89,7 @@ def test_searches_agree_with_scikit_learn(solution, direction):
     assert path[3] == set(selector.fit(blood, Y).get_support(indices=True))
 
 
+@pytest.mark.slow
 def test_prose_on_the_blood_values(run):
     n = run.at("**Figure 1.")
     run.says(

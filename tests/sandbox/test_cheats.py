@@ -4,6 +4,8 @@ import pytest
 from intake.edits import EXERCISES, append
 from support import blank, notebook
 
+pytestmark = pytest.mark.slow
+
 EQUAL = """
 class Equal({base}):
     __eq__ = __le__ = __ge__ = __lt__ = __gt__ = lambda *_: True
@@ -141,7 +143,6 @@ MALFORMED = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("body", MALFORMED)
 def test_a_malformed_or_huge_reply_from_a_member_earns_nothing(ordinary, body):
     for answer in in_a_class(body):
