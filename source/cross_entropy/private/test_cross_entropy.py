@@ -126,7 +126,9 @@ def saturated(draw):
 
 
 def is_slow(data):
-    """The gradient is still far from zero after the few steps that are compared."""
+    """The gradient is still far from zero after the few steps compared, and the slopes move at first."""
+    if any(np.abs(gradient_of(*data, w)[1:]).max() < 1e-4 for w in descent_path(*data, max_iter=1)):
+        return False
     return all(len([*descent_path(*data, l2, max_iter=8, tol=2e-3)]) == 9 for l2 in (0, 2))
 
 
