@@ -155,8 +155,17 @@ class Assignment(Protocol):
     def moodle_xml(self) -> str:
         raise LinlabError(f"{self.name} is not a quiz. For grades, use --format moodle.")
 
+    def needs_pandas(self) -> bool:
+        """Whether every hand-in imports it. It is then imported once, before the sandboxes are forked."""
+        return False
+
     def sandboxes(self, confined: bool) -> ForkServer:
         course, settings = self.course, self.course.settings
         return ForkServer(
-            course.root, course.released(self.name), settings.limits, confined, settings.libraries
+            course.root,
+            course.released(self.name),
+            settings.limits,
+            confined,
+            settings.libraries,
+            self.needs_pandas(),
         )

@@ -21,7 +21,7 @@ from autograder.core.processes import start_python
 from autograder.core.system import in_container
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
-from autograder.sandbox.libraries import package_folders
+from autograder.sandbox.libraries import offered_modules, package_folders
 from autograder.sandbox.watch import TICK, Watch, remove_scratch
 
 # Matplotlib keeps its font list under the home folder; the others decide which libraries load, and how.
@@ -45,7 +45,13 @@ class NoConfinement(LinlabError):
 
 class ForkServer(contextlib.ExitStack):
     def __init__(
-        self, course: Path, released: Path, limits: Limits, confined: bool, libraries: tuple[str, ...] = ()
+        self,
+        course: Path,
+        released: Path,
+        limits: Limits,
+        confined: bool,
+        libraries: tuple[str, ...] = (),
+        with_pandas: bool = False,
     ) -> None:
         """Start warming up in the background; the first sandbox waits for it."""
         super().__init__()
@@ -66,6 +72,7 @@ class ForkServer(contextlib.ExitStack):
             "scratch_root": str(self.scratch_root),
             "confined": confined,
             "libraries": package_folders(),
+            "modules_for_pandas": offered_modules(()) if with_pandas else [],
             "package": str(Path(__file__).parents[2]),
         }
         kept = {name: os.environ[name] for name in _KEPT if name in os.environ}

@@ -29,6 +29,7 @@ import numpy.typing
 
 from autograder.sandbox.confine import CannotConfine, Confinement, limit_resources
 from autograder.sandbox.serve import serve
+from autograder.sandbox.standins import import_pandas_early
 from autograder.sandbox.wire import OUT_OF_MEMORY
 
 CHANNEL, LAST_WORDS = 3, 4
@@ -47,6 +48,8 @@ def main(setup: dict[str, Any]) -> None:
         if setup["confined"]:
             confinement = Confinement(Path(setup["released"]), Path(setup["course"]), root)
         plt.switch_backend("agg")
+        if setup["modules_for_pandas"]:
+            import_pandas_early(setup["modules_for_pandas"])
         # The collector would touch, and so copy, every page of the parent in every child.
         gc.collect()
         gc.freeze()

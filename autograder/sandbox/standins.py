@@ -27,6 +27,16 @@ def offer_only(modules: list[str]) -> None:
     sys.meta_path.append(Substitutes([*COSMETIC, *HABITUAL], _stand_in))
 
 
+def import_pandas_early(modules: list[str]) -> None:
+    """Before a sandbox exists, but blind as one is to the optional packages that pandas looks for."""
+    finders = sys.meta_path[:]
+    sys.meta_path[finders.index(PathFinder)] = _OfferedOnly(modules)
+    try:
+        importlib.import_module("pandas")
+    finally:
+        sys.meta_path[:] = finders
+
+
 class _OfferedOnly(importlib.abc.MetaPathFinder):
     def __init__(self, modules: list[str]) -> None:
         self._modules = modules

@@ -23,6 +23,9 @@ class Lesson(MasteredAssignment):
         super().prepare()
         self.drawn  # noqa: B018
 
+    def needs_pandas(self) -> bool:
+        return any("import pandas" in cell.text for cell in self.master.having("given"))
+
     def build(self) -> list[Path]:
         from autograder.kinds.lesson.exercise import load_exercises
         from autograder.kinds.lesson.leaks import refuse_leaks
