@@ -20,12 +20,12 @@ from .notebook import (
     "add_intercept", hint="The ones are in the last column. Put them first, because w[0] is the intercept."
 )
 def ones_last(X):
-    return np.roll(add_intercept(X), -1, axis=1)
+    return np.column_stack([X, np.ones(len(X))])
 
 
 @mistake("add_intercept", hint="The new column holds zeros, so the intercept has no effect. Use ones.")
 def zeros_first(X):
-    return np.column_stack([np.zeros(len(X)), add_intercept(X)[:, 1:]])
+    return add_intercept(X) - add_intercept(0 * X)
 
 
 @mistake("add_intercept", hint="You added a row of ones. Add a column: one more entry for each row.")
@@ -142,7 +142,7 @@ def margins_added_up(Xh, y, w):
 
 @mistake("error_rate", hint="This is the accuracy. Count the rows where the prediction differs from y.")
 def accuracy(Xh, y, w):
-    return 1 - error_rate(Xh, y, w)
+    return np.mean(predict(Xh, w) == y)
 
 
 @mistake("error_rate", hint="This is the number of errors. Divide it by the number of rows.")
