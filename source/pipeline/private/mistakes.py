@@ -664,7 +664,7 @@ class LengthsNotCompared(ModelInSteps):
 @mistake("LogisticModel", hint="`fit` accepts any labels. Test them with `np.isin(y, (0, 1))`.", slip=True)
 class AcceptsAnyLabels(ModelInSteps):
     def check_labels(self, y):
-        pass
+        return
 
 
 @mistake(
@@ -697,7 +697,7 @@ class AssertsInsteadOfRaising(ModelInSteps):
 )
 class WidthNotChecked(ModelInSteps):
     def check_width(self, X):
-        pass
+        return
 
 
 @mistake(

@@ -622,7 +622,7 @@ figures.error_bars(list(sizes.index[1:]), list(sizes.iloc[1:]), w_workers[4:], e
 # %% [markdown] question="reading_error_bars" points=2
 # Sentence (a) claims too much. The weight is about -0.44 with a standard error of 0.46, so the interval goes
 # from about -1.4 to 0.5. The odds ratio is the exponential of the weight, so its interval goes from about
-# 0.25 to 1.6. It compares a person in this occupation with an office worker of the same age, education and
+# 0.26 to 1.6. It compares a person in this occupation with an office worker of the same age, education and
 # hours. Equal odds are possible, but so are odds that are four times lower. The data do not decide.
 #
 # Sentence (b) is wrong. More resamples only estimate the same standard error more exactly. The standard error
@@ -631,7 +631,7 @@ figures.error_bars(list(sizes.index[1:]), list(sizes.iloc[1:]), w_workers[4:], e
 #
 # **Rubric**
 #
-# - 1 point: An interval that contains 0 does not show equality: the odds ratio is about 0.25 to 1.6, for
+# - 1 point: An interval that contains 0 does not show equality: the odds ratio is about 0.26 to 1.6, for
 #   people of the same age, education and hours.
 # - 1 point: More resamples do not shorten the bars. About four times as many rows would halve them.
 

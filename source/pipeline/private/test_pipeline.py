@@ -220,7 +220,9 @@ def test_gaps_get_the_median(student, table):
 @given(old_and_new_numbers())
 def test_new_rows_get_the_training_median(student, tables):
     """A missing number in a new table is filled from the training table."""
-    assert_encoded(student, *tables)
+    old, new = tables
+    for found in encoded(student, old, new, new):
+        assert_close(found, encoding_of(old, new))
 
 
 @exercise("Encoder", weight=3)
@@ -263,6 +265,7 @@ def test_missing_and_unseen_text_gives_zeros(student):
     for gap in None, np.nan:
         old = pd.DataFrame({"job": pd.Series(["pilot", gap, "cook", "nurse", "pilot"])})
         assert_encoded(student, old, old)
+    assert_encoded(student, PEOPLE.assign(age=[np.nan, 30.5, 30.5]), PEOPLE)
 
 
 @edge("Encoder", "corner")
@@ -270,8 +273,8 @@ def test_unusual_columns(student):
     """It works for one row, a column that is entirely missing, and a text column with only one category."""
     assert_encoded(student, PEOPLE, pd.DataFrame({"age": [np.nan], "job": ["nurse"]}))
     assert_encoded(student, PEOPLE, pd.DataFrame({"age": [50.0, 60], "job": [np.nan, np.nan]}))
-    old = pd.DataFrame({"a": [5.0, 5, 5], "b": [0.0, 1, 0], "job": ["cook"] * 3})
-    assert_encoded(student, old, old.assign(job=["cook", "pilot", "cook"]))
+    old = pd.DataFrame({"a": [5.0, 5, 5], "b": [0.0, 1, -1], "job": ["cook"] * 3})
+    assert_encoded(student, old, old.assign(a=[0.0, 5, 5], job=["cook", "pilot", "cook"]))
 
 
 @edge("Encoder", "corner")
@@ -287,9 +290,7 @@ def test_text_is_taken_as_it_is(student):
 @edge("Encoder", "tie")
 def test_the_median_of_an_even_count(student):
     """The median of an even number of values is halfway between the two middle ones."""
-    old = pd.DataFrame({"age": [30, 20, 23, 27]})
-    assert_encoded(student, old, pd.DataFrame({"age": [np.nan, 1.0]}))
-    assert_encoded(student, old - 0.5, pd.DataFrame({"age": [np.nan, 1.0]}))
+    assert_encoded(student, pd.DataFrame({"age": [1, 1, 3, 5, 6, 8]}), pd.DataFrame({"age": [np.nan, 1.0]}))
     assert_encoded(student, pd.DataFrame({"age": [2, 3]}), pd.DataFrame({"age": [np.nan, 1.0]}))
 
 
@@ -566,7 +567,11 @@ def test_one_feature_and_one_row(student):
 def test_a_penalty_allows_any_rank(student):
     """With l2 > 0, it works on separated classes, and with more columns than rows."""
     X = np.array([[1.0, 2, 10, 0], [2, 4, 30, 1], [6, 12, 20, 0]])
-    assert_probabilities(student, X, np.array([0.0, 0, 1]), X, 0.1)
+    y = np.array([0.0, 0, 1])
+    assert_probabilities(student, X, y, X, 0.1)
+    usual = own_weights(student, ROWS, LABELS)
+    if usual.shape == (3,) and np.allclose(usual, weights_of(ROWS, LABELS), atol=1e-4):
+        assert_close(fitted(student, X, y, l2=0.1).weights_, weights_of(X, y, 0.1), "weights_", atol=5e-5)
 
 
 @edge("LogisticModel", "extreme")
