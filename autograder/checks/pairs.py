@@ -62,8 +62,8 @@ class Table:
         keys = [*zip(self._part, map(_key, self._found), strict=True)]
         counts = Counter(keys)
         self._bits = np.array([math.log2(len(rows) / counts[key]) for key in keys])
-        # So would one that the call itself gives, such as a count that has reached its limit.
-        given = [{_key(normalise(v)) for v in probe.call.values if np.isscalar(v)} for probe in probes]
+        # So would a count that has only reached the limit that the call gives.
+        given = [{_key(normalise(v)) for v in probe.call.values if isinstance(v, int)} for probe in probes]
         self._bits[[key in given[row] for row, (_, key) in zip(self._row, keys, strict=True)]] = 0
         self.traces = [trace for m in probes[0].comparison.mistakes if (trace := self._trace(m))]
         # What many entries give alike, such as another right method's result, points to none of them.
