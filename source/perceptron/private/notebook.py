@@ -50,7 +50,7 @@ figures.all_species()
 # Each flower is one **row** of the data, and its $d$ measurements $x_1, \dots, x_d$ are the **features**. A
 # linear classifier multiplies each feature by a **weight**, and adds the results to get a **score**:
 #
-# $$s = w_0 + w_1 x_1 + \dots + w_d x_d,$$
+# $$s = w_0 + w_1 x_1 + \dots + w_d x_d.$$
 #
 # It predicts the class from the sign of the score. The points with score zero form the **decision boundary**,
 # which is a line when $d = 2$ and a hyperplane in general. The weights $w_1, \dots, w_d$ set the direction of

@@ -34,8 +34,8 @@
 #   five digits are still correct, and more if they are not.
 # - Compute the result only from the arguments, and from what `fit` has stored in the object. The lesson's
 #   data and other variables do not exist during grading.
-# - You may use the four given functions and your earlier answers, and add your own helper functions and
-#   methods.
+# - You may use the given functions `sigmoid`, `log_loss`, `loss_and_gradient` and `fit_newton`, and your
+#   earlier answers. You may add your own helper functions and methods.
 #
 # **From the earlier lessons.** Labels are 0 or 1. A row $x$ has the logit $z = w_0 + \sum_j w_j x_j$ and the
 # probability $p = \sigma(z)$. The **log loss** is another name for the mean cross-entropy. `fit_newton`
@@ -168,8 +168,8 @@ figures.boundaries(
 )
 
 # %% [markdown]
-# **Figure 1.** Two logistic models, with 800 training rows, which are moved slightly so that they do not
-# hide each other. On the left, the probability can only
+# **Figure 1.** Two logistic models, fitted on all the training rows. The points show 800 of these rows, and
+# are moved slightly so that they do not hide each other. On the left, the probability can only
 # increase with age. On the right, with your features, it increases and then decreases. At 40 hours a week,
 # it is highest at the age of 52. Few people are near the edges of the figure, so the curves are uncertain
 # there.
@@ -183,7 +183,8 @@ figures.boundaries(
 # In every row that has a category, these columns add up to 1, which is the intercept's column. So we could
 # add any number to all their weights, subtract it from the intercept, and get the same logits. To make the
 # weights unique, we leave out the column of the first category, the **reference category**. Its rows have
-# only zeros. Each other weight is then the difference between its category's logit and the reference's.
+# only zeros. The weight of any other category is then the difference between its logit and that of the
+# reference category, when all other features are equal.
 #
 # | `job` | column for `"nurse"` | column for `"pilot"` |
 # |---|---|---|
@@ -205,8 +206,9 @@ figures.boundaries(
 # You need only a little pandas:
 #
 # - `table.columns` lists the names in order, and `table[name]` is one column.
-# - `pd.api.types.is_numeric_dtype(column)` says whether a column holds numbers. Do not compare the dtype
-#   with `object` or `"str"`: text can have either dtype, and the default depends on the version of pandas.
+# - `pd.api.types.is_numeric_dtype(column)` says whether a column holds numbers. A column's type is its
+#   **dtype**. Text can have several dtypes, such as `object` and `"str"`, so do not test for one of them.
+# - `column.isin([value])` gives True or False for each row, also where the value is missing.
 # - `column.dropna()` leaves out the missing values, and `column.fillna(value)` replaces them.
 #   `column.median()` ignores them. `column.to_numpy()` gives an array.
 # - A table's row labels, its **index**, need not be 0, 1, 2, and so on. Those of `valid` start at 4000.
@@ -300,8 +302,9 @@ print(f"The occupation is missing in {train['occupation'].isna().sum()} training
 # A model that other people use must also refuse invalid input. With the labels $-1$ and $+1$, or with one
 # NaN, `fit_newton` can return meaningless weights without any error. NumPy can also broadcast an array of
 # the wrong shape without any error. So test the input first, and stop with a clear message, as in
-# `raise ValueError("X holds a NaN")`. The weights and probabilities of this exercise must be correct to about
-# six digits, which `fit_newton` achieves with its default `max_iter` and `tol`.
+# `raise ValueError("X holds a NaN")`. Only the cases that the docstrings name are tested. The weights and
+# probabilities of this exercise must be correct to about six digits, which `fit_newton` achieves with its
+# default `max_iter` and `tol`.
 
 
 # %% exercise="LogisticModel" points=5
@@ -407,13 +410,13 @@ print(f"It gives the person in the opening question the probability {p_plain:.2f
 # penalty, it keeps the weights small.
 #
 # The validation loss can be noisy, so one bad epoch is not a reason to stop. An epoch **improves** if its
-# loss is strictly lower than *every* earlier loss. We stop as soon as `patience` epochs in a row have not
+# loss is strictly lower than *every* earlier loss. We stop as soon as `patience` consecutive epochs have not
 # improved. Here is an example with `patience = 2`:
 #
 # | epoch | 0 | 1 | 2 | 3 | 4 | 5 |
 # |---|---|---|---|---|---|---|
 # | validation loss | 0.9 | 1.0 | 0.6 | 0.8 | 0.7 | 0.5 |
-# | epochs in a row that have not improved | 0 | 1 | 0 | 1 | 2: stop | |
+# | consecutive epochs that have not improved | 0 | 1 | 0 | 1 | 2: stop | |
 #
 # We keep epoch 2. Epoch 5 would have been better, but it is never run.
 
@@ -423,7 +426,7 @@ def stopping_epoch(losses: np.ndarray, patience: int) -> int:
     """Find the epoch whose weights early stopping keeps.
 
     losses:   (T,) array of the validation losses of the epochs 0, ..., T - 1, with T >= 1.
-    patience: stop as soon as this many epochs in a row have not improved; it is >= 1.
+    patience: stop as soon as this many consecutive epochs have not improved; it is >= 1.
 
     Returns the index of the lowest loss so far at the moment of stopping, or at the end if that moment never
     comes. A loss that equals the lowest so far does not improve, so the first of equal losses is kept.
@@ -552,9 +555,9 @@ figures.calibration(y_valid, p_before, p_after)
 # \qquad \bar w_j = \frac{1}{B} \sum_{b=1}^{B} w_j^{(b)} .$$
 #
 # The divisor is $B - 1$ (ddof 1) because the mean $\bar w_j$ is estimated from the same fits. Do not divide
-# the result by $\sqrt{B}$. More resamples make the estimate of the error more exact, but only more *data*
-# make the error smaller: like the standard error of a mean, it is about proportional to $1 / \sqrt{N}$. If a weight is approximately normal over samples, and has little bias, then
-# $w_j \pm 2 \, \text{SE}_j$ is approximately a 95% confidence interval.
+# the result by $\sqrt{B}$. More resamples make the estimate of the error more precise, but only more *data*
+# make the error smaller: like the standard error of a mean, it is about proportional to $1 / \sqrt{N}$. If a weight is approximately normal over samples, with a mean near its true value,
+# then $w_j \pm 2 \, \text{SE}_j$ is approximately a 95% confidence interval.
 #
 # Your function receives the row indices of the resamples, so it needs no random numbers.
 
@@ -616,8 +619,8 @@ figures.error_bars(list(sizes.index[1:]), list(sizes.iloc[1:]), w_workers[4:], e
 # **Question 1 (2 points).** A colleague looks at Figure 4 and writes two sentences. (a) "The bar of
 # `Handlers-cleaners` contains 0, so this occupation has the same odds of a high income as office work." (b) "The bars
 # are too long, so we should use 20000 resamples instead of 200." Evaluate each sentence. For (a), use the
-# printed numbers to give an interval for the odds ratio, and say which people it compares. For (b), say what
-# would make the bars half as long.
+# printed numbers to give an interval for the odds ratio $e^{w_j}$, and say which people it compares. For (b),
+# say what would make the bars half as long.
 
 # %% [markdown] question="reading_error_bars" points=2
 # Sentence (a) claims too much. The weight is about -0.44 with a standard error of 0.46, so the interval goes
@@ -625,7 +628,7 @@ figures.error_bars(list(sizes.index[1:]), list(sizes.iloc[1:]), w_workers[4:], e
 # 0.26 to 1.6. It compares a person in this occupation with an office worker of the same age, education and
 # hours. Equal odds are possible, but so are odds that are four times lower. The data do not decide.
 #
-# Sentence (b) is wrong. More resamples only estimate the same standard error more exactly. The standard error
+# Sentence (b) is wrong. More resamples only estimate the same standard error more precisely. The standard error
 # describes the variation between samples of this size, and it is approximately proportional to
 # $1 / \sqrt{N}$. To make the bars half as long, we need about four times as many people.
 #
@@ -655,16 +658,17 @@ figures.error_bars(list(sizes.index[1:]), list(sizes.iloc[1:]), w_workers[4:], e
 # 1. Add a cell, and write a function that builds the features from a table. Start with those of the plain
 #    model. Figure 1 suggests what to add.
 # 2. For each set of features, try values of `l2` that differ by factors of 10, such as $10^{-5}$ to
-#    $10^{-1}$. Fit on the training rows, and write down the validation loss.
+#    $10^{-1}$. Fit on the training rows, and write down the validation loss. A feature and its square are
+#    strongly correlated, so a curve needs large weights, and a small penalty.
 # 3. Write your best features and your best value of `l2`, as a number, into `predict_income`. Keep the
 #    search outside the function, because the grader calls it several times. One call should take less
-#    than one second. It must make its own encoder, since `encoder` is a variable of the lesson.
+#    than one second. The function must make its own encoder, since `encoder` is a variable of the lesson.
 #
 # **Be careful with products of 0/1 columns.** The square of such a column equals the column itself, so it
 # adds nothing, and the design matrix loses its full rank. The product of two categories of the same text
 # column is always 0, and other products can be constant too. A constant column has $s_j = 0$, so
-# standardising it gives NaN. Either apply `quadratic_features` only to the numeric columns, or remove the
-# columns that are constant in the training rows from both tables.
+# standardising it gives NaN. Either apply `quadratic_features` only to the numeric columns (the first three
+# of the encoder's result), or remove the columns that are constant in the training rows from both tables.
 #
 # **Use `l2 > 0`.** A rare category may contain only one class. Without a penalty, its weight then has no
 # finite optimum, and the model becomes certain about a category that it has hardly seen.
@@ -679,7 +683,7 @@ def predict_income(train: pd.DataFrame, y: np.ndarray, other: pd.DataFrame) -> n
 
     train: N rows, with the columns age, education, hours, workclass and occupation.
     y:     (N,) labels, 1 for a high income and 0 otherwise.
-    other: M >= 1 rows with the same columns, and any index. In both tables, text may be missing.
+    other: M >= 1 rows with the same columns, and any index. Text may be missing, but not numbers.
 
     Returns (M,) probabilities of a high income, from 0 to 1, in the order of the rows of other.
     """
@@ -712,9 +716,9 @@ def _():
 
 
 # %%
-start = time.perf_counter()
+start = time.process_time()
 own_loss = log_loss(y_valid, predict_income(train, y_train, valid))
-if time.perf_counter() - start > 1:
+if time.process_time() - start > 1:
     print("This call took more than one second. Make it faster, so that the grader does not have to stop it.")
 p_own = predict_income(train, y_train, person)[0]
 print(f"The plain model: validation loss {plain_loss:.3f}, probability {p_plain:.2f} for the person of 75")
@@ -749,7 +753,8 @@ print(f"Your model: validation loss {own_loss:.3f}, probability {p_own:.2f} for 
 # ## What you found
 #
 # The plain model gives the person of 75 the probability 0.60. With the squares and products of the numeric
-# columns, the answer is about 0.2, and your own model may give a different number. Both models are logistic
+# columns, and a small penalty, the answer is about 0.2. It depends strongly on the penalty, so your own model
+# may give a different number. Both models are logistic
 # regressions, fitted by the same `fit_newton`. The difference comes from the features, and the validation
 # loss told us which features to prefer. Even the better answer is uncertain: only 39 training rows have an
 # age of 75 or more, and the encoder treated the missing occupation as office work.

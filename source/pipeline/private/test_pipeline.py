@@ -637,7 +637,7 @@ def test_later_epochs_are_never_run(student, rng, patience):
 @few
 @given(generators(), PATIENCE)
 def test_an_improvement_restarts_the_count(student, rng, patience):
-    """Only epochs in a row count: after an improvement, the count starts again from 0."""
+    """Only consecutive epochs count: after an improvement, the count starts again from 0."""
     for repeats in 3, 4:
         assert_epoch(student, history(rng, *[patience - 2] * (repeats + 1), end=patience + 2), patience)
 
