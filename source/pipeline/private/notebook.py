@@ -351,7 +351,7 @@ class LogisticModel:
         ### BEGIN SOLUTION
         X = np.asarray(X, dtype=float)
         if X.shape[1:] != self.weights_[1:].shape:
-            raise ValueError("X has a different number of columns than in fit")
+            raise ValueError("X has a different width than in fit")
         return sigmoid(self.weights_[0] + X @ self.weights_[1:])
         ### END SOLUTION
 
@@ -734,7 +734,7 @@ print(f"Your model: validation loss {own_loss:.3f}, probability {p_own:.2f} for 
 # %% [markdown] question="choosing_by_validation" points=2
 # (The candidates vary between students.) With the features of the plain model and `l2 = 0.001`, the
 # validation loss is 0.428. With the squares and products of the three numeric columns added, it is 0.410 for
-# `l2 = 0.0001`, 0.423 for `l2 = 0.01` and 0.434 for `l2 = 0.1`. I chose these features with `l2 = 0.0001`.
+# `l2 = 0.0001`, 0.423 for `l2 = 0.01` and 0.435 for `l2 = 0.1`. I chose these features with `l2 = 0.0001`.
 # They let the probability decrease at high ages, as in Figure 1. The curve needs large weights of opposite
 # signs on age and on its square, and a strong penalty prevents that.
 #
