@@ -23,4 +23,6 @@ def written_answers(master: Master, rng: random.Random) -> dict[str, str]:
         kept = [sentence for sentence in sentences if rng.random() < 0.5]
         guesses = rng.sample(GUESSES, rng.randint(0 if kept else 1, 1))
         answers[cell.name] = " ".join([rng.choice(OPENINGS), *kept, *guesses]).strip()
+        if "language" in master.notebook["metadata"]["linlab"]:  # the openings and the guesses are English
+            answers[cell.name] = " ".join(kept or sentences[:1])
     return answers
