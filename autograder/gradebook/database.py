@@ -104,7 +104,7 @@ def _copy(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(course: Course) -> None:
-    from autograder.interop.schema import create_tables  # which takes seconds
+    from autograder.gradebook.nbgrader_tables import create_tables  # which takes seconds
 
     with _lock(course, ".create"), closing(sqlite3.connect(":memory:")) as db:
         if not course.gradebook.exists():  # another run may have been first, and stored grades since

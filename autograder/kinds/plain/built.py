@@ -70,7 +70,7 @@ def source_digest(course: Course, assignment: str) -> str:
 
 
 def build_plain(course: Course, name: str) -> list[Path]:
-    from autograder.interop.generate import Generator  # which takes seconds
+    from autograder.kinds.plain.generate import Generator  # which takes seconds
 
     generator, source = Generator(course.root), course.source(name)
     refuse_links(course, name, generator.ignored_files)
