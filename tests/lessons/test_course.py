@@ -83,7 +83,7 @@ def test_nothing_secret_is_released(name):
 
 
 def test_the_checkout_has_the_files_that_init_writes():
-    assert (ROOT / "course.toml").read_text() == from_template("course.toml", seed="public")
+    assert (ROOT / "course.toml").read_text() == from_template("course.toml", seed="public", language="en")
     assert (ROOT / "nbgrader_config.py").read_text() == (TEMPLATES / "nbgrader_config.py.txt").read_text()
 
 

@@ -403,6 +403,20 @@ class RemembersOldColumns(EncoderInSteps):
 
 @mistake(
     "Encoder",
+    hint="A second `fit` keeps columns from the first. Start `fit` with new, empty lists or dicts.",
+    slip=True,
+)
+class RemembersOldMedians(EncoderInSteps):
+    def fit(self, table):
+        old, self.learned = getattr(self, "learned", {}), self.learn(table)
+        for name, learned in self.learned.items():
+            if isinstance(learned, list) and isinstance(old.get(name), float):
+                self.learned[name] = old[name]
+        return self
+
+
+@mistake(
+    "Encoder",
     hint="All your encoders share what they learn. Create the attributes in `fit`, on `self`, not on the "
     "class.",
     slip=True,

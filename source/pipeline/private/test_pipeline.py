@@ -314,7 +314,8 @@ def test_fit_returns_the_encoder(student):
 @edge("Encoder", "corner")
 def test_each_fit_stands_alone(student):
     """A second fit forgets the first, and two encoders share nothing."""
-    for old, new in (OTHERS, PEOPLE), (OTHERS[["age"]], PEOPLE[["age"]]):
+    other_kinds = PEOPLE.rename(columns={"age": "job", "job": "age"})
+    for old, new in (OTHERS, PEOPLE), (OTHERS[["age"]], PEOPLE[["age"]]), (other_kinds, PEOPLE):
         old, new = with_text_as(object, old), with_text_as(object, new)
         rows = new.assign(age=[np.nan, 1, 2])
         try:
