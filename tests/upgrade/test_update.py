@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,10 @@ def test_a_course_of_0_1_0_loses_no_edit_grade_or_mark(old, cli, monkeypatch):
     assert update(old) == {"perceptron": "in use", "quiz": "edited"}
     assert update(old, "quiz") == {"quiz": "edited"}
     assert files(old).items() >= before.items()
-    assert read_tree(old.updates / "quiz") == read_tree(CHECKOUT.source("quiz"))
+    offered, latest = read_tree(old.updates / "quiz"), read_tree(CHECKOUT.source("quiz"))
+    asked, every = (tomllib.loads(tree.pop("private/questions.toml").decode()) for tree in (offered, latest))
+    assert offered == latest
+    assert asked["question"] == [q for q in every["question"] if q["topic"] != "pipeline"]  # a later lesson
 
     assert "grade perceptron --dry-run" in cli("update", "perceptron")
     assert read_tree(old.source("perceptron")) == read_tree(CHECKOUT.source("perceptron"))

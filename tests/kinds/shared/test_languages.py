@@ -180,10 +180,10 @@ def test_an_own_assignment_works_and_a_third_language_needs_only_catalogues(curs
 def test_release_and_the_question_bank_are_in_portuguese(curso):
     linlab(curso, "release", "quiz")
     with zipfile.ZipFile(curso.outbox / "quiz.zip") as archive:
-        assert "Escolha uma alternativa" in archive.read("quiz/quiz.ipynb").decode()
+        assert "Assinale uma alternativa" in archive.read("quiz/quiz.ipynb").decode()
     assert "texts.json" in unpacked(helper_cell_in(curso.outbox / "quiz.ipynb"))
     bank = " ".join(ElementTree.fromstring(open_assignment(curso, "quiz").moodle_xml()).itertext())
-    assert "época" in bank
+    assert "margem" in bank
     assert not re.search(r"\b(the|The|is|Give)\b", bank)
 
 
