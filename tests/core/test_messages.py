@@ -1,10 +1,8 @@
-from gettext import NullTranslations
-
-from autograder.core.messages import Message, verbatim
+from autograder.core.messages import Language, Message, verbatim
 from autograder.core.result import Result
 
 
-class Portuguese(NullTranslations):
+class Portuguese(Language):
     def gettext(self, message):
         return {
             "{who:and} lost {points:g}": "{who:and} perderam {points:g}",
