@@ -34,10 +34,18 @@ def nested(
             if next(steps, None) is None:
                 raise TimeoutError
 
+        def count_lines(*_: Any) -> Any:  # a loop of operators alone makes no call
+            if next(lines, None) is None:
+                raise TimeoutError
+            return count_lines
+
+        lines, tracer = iter(range(2 * most_steps)), sys.gettrace()
         sys.setprofile(count)
+        sys.settrace(count_lines)
         try:
             return run(outer, lambda *a, **k: run(inner, model, *a, **k), *args, **kwargs)
         finally:
+            sys.settrace(tracer)
             sys.setprofile(profiler)
             namespace[exercise] = model
 
