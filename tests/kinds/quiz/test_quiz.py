@@ -22,14 +22,15 @@ from autograder.batch.score import score_files
 from autograder.core.errors import LinlabError
 from autograder.core.files import write_file
 from autograder.course.layout import Course
-from autograder.course.master import text_of
+from autograder.course.master import released_from, text_of
 from autograder.course.questions import load_questions
 from autograder.kinds.open import open_assignment
 from autograder.kinds.quiz.cells import quiz_cells
 from autograder.kinds.quiz.reader import UnreadableAnswer, read_answer
 from autograder.kinds.quiz.scoring import credit
-from autograder.kinds.shared.notebooks import make_notebooks
+from autograder.kinds.shared.notebooks import source_notebook
 from autograder.kinds.shared.script import read_script
+from autograder.kinds.shared.totals import with_totals
 
 pytestmark = pytest.mark.slow
 
@@ -276,7 +277,7 @@ def test_the_released_notebook_does_not_depend_on_the_keys(empty):
             empty.master_script("drill"),
             list(quiz_cells(load_questions(empty, "drill"), empty.settings.choices("drill"))),
         )
-        return make_notebooks("drill", script, built_from=text)[1]
+        return released_from(source_notebook("drill", with_totals(script, True), {"built_from": text}))
 
     other = SMALL.replace("right = true\n", "").replace("text = 'No'", "text = 'No'\nright = true")
     other = other.replace("'3', right = true", "'3'").replace("-1 / 20", "7").replace("Divide", "Guess")
@@ -358,7 +359,7 @@ def test_the_quiz_covers_the_course_in_every_kind():
     assert len(QUESTIONS) >= 50
     assert min(Counter(question.kind for question in QUESTIONS).values()) >= 10
     topics = Counter(question.topic for question in QUESTIONS)
-    assert len(topics) == 8 and min(topics.values()) >= 6
+    assert len(topics) == 9 and min(topics.values()) >= 6
     explanations = [part.explanation for q in QUESTIONS for part in q.options]
     assert len(set(explanations)) == len(explanations)
 
