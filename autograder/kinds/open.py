@@ -1,5 +1,6 @@
 """The one place that asks which kind an assignment is."""
 
+from collections.abc import Iterator
 from pkgutil import resolve_name
 
 from autograder.course.layout import Course
@@ -10,5 +11,5 @@ KINDS = ("quiz.assignment:Quiz", "lesson.assignment:Lesson", "plain.assignment:P
 
 def open_assignment(course: Course, name: str) -> Assignment:
     course.require(name)
-    found: list[Assignment] = [resolve_name(f"autograder.kinds.{kind}")(course, name) for kind in KINDS]
+    found: Iterator[Assignment] = (resolve_name(f"autograder.kinds.{kind}")(course, name) for kind in KINDS)
     return next(assignment for assignment in found if assignment.is_of_this_kind())

@@ -22,10 +22,7 @@ from autograder.sandbox import folder, syntax, versions
 from autograder.sandbox.adapt import adapt_libraries
 from autograder.sandbox.gaps import Gap, Gaps
 from autograder.sandbox.unattended import do_nothing
-
-MAX_TEXT = 20_000  # characters of one output
-MAX_OUTPUTS = 50  # of one cell
-MAX_PICTURE = 250_000  # characters of base64
+from autograder.sandbox.wire import MAX_OUTPUTS, MAX_PICTURE, MAX_TEXT
 
 
 class Outputs:

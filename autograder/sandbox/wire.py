@@ -25,6 +25,9 @@ from autograder.sandbox.tables import TableReader, Unfit, table_parts
 
 HEADER = struct.Struct("!I")
 OUT_OF_MEMORY = 117  # the exit code of a sandbox that has no memory left to say so
+MAX_TEXT = 20_000  # characters of one output of a notebook's cell
+MAX_OUTPUTS = 50  # of one cell
+MAX_PICTURE = 250_000  # characters of base64
 MAX_ITEMS = 250_000
 MAX_TOTAL = 4 * MAX_ITEMS  # in all the lists and dicts of a value; each costs far more than its bytes
 MAX_KEYS = 10_000  # hashing can be made quadratic, so sets and dicts stay small

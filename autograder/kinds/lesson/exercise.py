@@ -3,7 +3,7 @@
 import ast
 import inspect
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -124,10 +124,7 @@ class ExerciseTests:
     def identifiers(self) -> set[str]:
         """The variables of the tests and the master, and the strings by which the tests name a result."""
         paths = [*self.folder.glob("test_*.py"), self.folder / "notebook.py"]
-        nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
-        arguments = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
-        strings = {str(node.value) for node in arguments if isinstance(node, ast.Constant)}
-        return strings | {node.id for node in nodes if isinstance(node, ast.Name)}
+        return set().union(*(_identifiers_in(path.read_bytes()) for path in paths))
 
     def prove_crossing(self) -> None:
         """Refuse a test that passes, or gets from the model solution, what would not arrive as it is."""
@@ -190,3 +187,11 @@ def load_exercises(course: Course, master: Master, drawn: Drawn) -> dict[str, Ex
             exercise, own, drawn, model, mistakes, master.off_limits, folder, variables
         )
     return suites
+
+
+@cache
+def _identifiers_in(source: bytes) -> set[str]:
+    nodes = list(ast.walk(ast.parse(source)))
+    arguments = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
+    strings = {str(node.value) for node in arguments if isinstance(node, ast.Constant)}
+    return strings | {node.id for node in nodes if isinstance(node, ast.Name)}

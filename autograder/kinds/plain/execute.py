@@ -8,7 +8,7 @@ from autograder.checks.calls import Garbled, Stopped
 from autograder.core.errors import GraderFault
 from autograder.sandbox.client import ForkServer, Sandbox
 from autograder.sandbox.gaps import Gap
-from autograder.sandbox.kernel import MAX_OUTPUTS, MAX_PICTURE, MAX_TEXT
+from autograder.sandbox.wire import MAX_OUTPUTS, MAX_PICTURE, MAX_TEXT
 
 KINDS = ("stdout", "stderr", "result", "display", "picture", "error")
 DECIDING = ("stderr", "result", "error")  # the first of these decides a test's score
