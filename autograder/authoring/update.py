@@ -102,7 +102,7 @@ class Update:
             for path in course.root.glob("source/*.po"):
                 shutil.copy(path, aside.root / "source")
             try:
-                open_assignment(aside, name).one_file()  # which refuses a notebook that is out of date
+                open_assignment(aside, name).require_releasable()
             except LinlabError:
                 open_assignment(aside, name).build()
             if not self._dry_run:

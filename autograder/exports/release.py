@@ -18,7 +18,7 @@ class Released:
 
 def release(course: Course, assignment: str) -> Released:
     opened = open_assignment(course, assignment)
-    opened.require_built()
+    opened.require_releasable()
     notebook, alone = opened.one_file(), course.outbox / f"{assignment}.ipynb"
     if notebook:
         write_file(alone, notebook)

@@ -117,6 +117,10 @@ class Assignment(Protocol):
     def require_built(self) -> None:
         """Refuse notebooks that are missing, or older than their source."""
 
+    def require_releasable(self) -> None:
+        """Also refuse a released notebook whose checks or language are out of date, which grading allows."""
+        self.require_built()
+
     def recognise(self, hand_in: HandIn) -> Recognised:
         """For collecting and for grading alike. It raises `Unreadable`, with the cause."""
 

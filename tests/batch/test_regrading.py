@@ -14,7 +14,7 @@ from autograder.core.errors import LinlabError
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
 from autograder.intake.handin import read_folder
-from autograder.kinds.shared.mastered import MasterGrader
+from autograder.kinds.shared.grader import MasterGrader
 
 pytestmark = pytest.mark.slow
 

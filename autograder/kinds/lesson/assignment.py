@@ -7,7 +7,8 @@ from autograder.course.master import Master
 from autograder.kinds.lesson.examples import Drawn, examples_for
 from autograder.kinds.protocol import Answers, Trial
 from autograder.kinds.shared.bundle import unpacked
-from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
+from autograder.kinds.shared.grader import MasterGrader
+from autograder.kinds.shared.mastered import MasteredAssignment
 from autograder.sandbox.client import ForkServer
 
 
@@ -54,11 +55,11 @@ class Lesson(MasteredAssignment):
 
         return [*super().texts(), *private_texts(self.course.private(self.name), self.master)]
 
-    def one_file(self) -> str | None:
+    def require_releasable(self) -> None:
         from autograder.kinds.lesson.practice import require_current
 
         require_current(self.course, self.master, unpacked(self._built_helpers()))
-        return super().one_file()
+        super().require_releasable()
 
     def grader(self, server: ForkServer) -> MasterGrader:
         from autograder.kinds.lesson.judge import Judge

@@ -12,7 +12,8 @@ from autograder.kinds.quiz.cells import quiz_cells
 from autograder.kinds.quiz.edition import retell_question
 from autograder.kinds.quiz.judge import judge_quiz
 from autograder.kinds.quiz.trials import quiz_trials, typed_answers
-from autograder.kinds.shared.mastered import MasteredAssignment, MasterGrader
+from autograder.kinds.shared.grader import MasterGrader
+from autograder.kinds.shared.mastered import MasteredAssignment
 from autograder.kinds.shared.retell import Listener
 from autograder.sandbox.client import ForkServer
 

@@ -3,16 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from autograder.core.chunks import bound_names
 from autograder.core.errors import LinlabError
 from autograder.core.files import digest_files, read_tree, write_file
 from autograder.core.messages import ENGLISH, Language
-from autograder.core.result import ExerciseResult
 from autograder.course.master import (
     Master,
     assemble_master,
@@ -23,17 +20,15 @@ from autograder.course.master import (
 )
 from autograder.course.translations import languages_of, load_language
 from autograder.intake.choose import Intake, siblings_of
-from autograder.intake.graft import GIVEN, Code, Work
+from autograder.intake.graft import Work
 from autograder.intake.handin import HandIn
 from autograder.kinds.fingerprint import fingerprint_of
-from autograder.kinds.protocol import Assignment, Graded, Grader, Outline
+from autograder.kinds.protocol import Assignment, Outline
 from autograder.kinds.shared import bundle
-from autograder.kinds.shared.annotate import graded_notebook
 from autograder.kinds.shared.chosen import apply_choices
 from autograder.kinds.shared.edition import edition_of, wording_of
 from autograder.kinds.shared.generated import check_name, mirror, refuse_links, released_files
 from autograder.kinds.shared.notebooks import source_notebook
-from autograder.kinds.shared.program import Program
 from autograder.kinds.shared.retell import Listener, retell_file
 from autograder.kinds.shared.script import ScriptCell, read_script
 from autograder.kinds.shared.solve import solved_notebook
@@ -93,16 +88,20 @@ class MasteredAssignment(Assignment):
         course = self.course.settings.course_id
         return Outline(course, self.name, master.title, sections, prompts, labels=labels)
 
-    def one_file(self) -> str | None:
+    def require_releasable(self) -> None:
         self.require_built()
-        course, language = self.course, load_language(self.course, self.name)
-        files = read_tree(course.released(self.name))
-        notebook = json.loads(files.pop(f"{self.name}.ipynb"))
-        if notebook["metadata"].get("linlab", {}).get("wording") != wording_of(language).get("wording"):
+        notebook = json.loads((self.course.released(self.name) / f"{self.name}.ipynb").read_bytes())
+        wording = wording_of(load_language(self.course, self.name))
+        if notebook["metadata"].get("linlab", {}).get("wording") != wording.get("wording"):
             raise LinlabError(
                 f"The course's language, or the translation of {self.name}, changed since its notebook was "
                 f"built. Run `linlab build {self.name}`."
             )
+
+    def one_file(self) -> str | None:
+        course, language = self.course, load_language(self.course, self.name)
+        files = read_tree(course.released(self.name))
+        notebook = json.loads(files.pop(f"{self.name}.ipynb"))
         earlier = bundle.helper_cell_in(course.released(self.name) / f"{self.name}.ipynb")
         if not (contents := bundle.unpacked(earlier)):
             return None
@@ -172,38 +171,3 @@ class MasteredAssignment(Assignment):
         released = dump_notebook(bundle.with_helper_cell(edition.notebook, helpers)).encode()
         changed = mirror(course.released(name), files | {notebook: released})
         return changed + mirror(course.solved(name), files | {notebook: solved})
-
-
-class MasterGrader(Grader[Work]):
-    def __init__(
-        self,
-        assignment: MasteredAssignment,
-        judge: Callable[[Work, str | None], tuple[Program, list[ExerciseResult]]],
-    ) -> None:
-        self._master, self._judge = assignment.master, judge
-        points = {name: exercise.points for name, exercise in self._master.exercises.items()}
-        super().__init__(assignment.name, points, assignment.recognise)
-
-    def _judge_with_given(self, work: Work, only: str | None) -> tuple[Program, list[ExerciseResult]]:
-        """A given exercise runs last, in place of whatever the student wrote for it before it was given."""
-        given = self._master.given_exercises
-        last = [Code(GIVEN, cell.text, given=True) for cell in given.values()]
-        program, exercises = self._judge(replace(work, program=work.program + last), only)
-        has_own = any(given.keys() & bound_names(code.text) for code in work.program if not code.given)
-        if has_own and any(exercise.status not in ("passed", "missing") for exercise in exercises):
-            # Other answers may rely on that version, such as on an argument that the student added to it.
-            own = self._judge(replace(work, repairs=[]), only)[1]
-            exercises = [max(pair, key=lambda e: e.points) for pair in zip(exercises, own, strict=True)]
-        return program, exercises
-
-    def _grade(self, work: Work, only: str | None) -> Graded:
-        program, exercises = self._judge_with_given(work, only)
-        result = self._result(
-            only,
-            repairs=work.repairs,
-            stopped=program.stopped,
-            exercises=exercises,
-            written=work.written,
-            digests=work.digests_by_cell(list(self._points)),
-        )
-        return Graded(result, {f"{self._name}.ipynb": graded_notebook(self._master, work, result)})
