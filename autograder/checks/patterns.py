@@ -8,6 +8,7 @@ import numpy as np
 from autograder.checks.calls import Call
 from autograder.checks.compare import NOISE, SAME, distance, leaves, normalise
 from autograder.checks.evidence import Evidence, Named, Observed, argument_name, optional_parameters, without
+from autograder.checks.shapes import wrong_shape
 from autograder.core.messages import Message
 
 _CONSTANT = Message("{subject} is always {times} times the right one. Check your constants.")
@@ -25,7 +26,7 @@ def recognise(evidence: Evidence) -> Named:
 
 def reshaping(evidence: Evidence) -> Named:
     """The mistakes that turn each right result into the wrong one by a fixed rule."""
-    rules = (_no_return, _order, _factor, _shape, _truncation, _rounding)
+    rules = (_no_return, _order, _factor, wrong_shape, _truncation, _rounding)
     return next(filter(None, (rule(evidence) for rule in rules)), None)
 
 
@@ -113,43 +114,6 @@ def _factor(evidence: Evidence) -> Named:
 
 def _rows(call: Call) -> int:
     return next((len(v) or 1 for v in call.values if isinstance(v, np.ndarray) and v.ndim), 1)
-
-
-def _shape(evidence: Evidence) -> Named:
-    def flat(value: Any, order: Any = "C") -> list[Any]:
-        return [leaf.ravel(order) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves(value)]
-
-    for order in "CF":
-        if evidence.wrong and all(
-            not seen.error and distance(flat(seen.value, order), flat(right.value)) <= SAME
-            for _, seen, right in evidence.wrong
-        ):
-            _, seen, right = evidence.wrong[-1]
-            # A tuple of like parts has been stacked into one array, whose shape would mislead.
-            mine, theirs = (
-                leaves(
-                    [*map(normalise, one.raw)]
-                    if isinstance(right.raw, tuple) and isinstance(seen.raw, tuple)
-                    else one.value
-                )
-                for one in (seen, right)
-            )
-            for a, b in zip(mine, theirs, strict=False):
-                if np.shape(a) != np.shape(b):
-                    wanted = (
-                        Message("shape {shape}", shape=str(np.shape(b)))
-                        if np.shape(b)
-                        else Message("a single number")
-                    )
-                    return (
-                        "wrong_shape",
-                        Message(
-                            "The numbers are right, but come in shape {shape} instead of {wanted}.",
-                            shape=str(np.shape(a)),
-                            wanted=wanted,
-                        ),
-                    )
-    return None
 
 
 def _truncation(evidence: Evidence) -> Named:

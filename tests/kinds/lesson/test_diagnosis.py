@@ -114,7 +114,7 @@ def changing(v, shift=0.0):
         (lambda *a: (-right(*a)[0], right(*a)[1]), "sign_flipped", "Part of your result"),
         (lambda *a: tuple(2 * part for part in right(*a)), "constant_factor", "always 2 times"),
         (lambda *a: (right(*a)[0], np.sum(a[0])), "constant_factor", "always N times"),
-        (lambda *a: (right(*a)[0][:, None], right(*a)[1]), "wrong_shape", ", 1)"),
+        (lambda *a: (right(*a)[0][:, None], right(*a)[1]), "wrong_shape", "(n, 1) instead of shape (n,)"),
         (lambda *a: right(*a)[::-1], "wrong_order", "another order"),
         (lambda *a: (right(*a)[0].astype(int), right(*a)[1]), "integer_truncation", "fractions"),
         (lambda v, shift=0.0: right(v), "ignored_argument", "`shift`"),

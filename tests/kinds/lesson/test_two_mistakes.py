@@ -80,9 +80,10 @@ def test_a_limit_that_is_ignored_is_not_off_by_one():
     assert names("glm", "fit_glm", NO_LIMIT) == {"ignored_argument"}
 
 
-def test_entries_that_never_end_together_are_stopped():
+@pytest.mark.parametrize("loop", ["while f(x) < 0: pass", "x = f(x)\n    while x < 0: x -= 1"])
+def test_entries_that_never_end_together_are_stopped(loop):
     namespace = {"f": abs}
-    exec("def outer(x):\n    while f(x) < 0:\n        pass", namespace)
+    exec(f"def outer(x):\n    {loop}", namespace)
     entries = [Variant("f", "outer", "", namespace["outer"], "plain_f"), Variant("f", "inner", "", int, "")]
     reply = nested(Catalogue(entries), "f", "outer", "inner").call(Call("f", (-1,), {}))
     assert (reply.error.kinds[0], namespace["f"]) == ("TimeoutError", abs)
