@@ -14,6 +14,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.lacks import lack_behind
 
 CELL_FILE = "<cell {}>"
+_NONE = wire.pack(None)
 _RESERVE = [bytes(4 << 20)]  # given up when memory runs out, to have room to say where
 
 
@@ -39,7 +40,7 @@ class Stage:
         unpacked = [[wire.unpack(data, callback, tables=True) for data in step[2] or ()] for step in steps]
         for step, values in zip(steps, unpacked, strict=True):
             given += zip(values, step[2] or (), strict=True)
-        result, error = wire.pack(None), None
+        result, error = _NONE, None
         # A notebook may have silenced or escalated warnings for itself; every call is judged on the defaults.
         with (
             warnings.catch_warnings(record=True, action="default") as caught,
@@ -58,7 +59,7 @@ class Stage:
         changed = [
             position
             for position, (value, packed) in enumerate(given)
-            if (isinstance(value, np.ndarray | list | dict) or is_table(value)) and wire.pack(value) != packed
+            if (isinstance(value, (np.ndarray, list, dict)) or is_table(value)) and wire.pack(value) != packed
         ]
         # Only numerical trouble is reported. A library's notice or the student's own warning is no fault.
         warned = [str(each.message)[:200] for each in caught if issubclass(each.category, RuntimeWarning)]

@@ -50,6 +50,7 @@ class Opaque:
 
 # A tuple, set or table is a list that starts with a marker. Unpacking recursively could overflow the C stack.
 _MARKERS = {_TUPLE: Opaque("tuple"), _SET: Opaque("set"), _TABLE: Opaque("table")}
+_TUPLE_START = msgpack.ExtType(_TUPLE, b"")
 
 
 def pack(value: Any, tables: bool = True) -> bytes:
@@ -70,7 +71,7 @@ def frame(message: list[Any]) -> bytes:
 
 
 def _reduce_tables_too(value: Any) -> Any:
-    if not is_table(value):
+    if type(value) in (np.ndarray, tuple, np.float64) or not is_table(value):  # the usual ones, quickly
         return _reduce(value)
     try:
         return [msgpack.ExtType(_TABLE, b""), *table_parts(value)]
@@ -79,17 +80,17 @@ def _reduce_tables_too(value: Any) -> Any:
 
 
 def _reduce(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, (np.ndarray, np.generic)):
         array = np.asarray(value)
         if array.dtype not in _CODES:
             if array.dtype.kind != "f":
                 plain = array.tolist()
                 return plain if type(plain) in (list, str, float, bool, bytes) else _reduce(plain)
             array = array.astype(float)
-        header = struct.pack(f"!BB{array.ndim}I", _CODES[array.dtype], array.ndim, *array.shape)
-        return msgpack.ExtType(_ARRAY if isinstance(value, np.ndarray) else _SCALAR, header + array.tobytes())
+        body = _header(array.dtype, array.shape) + array.tobytes()
+        return msgpack.ExtType._make((_ARRAY if isinstance(value, np.ndarray) else _SCALAR, body))
     if isinstance(value, tuple):
-        return [msgpack.ExtType(_TUPLE, b""), *value]
+        return [_TUPLE_START, *value]
     if isinstance(value, set | frozenset):
         return [msgpack.ExtType(_SET, b""), *value]
     if isinstance(value, str):
@@ -105,6 +106,11 @@ def _reduce(value: Any) -> Any:
     if isinstance(value, Iterable):
         return list(itertools.islice(value, MAX_ITEMS + 1))
     return msgpack.ExtType(_OPAQUE, type(value).__name__.encode()[:80])
+
+
+@functools.lru_cache(256)
+def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
+    return struct.pack(f"!BB{len(shape)}I", _CODES[dtype], len(shape), *shape)
 
 
 def unpack(data: bytes, function: Callable[[int], Any] | None = None, tables: bool = False) -> Any:
@@ -135,11 +141,16 @@ def unpack(data: bytes, function: Callable[[int], Any] | None = None, tables: bo
 
 
 def _array(body: bytes) -> Any:
-    dtype, ndim = DTYPES[body[0]], body[1]
-    shape = struct.unpack_from(f"!{ndim}I", body, 2)
-    if math.prod(filter(None, shape)) > max(len(body), MAX_ITEMS):
+    dtype, shape, claimed = _read_header(header := body[: 2 + 4 * body[1]])
+    if claimed > MAX_ITEMS and claimed > len(body):
         raise ValueError("an array claims more entries than it has")
-    return np.frombuffer(body, dtype, offset=2 + 4 * ndim).reshape(shape).copy()
+    return np.frombuffer(body, dtype, -1, len(header)).reshape(shape).copy()
+
+
+@functools.lru_cache(256)
+def _read_header(header: bytes) -> tuple[np.dtype[Any], tuple[int, ...], int]:
+    shape = struct.unpack_from(f"!{header[1]}I", header, 2)
+    return DTYPES[header[0]], shape, math.prod(filter(None, shape))
 
 
 def _collection(items: list[Any], reader: TableReader | None = None) -> Any:
