@@ -40,3 +40,8 @@ def run(request):
         patch.setitem(sys.modules, "figures", figures)
         patch.setattr(plt, "show", plt.close)
         return LessonRun(name)
+
+
+def pytest_itemcollected(item):
+    if "run" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)

@@ -35,6 +35,7 @@ def test_the_notebook_has_no_english_prose_and_no_decimal_point_in_prose(name):
     assert re.findall(r".{0,20}\d\.\d.{0,20}", re.sub(r"(?s)```.*?```|`[^`]*`", "", prose)) == []
 
 
+@pytest.mark.slow
 @every_language
 def test_the_quiz_keeps_its_options_apart_and_names_real_headings(code):
     language = load_language(CHECKOUT, "quiz", code)

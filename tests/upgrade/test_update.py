@@ -80,6 +80,7 @@ def test_a_course_of_0_1_0_loses_no_edit_grade_or_mark(old, cli, monkeypatch):
     assert update(old) == {"perceptron": "current", "quiz": "edited"}
 
 
+@pytest.mark.slow
 def test_what_an_editor_leaves_behind_is_no_edit(unused):
     script = unused.master_script("perceptron")
     script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
@@ -113,6 +114,7 @@ def test_any_edit_keeps_the_whole_assignment(unused, edit):
     assert files(unused).items() >= before.items()
 
 
+@pytest.mark.slow
 def test_a_released_assignment_is_left_alone(unused):
     release(unused, "perceptron")
     assert update(unused) == {"perceptron": "in use", "quiz": "updated"}
