@@ -751,6 +751,19 @@ def stops_without_errors(Xh, y, max_updates=1000, seed=0):
     return best_of(*walk(Xh, y, max_updates, seed, lambda Xh, y, w: predict(Xh, w) != y))
 
 
+@mistake(
+    "pocket",
+    hint="You stop when only row 0 needs an update. For an array of indices, `any` is False if it holds just "
+    "the index 0. Test the length of the array instead.",
+    slip=True,
+)
+def any_of_the_indices(Xh, y, max_updates=1000, seed=0):
+    def candidates(Xh, y, w):
+        return (needy := margins(Xh, y, w) <= 0) & needy[1:].any()
+
+    return best_of(*walk(Xh, y, max_updates, seed, candidates))
+
+
 @mistake("pocket", hint="At w = 0 every margin is 0, so with < you find no row to update on. Use <=.")
 def finds_no_row(Xh, y, max_updates=1000, seed=0):
     return pocket(Xh, y, 0, seed)

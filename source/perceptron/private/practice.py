@@ -74,6 +74,15 @@ def updates_are_on_rows_that_need_them(student):
 
 
 @rule("pocket")
+def row_zero_counts(student):
+    """The run goes on while any margin is 0 or less, and ends as soon as none is."""
+    # After an update on one of the equal rows, only row 0 needs one.
+    Xh, y = np.array([[1.0, -0.5], [1, 0.5], [1, 0.5], [1, 0.5]]), np.array([-1.0, 1, 1, 1])
+    for seed in range(12):
+        assert len(run(student, Xh, y, 4, seed)[1]) > 2, "it stops while the margin of row 0 is negative"
+
+
+@rule("pocket")
 def any_row_can_be_drawn(student):
     """The row is drawn at random, so that over many seeds each row is the first."""
     firsts = {run(student, *APART, 2, seed)[0][0] for seed in SEEDS}
