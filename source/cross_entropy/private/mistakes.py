@@ -565,6 +565,14 @@ def moves_every_weight(f, w, eps=1e-6):
 
 @mistake(
     "numerical_gradient",
+    hint="Your move keeps the eps of the earlier weights. Start from a vector of zeros for each weight.",
+)
+def moves_accumulate(f, w, eps=1e-6):
+    return [(f(w + move) - f(w - move)) / (2 * eps) for move in eps * np.tri(len(w))]
+
+
+@mistake(
+    "numerical_gradient",
     hint="A copy of an int array holds ints, so your moved weights lose their fractions. Use floats.",
     slip=True,
 )

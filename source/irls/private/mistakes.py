@@ -432,6 +432,12 @@ def step_halved_once(Xh, y, w):
     return (w + new) / 2 if loss_and_gradient(Xh, y, new)[0] > loss_and_gradient(Xh, y, w)[0] else new
 
 
+@mistake("irls_step", hint="You keep the old weights when the loss rises. Take the step anyway.", slip=True)
+def step_refused(Xh, y, w):
+    new = irls_step(Xh, y, w)
+    return w.copy() if loss_and_gradient(Xh, y, new)[0] > loss_and_gradient(Xh, y, w)[0] else new
+
+
 def floored_step(Xh, y, w, floor):
     z, p, s = parts(Xh, w)
     s = np.maximum(s, floor)
