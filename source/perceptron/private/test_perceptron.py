@@ -610,6 +610,7 @@ def test_each_row_is_drawn_anew(student):
 @given(inseparable() | separable().map(lambda problem: problem[:2]), st.integers(1, 3), SEEDS)
 @example(XOR, 0, 0)
 @example((design([[2], [-2]]), np.array([1.0, -1])), 4, 0)
+@example((design([[1], [1]]), np.array([1.0, -1])), 60, 0)  # each row in turn is the only candidate
 def test_history_has_the_start_and_every_update(student, problem, max_updates, seed):
     """errors starts at the zero vector, and the run ends at max_updates or when all margins are positive."""
     assert_whole_run(student, *problem, max_updates, seed)
