@@ -239,6 +239,7 @@ def test_hessian_is_symmetric_and_semidefinite(student, problem):
 @given(points(), PENALTIES.map(lambda l2: {"l2": l2}))
 @example((*PAIR, np.array([1.0, 2])), {})
 @example((*GROUPS, np.zeros(2)), {"l2": 0.5})
+@example((*GROUPS, np.zeros(2)), {"l2": 1.5})  # tells an l2 that is ignored from one that is truncated
 def test_penalty_spares_the_intercept(student, problem, options):
     """l2, which is 0 by default, is added to every diagonal entry but that of the intercept."""
     Xh, _, w = problem
