@@ -55,7 +55,7 @@ class Intake:
     def read(self, name: str, content: bytes) -> Work:
         """The work in one file, or `Unreadable` with the cause."""
         cells = read_cells(name, content)
-        lines = {line for cell in cells for line in line_keys(cell.text)}
+        lines = {key for cell in cells if len(self._grafters) > 1 for key in line_keys(cell.text)}
         grafter = max(self._grafters, key=lambda one: len(self._grafters[one] & lines))
         work = grafter.graft(cells)
         defined = _defined_in(cells) - self._given

@@ -15,6 +15,7 @@ from autograder.core.errors import GraderFault
 from autograder.course.settings import Limits
 
 TICK = 0.05
+IDLE_TICKS = 5  # between two readings of the memory map of a sandbox that does not run
 MAX_THREADS = 64
 OUTSIDE_ALLOWANCES = 10  # for what the grader computes at the student's request, so that such a loop ends too
 BLOCK = 4096  # what even an empty file costs
@@ -32,6 +33,7 @@ class Watch:
         self._scratch, self._limits, self._peers = scratch, limits, peers
         self._cpu = self._cpu_at_start = self._idle = self._charged = self._idle_at_start = 0.0
         self._next_check = time.monotonic() + TICK
+        self._next_maps = time.monotonic() / IDLE_TICKS + TICK
         self.over_limit: Stopped | None = None  # why it was killed, if it held too much
 
     def restart(self) -> None:
@@ -107,6 +109,10 @@ class Watch:
 
     def _maps_a_deleted_file(self) -> bool:
         """Such a file keeps its space, and only root could learn its size."""
+        # The map is slow to read, and a sandbox can only write while it runs.
+        if (now := sum(self._process.cpu_times()[:2]) + time.monotonic() / IDLE_TICKS) < self._next_maps:
+            return False
+        self._next_maps = now + TICK
         try:
             maps = Path(f"/proc/{self._process.pid}/maps").read_bytes()
         except OSError:
