@@ -12,6 +12,8 @@ from autograder.sandbox import libraries
 
 _FOLDERS = ("core", "checks", "intake", "sandbox", "testing", "kinds")
 _FILES = ("course/master.py", "course/questions.py")
+_TRANSLATED = (".ipynb", ".py", ".md")
+_CHECKS = re.compile(rb'linlab_unpack\(\\"[A-Za-z0-9+/=]*')  # their zip, as it stands in a notebook's JSON
 
 
 @cache
@@ -23,8 +25,7 @@ def engine_digest() -> str:
     return digest(path.read_bytes() for path in sorted(files))
 
 
-def fingerprint_of(course: Course, assignment: str, translated: tuple[str, ...] = ()) -> str:
-    """`translated` are the endings of the released files that change with the course's language."""
+def fingerprint_of(course: Course, assignment: str, has_master: bool = False) -> str:
     rules = course.settings.model_dump_json(include={"seed", "limits", "follow_through", "libraries"})
     rules += str(
         [platform.python_version(), version("hypothesis"), libraries.versions(course.settings.libraries)]
@@ -33,5 +34,10 @@ def fingerprint_of(course: Course, assignment: str, translated: tuple[str, ...] 
     # The sandbox reads the released data, which lags behind the source until the next build.
     source, released = read_tree(course.source(assignment)), read_tree(course.released(assignment))
     source = {name: content for name, content in source.items() if not re.search(r"\.[pm]o~?$", name)}
-    released = {name: content for name, content in released.items() if not name.endswith(translated)}
+    if has_master:
+        # These change with the course's language, and the source notebook has the digest of their originals.
+        released = {name: content for name, content in released.items() if not name.endswith(_TRANSLATED)}
+        # The grader never runs a notebook's own checks, whose records differ between machines.
+        notebook = f"{assignment}.ipynb"
+        source[notebook] = _CHECKS.sub(b"", source.get(notebook, b""))
     return digest([engine_digest(), rules, digest_files(source), digest_files(released)])

@@ -11,9 +11,11 @@ from autograder.authoring.new import create_assignment
 from autograder.batch.run import grade_class
 from autograder.cli.app import app
 from autograder.core.errors import LinlabError
+from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
 from autograder.intake.handin import read_folder
+from autograder.kinds.shared import mastered
 from autograder.kinds.shared.grader import MasterGrader
 
 pytestmark = pytest.mark.slow
@@ -68,6 +70,20 @@ def test_changed_data_is_regraded_once_it_is_released(course, regrade):
     for folder in (course.source("perceptron"), course.released("perceptron")):
         (folder / "data" / "new.csv").write_text("1")
         assert len(regrade().changes) == 1
+
+
+def test_no_grade_depends_on_the_practice_that_a_notebook_carries(course, regrade, monkeypatch):
+    monkeypatch.setattr(mastered, "solved_notebook", lambda *_: b"{}")
+    submit(course, "ana", SLIP)
+    regrade()
+    built = course.source("perceptron") / "perceptron.ipynb"
+    before, settings = built.read_bytes(), course.root / "course.toml"
+    settings.write_text('practice = "examples"\n' + settings.read_text())
+    building.build(off := Course.open(course.root), "perceptron")
+    assert built.read_bytes() != before
+    assert grade_now(off, "perceptron").up_to_date == 1
+    built.write_bytes(built.read_bytes().replace(b"def pocket(", b"def pocket( "))
+    assert grade_now(off, "perceptron").up_to_date == 0
 
 
 def test_a_mark_is_kept_and_flagged_only_when_its_answer_changes(course, regrade):

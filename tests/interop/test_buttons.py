@@ -77,9 +77,14 @@ def test_generate_changes_nothing_in_a_built_assignment(graded, api):
 
 
 def test_generate_builds_from_the_master_and_keeps_the_release_if_that_fails(course, api):
+    def remove_what_was_built():
+        shutil.rmtree(course.released(NAME))
+        (course.source(NAME) / f"{NAME}.ipynb").unlink()
+
+    remove_what_was_built()
+    linlab(course, "build", NAME)  # here, as practice results differ in their last digits between machines
     released = read_tree(course.released(NAME))
-    shutil.rmtree(course.released(NAME))
-    (course.source(NAME) / f"{NAME}.ipynb").unlink()
+    remove_what_was_built()
     pressed(api().generate_assignment(NAME))
     assert read_tree(course.released(NAME)) == released
     course.master_script(NAME).write_text('# %% exercise="broken" points=1\ndef broken(:\n')

@@ -55,8 +55,7 @@ class MasteredAssignment(Assignment):
         return Intake(self.master, siblings_of(course, name), editions)
 
     def fingerprint(self) -> str:
-        """The source notebook stands for the translated files, as it has the digest of their originals."""
-        return fingerprint_of(self.course, self.name, (".ipynb", ".py", ".md"))
+        return fingerprint_of(self.course, self.name, has_master=True)
 
     def require_built(self) -> None:
         self.master  # noqa: B018
