@@ -1,19 +1,21 @@
 """All that a result depends on, besides the hand-in."""
 
+import json
 import platform
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from autograder.core.files import digest, digest_files, read_tree
 from autograder.course.layout import Course
+from autograder.course.master import bare, text_of
 from autograder.sandbox import libraries
 
 _FOLDERS = ("core", "checks", "intake", "sandbox", "testing", "kinds")
 _FILES = ("course/master.py", "course/questions.py")
 _TRANSLATED = (".ipynb", ".py", ".md")
-_CHECKS = re.compile(rb'linlab_unpack\(\\"[A-Za-z0-9+/=]*')  # their zip, as it stands in a notebook's JSON
 
 
 @cache
@@ -38,6 +40,9 @@ def fingerprint_of(course: Course, assignment: str, has_master: bool = False) ->
         # These change with the course's language, and the source notebook has the digest of their originals.
         released = {name: content for name, content in released.items() if not name.endswith(_TRANSLATED)}
         # The grader never runs a notebook's own checks, whose records differ between machines.
-        notebook = f"{assignment}.ipynb"
-        source[notebook] = _CHECKS.sub(b"", source.get(notebook, b""))
+        with suppress(KeyError, TypeError, ValueError):  # a missing or damaged notebook counts as it stands
+            notebook = json.loads(source[name := f"{assignment}.ipynb"])
+            for cell in notebook["cells"]:
+                cell["source"] = bare(text_of(cell))
+            source[name] = json.dumps(notebook).encode()
     return digest([engine_digest(), rules, digest_files(source), digest_files(released)])

@@ -15,6 +15,7 @@ from autograder.course.layout import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.standing import standings
 from autograder.intake.handin import read_folder
+from autograder.kinds.fingerprint import fingerprint_of
 from autograder.kinds.shared import mastered
 from autograder.kinds.shared.grader import MasterGrader
 
@@ -84,6 +85,13 @@ def test_no_grade_depends_on_the_practice_that_a_notebook_carries(course, regrad
     assert grade_now(off, "perceptron").up_to_date == 1
     built.write_bytes(built.read_bytes().replace(b"def pocket(", b"def pocket( "))
     assert grade_now(off, "perceptron").up_to_date == 0
+
+
+@pytest.mark.parametrize("damaged", [b"", b"\xff", b"[]", b"{}"])
+def test_a_damaged_notebook_has_a_fingerprint_of_its_own(course, damaged):
+    before = fingerprint_of(course, "perceptron", has_master=True)
+    (course.source("perceptron") / "perceptron.ipynb").write_bytes(damaged)
+    assert fingerprint_of(course, "perceptron", has_master=True) != before
 
 
 def test_a_mark_is_kept_and_flagged_only_when_its_answer_changes(course, regrade):
